@@ -1,0 +1,182 @@
+// Times batchol's potrf, its peers and the floor in one run.
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <batchol/ops/potrf/grid.hpp>
+
+#include "common/arguments.hpp"
+#include "common/cusolver_peer.hpp"
+#include "common/files.hpp"
+#include "common/gpu.hpp"
+#include "common/kernels.cuh"
+#include "common/potrf_workload.cuh"
+#include "common/progress.hpp"
+#include "common/stopwatch.cuh"
+#include "floor.cuh"
+#include "magma.hpp"
+#include "report.hpp"
+
+namespace {
+
+using namespace batchol;
+using namespace batchol::bench;
+using namespace batchol::tools;
+
+constexpr const char* usage = R"(usage: batchol-bench [options]
+
+Times potrf beside cuSOLVER, MAGMA and the floor, checks every factor, and prints ratios.
+
+  --scalar f32,f64,c32,c64   the scalars
+  --n 8,16 --batch 128,512   orders and batches, each with each, up to 4 GiB (default: the grid)
+  --magma PATH               a MAGMA shared library with 32-bit integers, to time as well
+  --choice PIN               batchol's choice (auto)
+  --runs N                   timed runs after the warm-up; the median counts (5)
+  --csv FILE                 where the times go (batchol-bench.csv)
+)";
+
+struct Settings {
+  std::vector<std::int64_t> orders, batches;
+  std::string choice;
+  std::int64_t runs = 0;
+  std::optional<Magma> magma = std::nullopt;
+};
+
+template <Scalar T>
+class Bench {
+ public:
+  explicit Bench(const Settings& settings) : settings_(settings) {}
+
+  Result measure(std::int64_t n, std::int64_t batch) {
+    Result result;
+    result.scalar = scalar_name<T>;
+    result.n = n;
+    result.batch = batch;
+    const auto ours = [&] {
+      potrf(workload_.matrices(), workload_.info(), {.uplo = workload_.uplo(), .choice = settings_.choice});
+    };
+    workload_.prepare(n, batch, Uplo::upper);
+    result.upper = time_checked("batchol, upper,", ours);
+
+    workload_.prepare(n, batch, Uplo::lower);
+    const DeviceArray<T*> pointers = pointers_to(workload_.matrices());
+    result.choice = potrf_explain(workload_.matrices(), workload_.info(), {.choice = settings_.choice}).choice;
+    result.batchol = time_checked("batchol", ours);
+    result.cusolver = time_checked("cuSOLVER", [&] { cusolver_potrf(n, pointers, workload_.info()); });
+    if (const auto& magma = settings_.magma) {
+      result.magma = time_checked("MAGMA", [&] { magma->potrf(n, pointers, workload_.info()); });
+    }
+    result.touch = time([&] { touch(workload_.matrices()); }, [] {});
+    const double flops = (ComplexScalar<T> ? 4 : 1) * static_cast<double>(n * n * n * batch) / 3;
+    result.floor = std::max(result.touch, flops / gemm_rate_);
+    return result;
+  }
+
+  /// The host's nanoseconds for one decision, with the checks of its arguments, over the orders.
+  [[nodiscard]] double nanoseconds_to_choose() const {
+    constexpr int rounds = 2000;
+    std::vector<double> times;
+    for (const std::int64_t n : settings_.orders) {
+      const auto a = col_major(static_cast<T*>(nullptr), {.rows = n, .cols = n, .count = 1000});
+      const auto start = std::chrono::steady_clock::now();
+      for (int round = 0; round < rounds; ++round) {
+        const detail::ProfilerRange range(label<Potrf, Tiny>);
+        static_cast<void>(potrf_workspace_size(a, nullptr));
+      }
+      times.push_back(std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
+                      rounds);
+    }
+    return std::ranges::max(times);
+  }
+
+  [[nodiscard]] double teraflops() const { return gemm_rate_ / 1e6; }
+
+ private:
+  template <std::invocable Work, std::invocable Check>
+  double time(Work work, Check check) const {
+    std::vector<double> times;
+    for (std::int64_t run = 0; run <= settings_.runs; ++run) {
+      workload_.restore();
+      const double microseconds = stopwatch_.time(work);
+      if (run == 0) continue;
+      times.push_back(microseconds);
+      check();
+    }
+    return median(times);
+  }
+
+  template <std::invocable Work>
+  double time_checked(std::string_view who, Work work) const {
+    return time(work, [&] {
+      if (workload_.is_right()) return;
+      const Batch<T> a = workload_.matrices();
+      throw std::runtime_error(
+          concat(who, " gave a wrong factor: ", scalar_name<T>, ", n = ", a.rows(), ", batch = ", a.count()));
+    });
+  }
+
+  const Settings& settings_;
+  Stopwatch stopwatch_;
+  double gemm_rate_ = gemm_rate<Real<T>>(stopwatch_);
+  PotrfWorkload<T> workload_;
+};
+
+template <Scalar T>
+void run_scalar(const Settings& settings, std::vector<Result>& results) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> cells;
+  const auto effort = [](std::int64_t n, std::int64_t batch) { return 3e7 + static_cast<double>(n * n * batch); };
+  double total = 0;
+  for (const std::int64_t n : settings.orders) {
+    for (const std::int64_t batch : settings.batches) {
+      if (!detail::fits_potrf_grid(n, batch, sizeof(T))) continue;
+      cells.emplace_back(n, batch);
+      total += effort(n, batch);
+    }
+  }
+  if (cells.empty()) throw std::invalid_argument(concat("every batch of ", scalar_name<T>, " is larger than 4 GiB"));
+
+  Bench<T> bench(settings);
+  {
+    Progress progress(concat(scalar_name<T>));
+    double done = 0;
+    for (const auto& [n, batch] : cells) {
+      progress.update(done, total, concat("n = ", n, ", batch = ", batch));
+      results.push_back(bench.measure(n, batch));
+      done += effort(n, batch);
+    }
+  }
+  print_ratios(results, scalar_name<T>);
+  std::printf("GEMM runs at %.1f TFLOP/s; choosing a kernel takes the host at most %.0f ns\n", bench.teraflops(),
+              bench.nanoseconds_to_choose());
+}
+
+int run(std::span<const std::string_view> words) {
+  const Arguments arguments(words, {"--scalar", "--n", "--batch", "--magma", "--choice", "--runs", "--csv"});
+  static_cast<void>(arguments.plain(0));
+  Settings settings{.orders = arguments.numbers("--n", detail::potrf_grid_orders),
+                    .batches = arguments.numbers("--batch", detail::potrf_grid_batches),
+                    .choice = arguments.text("--choice", "auto"),
+                    .runs = arguments.number("--runs", 5)};
+  const std::vector<std::string> scalars = arguments.list("--scalar", all_scalar_names);
+  for (const std::string& scalar : scalars) with_scalar(scalar, [](auto) {});
+  require_gpu();
+  if (arguments.has("--magma")) settings.magma.emplace(arguments.text("--magma"));
+
+  std::printf("%s, CUDA %s. Ratios are geometric means. The best peer is %s.\n", gpu_name().c_str(),
+              toolkit_version().c_str(), settings.magma ? "cuSOLVER or MAGMA" : "cuSOLVER, as --magma was not given");
+  std::vector<Result> results;
+  for (const std::string& scalar : scalars) {
+    with_scalar(scalar, [&]<Scalar T>(T) { run_scalar<T>(settings, results); });
+    replace_file(arguments.text("--csv", "batchol-bench.csv"), to_csv(results));
+  }
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_program(argc, argv, usage, run); }

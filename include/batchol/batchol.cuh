@@ -1,0 +1,4 @@
+// All of batchol.
+#pragma once
+
+#include <batchol/potrf.cuh>

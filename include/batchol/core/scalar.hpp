@@ -1,0 +1,87 @@
+// The four scalar types, and the foreign types that stand for them.
+#pragma once
+
+#include <concepts>
+#include <string_view>
+#include <type_traits>
+
+#include <cuda/std/complex>
+#include <cuda_runtime_api.h>
+
+namespace batchol {
+
+/// `float` or `double`.
+template <class T>
+concept RealScalar = std::same_as<T, float> || std::same_as<T, double>;
+
+/// `cuda::std::complex` of `float` or `double`.
+template <class T>
+concept ComplexScalar = std::same_as<T, cuda::std::complex<float>> || std::same_as<T, cuda::std::complex<double>>;
+
+/// A type that batchol computes in.
+template <class T>
+concept Scalar = RealScalar<T> || ComplexScalar<T>;
+
+/// The element of a view: a scalar, `const` if the view is read-only.
+template <class T>
+concept Element = Scalar<std::remove_const_t<T>>;
+
+namespace detail {
+
+/// Matches `std::complex` and `thrust::complex` without including either.
+template <class T>
+concept ComplexLike = RealScalar<typename T::value_type> && sizeof(T) == 2 * sizeof(typename T::value_type) &&
+                      requires(const T z) { z.real() + z.imag(); };
+
+template <class T>
+struct ScalarFor {};
+template <RealScalar T>
+struct ScalarFor<T> : std::type_identity<T> {};
+template <ComplexLike T>
+struct ScalarFor<T> : std::type_identity<cuda::std::complex<typename T::value_type>> {};
+template <>
+struct ScalarFor<float2> : std::type_identity<cuda::std::complex<float>> {};
+template <>
+struct ScalarFor<double2> : std::type_identity<cuda::std::complex<double>> {};
+
+/// The element that has the same bytes and constness as the caller's `T`.
+template <class T>
+using ElementFor = std::conditional_t<std::is_const_v<T>, const typename ScalarFor<std::remove_const_t<T>>::type,
+                                      typename ScalarFor<std::remove_const_t<T>>::type>;
+
+template <class T>
+struct RealOf : std::type_identity<T> {};
+template <class T>
+struct RealOf<cuda::std::complex<T>> : std::type_identity<T> {};
+
+template <RealScalar T>
+__host__ __device__ constexpr T real_part(T x) {
+  return x;
+}
+
+template <RealScalar T>
+__host__ __device__ constexpr T real_part(cuda::std::complex<T> z) {
+  return z.real();
+}
+
+template <Scalar T>
+__host__ __device__ constexpr T conjugate(T x) {
+  if constexpr (ComplexScalar<T>) {
+    return {x.real(), -x.imag()};
+  } else {
+    return x;
+  }
+}
+
+}  // namespace detail
+
+/// The type of a scalar's real part.
+template <Scalar T>
+using Real = typename detail::RealOf<T>::type;
+
+/// How tables and traces name a scalar: `f32`, `f64`, `c32` or `c64`.
+template <Scalar T>
+inline constexpr std::string_view scalar_name =
+    sizeof(Real<T>) == 4 ? (RealScalar<T> ? "f32" : "c32") : (RealScalar<T> ? "f64" : "c64");
+
+}  // namespace batchol

@@ -1,0 +1,123 @@
+// The factories that make a checked view from a pointer and a shape.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+
+#include <batchol/core/batch.hpp>
+#include <batchol/core/error.hpp>
+#include <batchol/core/pointer.hpp>
+#include <batchol/core/scalar.hpp>
+
+namespace batchol {
+
+/// A size given as any integer. The factory that takes it checks that it lies in [0, 2^63).
+class Extent {
+ public:
+  template <std::integral I>
+    requires(sizeof(I) <= sizeof(std::int64_t))
+  constexpr Extent(I value) : value_(static_cast<std::int64_t>(value)), signed_(std::is_signed_v<I>) {}
+
+  /// The value; if it is out of range, throws an error about the argument `name` of `call`.
+  [[nodiscard]] constexpr std::int64_t checked(std::string_view call, std::string_view name) const {
+    if (value_ >= 0) return value_;
+    if (signed_) detail::reject(call, name, " is ", value_, "; expected 0 or more");
+    detail::reject(call, name, " is ", static_cast<std::uint64_t>(value_), "; expected less than 2^63");
+  }
+
+ private:
+  std::int64_t value_;
+  bool signed_;
+};
+
+/// The shape of a batch, in elements. `rows`, `cols` and `count` must be given.
+struct Shape {
+  Extent rows;
+  Extent cols;
+  Extent count;
+  /// From one column to the next, or in `row_major` one row to the next. Unset means packed.
+  std::optional<Extent> ld = std::nullopt;
+  /// From one item to the next. Unset means packed; 0 broadcasts an input. A pointer array takes none.
+  std::optional<Extent> stride = std::nullopt;
+};
+
+namespace detail {
+
+/// The element behind a pointer to matrices, or behind a pointer to an array of such pointers.
+template <class P>
+using PointedElement = ElementFor<std::remove_pointer_t<std::remove_pointer_t<RawPointer<P>>>>;
+
+/// Whether `times * step + rest` is at most `limit`. None of them is negative.
+constexpr bool fits(std::int64_t times, std::int64_t step, std::int64_t rest, std::int64_t limit) {
+  return rest <= limit && (step == 0 || times <= (limit - rest) / step);
+}
+
+inline Geometry checked_geometry(const Shape& shape, Layout layout, bool pointer_array, std::int64_t element_bytes) {
+  const std::string_view call = layout == Layout::col_major ? "col_major" : "row_major";
+  const std::int64_t most = std::numeric_limits<std::int64_t>::max() / element_bytes;
+  Geometry g{.rows = shape.rows.checked(call, "rows"),
+             .cols = shape.cols.checked(call, "cols"),
+             .count = shape.count.checked(call, "count"),
+             .ld = 0,
+             .stride = 0,
+             .layout = layout,
+             .pointer_array = pointer_array};
+
+  g.ld = shape.ld ? shape.ld->checked(call, "ld") : g.line_length();
+  if (g.ld < g.line_length()) {
+    reject(call, "ld is ", g.ld, "; expected at least the ", g.line_length(),
+           layout == Layout::col_major ? " rows" : " cols");
+  }
+  if (!fits(g.lines(), g.ld, 0, most)) {
+    reject(call, "rows ", g.rows, ", cols ", g.cols, " and ld ", g.ld, " overflow; expected under 2^63 bytes");
+  }
+
+  if (pointer_array) {
+    if (shape.stride) reject(call, "stride is ", shape.stride->checked(call, "stride"), "; a pointer array takes none");
+    return g;
+  }
+  g.stride = shape.stride ? shape.stride->checked(call, "stride") : g.lines() * g.ld;
+  if (!fits(g.count, g.stride, g.item_span(), most)) {
+    reject(call, "count ", g.count, " and stride ", g.stride, " overflow; expected under 2^63 bytes");
+  }
+  return g;
+}
+
+template <class P>
+Batch<PointedElement<P>> make_batch(P& pointer, const Shape& shape, Layout layout) {
+  using T = PointedElement<P>;
+  constexpr bool pointer_array = std::is_pointer_v<std::remove_pointer_t<RawPointer<P>>>;
+  const Geometry geometry = checked_geometry(shape, layout, pointer_array, sizeof(T));
+  if constexpr (pointer_array) {
+    return BatchAccess::make<T>(nullptr, reinterpret_cast<T* const*>(raw_pointer(pointer)), geometry);
+  } else {
+    return BatchAccess::make<T>(reinterpret_cast<T*>(raw_pointer(pointer)), nullptr, geometry);
+  }
+}
+
+}  // namespace detail
+
+/// `T*` for strided matrices, `T* const*` for an array of pointers to them, or an object whose `get()` gives either.
+/// `T` is a scalar, `std::complex`, `thrust::complex`, `cuComplex` or `cuDoubleComplex`, and may be `const`.
+template <class P>
+concept MatrixPointer = Element<detail::PointedElement<P>>;
+
+/// Views column-major matrices: (i, j) lies at `i + j * ld`. Throws `std::invalid_argument` on an impossible shape.
+template <MatrixPointer P>
+[[nodiscard]] Batch<detail::PointedElement<P>> col_major(P&& pointer, const Shape& shape) {
+  return detail::make_batch(pointer, shape, Layout::col_major);
+}
+
+/// Views row-major matrices: (i, j) lies at `i * ld + j`. Throws `std::invalid_argument` on an impossible shape.
+template <MatrixPointer P>
+[[nodiscard]] Batch<detail::PointedElement<P>> row_major(P&& pointer, const Shape& shape) {
+  return detail::make_batch(pointer, shape, Layout::row_major);
+}
+
+}  // namespace batchol

@@ -1,0 +1,149 @@
+// Factorization and triangular solve of a panel in shared memory, left-looking, a strip at a time.
+#pragma once
+
+#include <concepts>
+
+#include <batchol/core/scalar.hpp>
+#include <batchol/device/arithmetic.cuh>
+#include <batchol/device/lane_rows.cuh>
+#include <batchol/device/product.cuh>
+#include <batchol/device/strip.cuh>
+#include <batchol/device/warp.cuh>
+
+namespace batchol::detail {
+
+/// A warp subtracts, from `Rows` rows of the strip at `col`, the share of the finished columns [`begin`, `end`).
+///
+/// The last columns come first. They are the smallest in a typical covariance matrix, so the sum stays small for
+/// longest, and its rounding errors with it.
+template <int Rows, Units With, Scalar T, bool Packed>
+__device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height, int row, int col, int begin, int end) {
+  Product<T, Rows, strip_width, With> product(height - row);
+  Strip<T> strip = panel.strip(end);
+#pragma unroll 2
+  for (int k = end; k > begin; k -= strip_width) {
+    strip = panel.before(strip, k);
+    product.add(strip.from_row(row), strip.from_row(col));
+  }
+  product.subtract_from(panel.strip(col).from_row(row));
+}
+
+/// A warp factors the head of the strip at `col`: its diagonal block, and the 24 rows below. Nothing that follows reads
+/// the diagonal itself, so its roots are left for later.
+///
+/// This chain of pivots is what a block waits for, so `double` takes two short cuts. Each lane factors a copy of the
+/// diagonal block, where shuffles would cost two instructions a value; and subnormal pivots get a second attempt.
+template <Scalar T, bool Packed, Subnormals Attempt = sizeof(Real<T>) == 8 ? Subnormals::fail : Subnormals::work>
+__device__ __forceinline__ void factor_head(Panel<T, Packed> panel, int height, int col) {
+  constexpr int copied_rows = std::same_as<T, double> ? strip_width : 0;
+  const Strip<T> head = panel.strip(col).from_row(col);
+  const int row = min(lane_index(), height - col - 1);
+  T x[copied_rows + 1][strip_width];
+#pragma unroll
+  for (int slot = 0; slot <= copied_rows; ++slot) head.read(slot < copied_rows ? slot : row, 0, x[slot]);
+
+  StripPivots<Real<T>> pivots;
+  bool met_subnormal = false;
+  factor_lane_rows<(copied_rows > 0 ? 1 : warp_size), strip_width, Attempt>(x, [&](int k, Pivot<Real<T>> pivot) {
+    pivots.value[k] = pivot.value;
+    pivots.inverse_root[k] = pivot.inverse_root;
+    met_subnormal |= is_positive_subnormal(pivot.value);
+  });
+  if constexpr (Attempt == Subnormals::fail) {
+    if (met_subnormal) return factor_head<T, Packed, Subnormals::work>(panel, height, col);
+  }
+
+  __syncwarp();  // Every lane has read the rows that others now write.
+  if (row == lane_index()) head.write(row, 0, x[copied_rows]);
+  if (lane_index() == 0) panel.pivots(col) = pivots;
+}
+
+/// One of `helpers` warps takes its share of what can be done while the head of the strip at `col` is factored: to
+/// bring the next strip's head, and the rest of this strip, up to date with the columns before `col`.
+template <Units With, Scalar T, bool Packed>
+__device__ __forceinline__ void look_ahead(Panel<T, Packed> panel, int height, int width, int col, int helper,
+                                           int helpers) {
+  const int next = col + strip_width;
+  for (int top = helper * tile_height + (next < width ? 0 : warp_size); col + top < height;
+       top += helpers * tile_height) {
+    const int target = top < warp_size ? next : col;
+    if (target + top < height) update_strip<tile_height, With>(panel, height, target + top, target, 0, col);
+  }
+}
+
+/// A thread solves one updated row of the strip at `col` against the strip's factored diagonal block.
+template <Scalar T, bool Packed>
+__device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int col) {
+  const Strip<T> strip = panel.strip(col);
+  T x[strip_width];
+  strip.read(row, 0, x);
+#pragma unroll
+  for (int j = 0; j < strip_width; ++j) {
+    T factor_row[strip_width];
+    strip.from_row(col).read(j, 0, factor_row);
+#pragma unroll
+    for (int k = 0; k < j; ++k) x[j] = minus_product(x[j], x[k], factor_row[k]);
+    x[j] *= panel.pivots(col).inverse_root[j];
+  }
+  strip.write(row, 0, x);
+}
+
+/// The block factors a `height` x `width` panel whose top is a diagonal block; both are multiples of 8. Barriers before
+/// the call are the caller's; the call ends in one. The bits do not depend on the number of warps.
+///
+/// For each strip, one warp factors the head while the others look ahead; then all solve the rows below the head.
+template <Units With = Units::matrix, Scalar T, bool Packed>
+__device__ __forceinline__ void factor_panel(Panel<T, Packed> panel, int height, int width) {
+  const int warps = warp_count();
+  const int helpers = max(warps - 1, 1);
+  int role = warp_index();
+  for (int col = 0; col < width; col += strip_width) {
+    if (role == warps - 1) {
+      if (col > 0) update_strip<warp_size, With>(panel, height, col, col, col - strip_width, col);
+      __syncwarp();
+      factor_head(panel, height, col);
+    }
+    if (role < helpers && col > 0) look_ahead<With>(panel, height, width, col, role, helpers);
+    __syncthreads();
+
+    if (const int tail = col + warp_size; tail < height) {
+      for (int row = tail + role * warp_size + lane_index(); row < height; row += thread_count()) {
+        solve_row(panel, row, col);
+      }
+      __syncthreads();
+    }
+    // Roles rotate, or the pivots of all resident blocks would queue on one of the multiprocessor's four schedulers.
+    role = role + 1 < warps ? role + 1 : 0;
+  }
+  for (int col = thread_index(); col < width; col += thread_count()) panel(col, col) = take_root(panel.pivot(col)).root;
+  __syncthreads();
+}
+
+/// A warp solves 32 rows of a panel, from `row` on, against the factored `width` x `width` block at its top.
+template <Scalar T>
+__device__ __forceinline__ void solve_rows(Panel<T> panel, int row, int width) {
+#pragma unroll 1
+  for (int col = 0; col < width; col += strip_width) {
+    if (col > 0) update_strip<warp_size, Units::matrix>(panel, row + warp_size, row, col, 0, col);
+    __syncwarp();
+    solve_row(panel, row + lane_index(), col);
+    __syncwarp();
+  }
+}
+
+/// The block records in `info` the first failure among the `width` pivots of a factored panel that starts at column
+/// `first_col` of its matrix. A matrix's panels must come in order.
+template <Scalar T, bool Packed>
+__device__ __forceinline__ void report_pivots(Panel<T, Packed> panel, int first_col, int width, int& info) {
+  if (warp_index() != 0) return;
+  int good = 0;
+  for (int first = 0; first < width; first += warp_size) {
+    const int col = first + lane_index();
+    good += __popc(__ballot_sync(all_lanes, col < width && panel.inverse_root(col) > 0));
+  }
+  if (lane_index() != 0) return;
+  if (first_col == 0) info = 0;
+  if (good < width && info == 0) info = first_col + good + 1;
+}
+
+}  // namespace batchol::detail

@@ -1,0 +1,117 @@
+// A warp's running sum of products of strips.
+#pragma once
+
+#include <batchol/arch/mma.cuh>
+#include <batchol/core/scalar.hpp>
+#include <batchol/device/arithmetic.cuh>
+#include <batchol/device/fragment.cuh>
+#include <batchol/device/strip.cuh>
+#include <batchol/device/warp.cuh>
+
+namespace batchol::detail {
+
+/// What multiplies: the matrix units where the architecture has them, or plain FMA everywhere.
+enum class Units { matrix, fma };
+
+/// A `Rows` x `Cols` sum of products, spread over a warp's registers. The whole warp calls each method.
+template <Scalar T, int Rows, int Cols, Units With = Units::matrix>
+  requires(Rows % tile_height == 0 && Cols % strip_width == 0)
+class Product {
+ public:
+  /// Only the first `rows` rows exist in shared memory, a positive multiple of 8.
+  __device__ __forceinline__ explicit Product(int rows = Rows) : rows_(rows) {}
+
+  /// Adds a b^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
+  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b) {
+    if constexpr (With == Units::matrix && arch::has_matrix_units) {
+      add_on_matrix_units(a, b);
+    } else {
+      add_with_fma(a, b);
+    }
+  }
+
+  /// Subtracts the sum's eight columns from `col` on from the top of `strip`.
+  __device__ __forceinline__ void subtract_from(Strip<T> strip, int col = 0) const {
+#pragma unroll
+    for (int row = 0; row < Rows; row += 8) {
+      if (exists(row)) {
+        T pair[2];
+        strip.from_row(row).read(lane_row(), lane_col(), pair);
+#pragma unroll
+        for (int e = 0; e < 2; ++e) pair[e] -= sum_[row / tile_height][col / strip_width][row / 8 % 2 * 2 + e];
+        strip.from_row(row).write(lane_row(), lane_col(), pair);
+      }
+    }
+  }
+
+ private:
+  static constexpr int tiles = Rows / tile_height;
+  static constexpr int strips = Cols / strip_width;
+
+  /// Of each 8x8 block, a lane holds two neighbours in one row.
+  __device__ __forceinline__ static int lane_row() { return lane_index() / 4; }
+  __device__ __forceinline__ static int lane_col() { return lane_index() % 4 * 2; }
+
+  __device__ __forceinline__ bool exists(int row) const { return row == 0 || row < rows_; }
+
+  /// Rows that do not exist are stood in for by the first, and their sums dropped.
+  __device__ __forceinline__ Strip<T> block_of(Strip<T> a, int row) const { return a.from_row(exists(row) ? row : 0); }
+
+  /// A lane's two terms of an 8x8 block. Their order is free, so neighbours can serve as the unit's columns t and t
+  /// + 4. A `double` goes to the unit as it is loaded, though, and only single loads put it in the register that it
+  /// needs.
+  __device__ __forceinline__ static void read_terms(Strip<T> block, T (&pair)[2]) {
+    if constexpr (std::same_as<T, double>) {
+      pair[0] = block(lane_row(), lane_col() / 2);
+      pair[1] = block(lane_row(), lane_col() / 2 + 4);
+    } else {
+      block.read(lane_row(), lane_col(), pair);
+    }
+  }
+
+  __device__ __forceinline__ void add_on_matrix_units(Strip<T> a, Strip<T> b) {
+    T pair[2];
+    Fragment<T, 4> left[tiles];
+#pragma unroll
+    for (int block = 0; block < 2 * tiles; ++block) {
+      read_terms(block_of(a, 8 * block), pair);
+      left[block / 2].set(block % 2, pair[0]);
+      left[block / 2].set(block % 2 + 2, pair[1]);
+    }
+#pragma unroll
+    for (int s = 0; s < strips; ++s) {
+      Fragment<T, 2> right;
+      read_terms(b.from_row(s * strip_width), pair);
+      right.set(0, pair[0]);
+      right.set(1, pair[1]);
+#pragma unroll
+      for (int tile = 0; tile < tiles; ++tile) multiply_add(sum_[tile][s], left[tile], right);
+    }
+  }
+
+  __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b) {
+    constexpr int depth = Strip<T>::piece;
+#pragma unroll 1
+    for (int k = 0; k < strip_width; k += depth) {
+      T left[2 * tiles][depth];
+#pragma unroll
+      for (int block = 0; block < 2 * tiles; ++block) block_of(a, 8 * block).read(lane_row(), k, left[block]);
+#pragma unroll
+      for (int col = 0; col < 2 * strips; ++col) {
+        T right[depth];
+        b.from_row(col / 2 * strip_width).read(lane_col() + col % 2, k, right);
+#pragma unroll
+        for (int e = 0; e < 2 * tiles * depth; ++e) {
+          const int block = e / depth;
+          T& sum = sum_[block / 2][col / 2][block % 2 * 2 + col % 2];
+          sum = plus_product(sum, left[block][e % depth], right[e % depth]);
+        }
+      }
+    }
+  }
+
+  T sum_[tiles][strips][4] = {};
+  int rows_;
+};
+
+}  // namespace batchol::detail

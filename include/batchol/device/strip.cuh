@@ -1,0 +1,128 @@
+// How matrices lie in shared memory: as strips of eight columns, the same for both triangles and every scalar.
+#pragma once
+
+#include <cstddef>
+
+#include <batchol/core/scalar.hpp>
+
+namespace batchol::detail {
+
+/// The columns of a strip: the depth, and the width, of one product on the matrix units.
+inline constexpr int strip_width = 8;
+
+/// The rows that a warp multiplies or copies at once.
+inline constexpr int tile_height = 16;
+
+/// Eight columns of a matrix, row after row. The 16-byte pieces of a row are permuted by the row's number, so that
+/// there is no bank conflict whether lanes take a row each or the fragments of a product.
+template <Scalar T>
+class Strip {
+ public:
+  /// The elements in 16 bytes.
+  static constexpr int piece = 16 / sizeof(T);
+
+  __device__ __forceinline__ explicit Strip(T* row_zero) : data_(row_zero) {}
+
+  __device__ __forceinline__ static constexpr int offset(int row, int col) {
+    const int swizzle = sizeof(T) == 8 ? (row & 2) * 2 + (row & 4) / 2 : row & (strip_width - piece);
+    return row * strip_width + (col ^ swizzle);
+  }
+
+  __device__ __forceinline__ T* data() const { return data_; }
+  __device__ __forceinline__ T& operator()(int row, int col) const { return data_[offset(row, col)]; }
+
+  /// The strip from `row` on, a multiple of 8: the permutation repeats at that period.
+  __device__ __forceinline__ Strip from_row(int row) const { return Strip(data_ + row * strip_width); }
+
+  /// Reads `N` elements of a row from `col` on, a multiple of `N`, in loads as wide as they can be.
+  template <int N>
+  __device__ __forceinline__ void read(int row, int col, T (&x)[N]) const {
+#pragma unroll
+    for (int e = 0; e < N; e += Pack<N>::size) {
+      const Pack<N> pack = reinterpret_cast<const Pack<N>&>((*this)(row, col + e));
+#pragma unroll
+      for (int i = 0; i < Pack<N>::size; ++i) x[e + i] = pack.elements[i];
+    }
+  }
+
+  template <int N>
+  __device__ __forceinline__ void write(int row, int col, const T (&x)[N]) const {
+#pragma unroll
+    for (int e = 0; e < N; e += Pack<N>::size) {
+      Pack<N> pack;
+#pragma unroll
+      for (int i = 0; i < Pack<N>::size; ++i) pack.elements[i] = x[e + i];
+      reinterpret_cast<Pack<N>&>((*this)(row, col + e)) = pack;
+    }
+  }
+
+ private:
+  template <int N>
+  struct alignas(sizeof(T) * (N < piece ? N : piece)) Pack {
+    static constexpr int size = N < piece ? N : piece;
+    T elements[size];
+  };
+
+  T* data_;
+};
+
+template <RealScalar R>
+struct alignas(16) StripPivots {
+  R value[strip_width];
+  R inverse_root[strip_width];
+};
+
+/// Strips side by side, each of `height` rows, a multiple of 8. A `Packed` panel leaves out the rows above each
+/// strip's diagonal block. Behind the strips lie their pivots.
+template <Scalar T, bool Packed = false>
+class Panel {
+ public:
+  __host__ __device__ static constexpr std::size_t bytes(std::size_t height, std::size_t width) {
+    return elements(height, width) * sizeof(T) + width / strip_width * sizeof(StripPivots<Real<T>>);
+  }
+
+  __device__ __forceinline__ Panel(T* memory, int height, int width)
+      : data_(memory),
+        pivots_(reinterpret_cast<StripPivots<Real<T>>*>(memory + elements(height, width))),
+        height_(height) {}
+
+  /// The strip that starts at column `col`, a multiple of 8.
+  __device__ __forceinline__ Strip<T> strip(int col) const {
+    return Strip<T>(data_ + col * (Packed ? height_ - (col + strip_width) / 2 : height_));
+  }
+  __device__ __forceinline__ T& operator()(int row, int col) const {
+    return strip(col & -strip_width)(row, col & (strip_width - 1));
+  }
+  /// `strip(col - 8)`, given `strip(col)`: a subtraction in place of a product.
+  __device__ __forceinline__ Strip<T> before(Strip<T> strip, int col) const {
+    return Strip<T>(strip.data() - strip_width * (Packed ? height_ - col : height_));
+  }
+
+  /// Those of the strip that holds column `col`.
+  __device__ __forceinline__ StripPivots<Real<T>>& pivots(unsigned col) const { return pivots_[col / strip_width]; }
+  __device__ __forceinline__ Real<T>& pivot(unsigned col) const { return pivots(col).value[col % strip_width]; }
+  __device__ __forceinline__ Real<T>& inverse_root(unsigned col) const {
+    return pivots(col).inverse_root[col % strip_width];
+  }
+
+  /// The panel from `row` on, a multiple of 8.
+  __device__ __forceinline__ Panel from_row(int row) const
+    requires(!Packed)
+  {
+    Panel rest = *this;
+    rest.data_ += row * strip_width;
+    return rest;
+  }
+
+ private:
+  template <class Size>
+  __host__ __device__ static constexpr Size elements(Size height, Size width) {
+    return width * (Packed ? height - (width - strip_width) / 2 : height);
+  }
+
+  T* data_;
+  StripPivots<Real<T>>* pivots_;
+  int height_;
+};
+
+}  // namespace batchol::detail

@@ -1,0 +1,82 @@
+// potrf for few large matrices, and the last resort: many blocks for each matrix, right-looking.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/device/slab.cuh>
+#include <batchol/device/tile_copy.cuh>
+#include <batchol/ops/potrf/launch_items.cuh>
+#include <batchol/ops/potrf/spec.hpp>
+#include <batchol/select/fits.cuh>
+
+namespace batchol {
+namespace detail::inline BATCHOL_DETAIL_BUILD {
+
+/// One launch's slabs, for each item: `down` of them in each of `across` block columns, from the one at `col` on.
+struct BlockedStep {
+  int col;
+  int down;
+  int across;
+  /// The first launch of a step factors the diagonal slab at `col`; the second solves the slabs below it.
+  bool solves;
+};
+
+/// Every slab takes the previous block column's share. Those to the right of `step.col` do so beside the diagonal
+/// slab's factorization, which is one block's chain of pivots and would leave the GPU idle.
+template <Scalar T, int Warps, int Width>
+__global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
+    potrf_blocked(Batch<T> a, int* info, BlockedStep step) {
+  const int n = static_cast<int>(a.rows());
+  const unsigned item = blockIdx.x % static_cast<unsigned>(a.count());  // all diagonal slabs start first
+  const int index = static_cast<int>(blockIdx.x / static_cast<unsigned>(a.count()));
+  const int col = step.col + index / step.down * Width;
+  const int row = col + index % step.down * Slab<T, Warps, Width>::height;
+  if (row >= n || step.solves != (col == step.col && row > col)) return;
+
+  const TileCopy<T> matrix(a[item], n);
+  const Slab<T, Warps, Width> slab(matrix, row, col, arch::dynamic_shared<T>());
+  slab.load_updated(max(step.col - Width, 0), step.col);
+  if (step.solves) {
+    slab.invert_diagonal();
+    slab.solve();
+  } else if (col == step.col) {
+    slab.factor(info[item]);
+  }
+  slab.store();
+}
+
+}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+
+template <int Warps, int Width, Scalar T>
+struct Kernel<Potrf, Blocked<Warps, Width>, T> : NoScratch {
+  static Verdict can_run(const PotrfProblem<T>& /*problem*/, const Device& device) {
+    return detail::fits_device<detail::potrf_blocked<T, Warps, Width>>(device, Slab::shared_bytes);
+  }
+
+  static void launch(const PotrfProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+    const int n = static_cast<int>(problem.a.rows());
+    for (int col = 0; col < n; col += Width) {
+      const int down = detail::ceil_div(n - col, Slab::height);
+      const int across = col == 0 ? 1 : detail::ceil_div(n - col, Width);
+      launch_step(problem, {.col = col, .down = down, .across = across, .solves = false});
+      if (down > 1) launch_step(problem, {.col = col, .down = down, .across = 1, .solves = true});
+    }
+  }
+
+ private:
+  using Slab = detail::Slab<T, Warps, Width>;
+
+  static void launch_step(const PotrfProblem<T>& problem, const detail::BlockedStep& step) {
+    detail::launch_items<detail::potrf_blocked<T, Warps, Width>>(
+        label<Potrf, Blocked<Warps, Width>>, problem,
+        {.threads = Slab::height,
+         .shared_bytes = Slab::shared_bytes,
+         .blocks_per_item = std::int64_t{step.down} * step.across},
+        step);
+  }
+};
+
+}  // namespace batchol

@@ -1,0 +1,46 @@
+// The shapes on which potrf is compared with other libraries, and tuned.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <batchol/ops/potrf/spec.hpp>
+#include <batchol/select/keys.hpp>
+
+namespace batchol::detail {
+
+inline constexpr std::array<std::int64_t, 34> potrf_grid_orders = {
+    1,  2,  3,   4,   6,   8,   12,  16,  20,  24,  28,  32,  36,  40,  48,  56,   64,
+    80, 96, 112, 128, 160, 192, 224, 256, 288, 320, 384, 448, 512, 640, 768, 1024, 1280};
+
+inline constexpr std::array<std::int64_t, 5> potrf_grid_batches = {128, 512, 2048, 8192, 32768};
+
+/// A grid leaves out batches of more than 4 GiB.
+constexpr bool fits_potrf_grid(std::int64_t n, std::int64_t batch, std::size_t scalar_bytes) {
+  return static_cast<std::int64_t>((std::size_t{4} << 30) / scalar_bytes) / n / n >= batch;
+}
+
+/// The comparison's grid in both triangles, and around it: small batches, large orders, and many tiny items. Batches
+/// are closer together near the number of multiprocessors, where the best block shape changes.
+inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
+  std::vector<Cell> cells;
+  const auto add = [&](std::int64_t n, const auto& batches) {
+    for (const std::int64_t batch : batches) {
+      if (!fits_potrf_grid(n, batch, scalar_bytes)) continue;
+      cells.push_back({0, n, batch});
+      cells.push_back({1, n, batch});
+    }
+  };
+  for (const std::int64_t n : potrf_grid_orders) {
+    if (n <= 32) add(n, std::array{1 << 20});
+    add(n, potrf_grid_batches);
+    if (n >= 64) add(n, std::array{1024, 320, 256, 144, 64});
+    add(n, std::array{32, 8, 1});
+  }
+  for (const std::int64_t n : {2048, 4096}) add(n, std::array{32, 8, 1});
+  return cells;
+}
+
+}  // namespace batchol::detail

@@ -1,0 +1,95 @@
+// potrf with plain FMA: a block for each matrix, left-looking, one narrow panel in shared memory at a time.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <span>
+
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/device/arithmetic.cuh>
+#include <batchol/device/panel_factor.cuh>
+#include <batchol/device/strip.cuh>
+#include <batchol/ops/potrf/launch_items.cuh>
+#include <batchol/ops/potrf/spec.hpp>
+#include <batchol/select/fits.cuh>
+
+namespace batchol {
+namespace detail::inline BATCHOL_DETAIL_BUILD {
+
+inline constexpr int lpanel_threads = 128;
+
+/// A thread loads one row of the panel at column `col`, less the share of the finished columns. Row k of `panel`, for
+/// k < `col`, holds the factor's column k at the panel's diagonal block.
+template <int Width, Scalar T>
+__device__ __forceinline__ void load_updated_row(Matrix<T> matrix, Panel<T> panel, int row, int col) {
+  T sum[Width] = {};
+#pragma unroll 8
+  for (int k = col - 1; k >= 0; --k) {  // last first, as in `update_strip`
+    const T left = matrix(row, k);
+#pragma unroll
+    for (int first = 0; first < Width; first += strip_width) {
+      T right[strip_width];
+      panel.strip(first).read(k, 0, right);
+#pragma unroll
+      for (int j = 0; j < strip_width; ++j) sum[first + j] = plus_product(sum[first + j], left, right[j]);
+    }
+  }
+#pragma unroll
+  for (int j = 0; j < Width; ++j) {
+    if (col + j <= row) panel(row, j) = matrix(row, col + j) - sum[j];
+  }
+}
+
+template <Scalar T, int Width>
+__global__ void __launch_bounds__(lpanel_threads) potrf_lpanel(Batch<T> a, int* info) {
+  const int n = static_cast<int>(a.rows());
+  const int height = round_up(n, strip_width);
+  const Matrix<T> matrix = a[blockIdx.x];
+  const Panel<T> panel(arch::dynamic_shared<T>(), height, Width);
+
+  for (int col = 0; col < n; col += Width) {
+    // The panel's rows above the diagonal are free, and just enough for the finished part of its diagonal rows.
+    for (int e = thread_index(); e < col * Width; e += lpanel_threads) {
+      if (col + e % Width < n) panel(e / Width, e % Width) = matrix(col + e % Width, e / Width);
+    }
+    __syncthreads();
+    for (int row = col + thread_index(); row < n; row += lpanel_threads)
+      load_updated_row<Width>(matrix, panel, row, col);
+    __syncthreads();
+
+    factor_panel<Units::fma>(panel.from_row(col), height - col, min(Width, height - col));
+
+    for (int row = col + thread_index(); row < n; row += lpanel_threads) {
+#pragma unroll
+      for (int j = 0; j < Width; ++j) {
+        if (col + j <= row) matrix(row, col + j) = panel(row, j);
+      }
+    }
+    report_pivots(panel, col, min(Width, n - col), info[blockIdx.x]);
+    __syncthreads();
+  }
+}
+
+}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+
+/// A panel of 16 doubles a thread's registers, which only `float` can afford.
+template <int Width, Scalar T>
+  requires(Width == 8 || (Width == 16 && std::same_as<T, float>))
+struct Kernel<Potrf, Lpanel<Width>, T> : NoScratch {
+  static Verdict can_run(const PotrfProblem<T>& problem, const Device& device) {
+    return detail::fits_device<detail::potrf_lpanel<T, Width>>(device, shared_bytes(problem));
+  }
+
+  static void launch(const PotrfProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+    detail::launch_items<detail::potrf_lpanel<T, Width>>(
+        label<Potrf, Lpanel<Width>>, problem,
+        {.threads = detail::lpanel_threads, .shared_bytes = shared_bytes(problem)});
+  }
+
+ private:
+  static std::size_t shared_bytes(const PotrfProblem<T>& problem) {
+    return detail::Panel<T>::bytes(detail::round_up(problem.a.rows(), detail::strip_width), Width);
+  }
+};
+
+}  // namespace batchol

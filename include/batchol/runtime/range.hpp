@@ -1,0 +1,23 @@
+// Named ranges for profilers.
+#pragma once
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <batchol/core/launch_config.hpp>
+
+namespace batchol::detail {
+
+/// An NVTX range that lasts as long as the object.
+class ProfilerRange {
+ public:
+  explicit ProfilerRange(Label label) {
+    // NVTX's own first use is not safe from several threads at once.
+    [[maybe_unused]] static const bool initialized = (nvtxInitialize(nullptr), true);
+    nvtxRangePushA(label.text());
+  }
+  ~ProfilerRange() { nvtxRangePop(); }
+  ProfilerRange(const ProfilerRange&) = delete;
+  ProfilerRange& operator=(const ProfilerRange&) = delete;
+};
+
+}  // namespace batchol::detail

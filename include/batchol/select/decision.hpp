@@ -1,0 +1,192 @@
+// Decides which candidate runs a problem. Running, sizing and explaining all come here.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <batchol/core/device.hpp>
+#include <batchol/core/error.hpp>
+#include <batchol/select/explanation.hpp>
+#include <batchol/select/kernel.hpp>
+#include <batchol/select/keys.hpp>
+#include <batchol/select/pin.hpp>
+#include <batchol/select/table_set.hpp>
+
+namespace batchol::detail {
+
+/// A `Kernel` without its type.
+template <class Problem>
+struct Candidate {
+  Verdict (*can_run)(const Problem&, const Device&);
+  std::size_t (*scratch_bytes)(const Problem&, const Device&);
+  void (*launch)(const Problem&, const Device&, std::span<std::byte>);
+};
+
+/// What a call can choose from: one candidate for a static policy, all of them otherwise.
+template <class Problem>
+struct Menu {
+  Catalog catalog;
+  /// In the order of `catalog.spellings`; at most 64.
+  std::span<const Candidate<Problem>> candidates;
+  TableSet tables;
+};
+
+/// What a call asks of selection, besides its problem.
+struct Request {
+  Cell cell;
+  Pin pin;
+  bool static_policy;
+  /// The scratch that the workspace preference allows. A pin may exceed it.
+  std::size_t preferred_bytes;
+  /// The scratch that the caller lent, if any. Nothing may exceed it.
+  std::optional<std::size_t> lent_bytes;
+};
+
+/// Making one decides, or throws `std::invalid_argument`. Only errors and `explain` allocate.
+template <class Problem>
+class Decision {
+ public:
+  Decision(const Menu<Problem>& menu, const Problem& problem, const Device& device, const Request& request)
+      : menu_(menu),
+        problem_(problem),
+        device_(device),
+        request_(request),
+        match_(menu.tables.find(device.arch, request.cell)) {
+    std::optional<Option> leanest;
+    in_order([&](std::size_t index, std::optional<double> /*microseconds*/) {
+      if (!request.pin.admits(spelling_of(index)) || !can_run(index)) return false;
+      const Option option{index, scratch_of(index)};
+      if (!leanest || option.scratch_bytes < leanest->scratch_bytes) leanest = option;
+      return option.scratch_bytes <= allowed_bytes();
+    });
+    if (!leanest) reject_unrunnable();
+    if (request.lent_bytes && leanest->scratch_bytes > *request.lent_bytes) {
+      reject(operation(), "scratch has ", *request.lent_bytes, " bytes; expected at least ", leanest->scratch_bytes,
+             " for choice \"", spelling_of(leanest->index), "\" (see ", operation(), "_workspace_size)");
+    }
+    chosen_ = *leanest;
+  }
+
+  [[nodiscard]] std::size_t scratch_bytes() const { return chosen_.scratch_bytes; }
+
+  void launch(std::span<std::byte> scratch) const {
+    if (borrowed() && request_.pin.admits_all()) warn_of_borrowing(device_.arch, match_.table->arch());
+    menu_.candidates[chosen_.index].launch(problem_, device_, scratch);
+  }
+
+  [[nodiscard]] Explanation explain() const {
+    Explanation explanation{.problem = concat(operation(), " ", menu_.catalog.scalar, ", ", cell_text(request_.cell)),
+                            .choice = spelling_of(chosen_.index),
+                            .reason = reason(),
+                            .scratch_bytes = chosen_.scratch_bytes,
+                            .candidates = {}};
+    in_order([&](std::size_t index, std::optional<double> microseconds) {
+      explanation.candidates.push_back({spelling_of(index), microseconds, obstacle(index)});
+      return false;
+    });
+    return explanation;
+  }
+
+ private:
+  struct Option {
+    std::size_t index = 0;
+    std::size_t scratch_bytes = 0;
+  };
+
+  /// Visits each candidate once, until `visit` returns true: the table's row, the last resort, then the rest.
+  template <std::predicate<std::size_t, std::optional<double>> Visit>
+  void in_order(Visit visit) const {
+    std::uint64_t seen = 0;
+    const auto offer = [&](std::size_t index, std::optional<double> microseconds = std::nullopt) {
+      const bool fresh = (seen >> index & 1) == 0;
+      seen |= std::uint64_t{1} << index;
+      return fresh && visit(index, microseconds);
+    };
+    if (match_.row != nullptr) {
+      for (const auto& entry : match_.row->ranking) {
+        if (offer(entry.candidate, entry.microseconds)) return;
+      }
+    }
+    for (const std::string_view family : menu_.catalog.last_resort) {
+      for (std::size_t index = 0; index < size(); ++index) {
+        if (family_of(spelling_of(index)) == family && offer(index)) return;
+      }
+    }
+    for (std::size_t index = 0; index < size(); ++index) {
+      if (offer(index)) return;
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return menu_.candidates.size(); }
+  [[nodiscard]] std::string_view operation() const { return menu_.catalog.operation; }
+  [[nodiscard]] std::string_view spelling_of(std::size_t index) const { return menu_.catalog.spellings[index]; }
+  [[nodiscard]] std::string cell_text(const Cell& cell) const { return describe(menu_.catalog.keys, cell); }
+  [[nodiscard]] bool borrowed() const { return match_.table != nullptr && match_.table->arch() != device_.arch; }
+  [[nodiscard]] Verdict can_run(std::size_t index) const { return menu_.candidates[index].can_run(problem_, device_); }
+  [[nodiscard]] std::size_t scratch_of(std::size_t index) const {
+    return menu_.candidates[index].scratch_bytes(problem_, device_);
+  }
+  [[nodiscard]] std::size_t allowed_bytes() const {
+    return std::min(request_.preferred_bytes, request_.lent_bytes.value_or(request_.preferred_bytes));
+  }
+
+  [[nodiscard]] std::string obstacle(std::size_t index) const {
+    if (const Verdict verdict = can_run(index); !verdict) return verdict.reason();
+    if (!request_.pin.admits(spelling_of(index))) return "the pin rules it out";
+    if (const std::size_t bytes = scratch_of(index); index != chosen_.index && bytes > allowed_bytes()) {
+      return concat("it needs ", bytes, " bytes of scratch, and ", allowed_bytes(), " are allowed");
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string reason() const {
+    if (request_.static_policy) return "static policy";
+    std::string text;
+    const Pin& pin = request_.pin;
+    if (!pin.admits_all()) {
+      text = concat("pinned by ", pin.origin(), " \"", pin.text(), "\"");
+      if (std::ranges::count_if(menu_.catalog.spellings, [&](auto s) { return pin.admits(s); }) == 1) return text;
+      text += ", then ";
+    }
+    using Entry = TableIndex::Entry;
+    if (match_.row == nullptr || std::ranges::count(match_.row->ranking, chosen_.index, &Entry::candidate) == 0) {
+      return text + "last resort";
+    }
+    return concat(text, borrowed() ? "borrowed from " : "", match_.table->file(), ", row ",
+                  cell_text(match_.row->cell));
+  }
+
+  [[noreturn]] void reject_unrunnable() const {
+    const Pin& pin = request_.pin;
+    std::string runnable;
+    std::string why;
+    for (std::size_t index = 0; index < size(); ++index) {
+      const Verdict verdict = can_run(index);
+      if (verdict) append_listed(runnable, spelling_of(index));
+      if (!verdict && why.empty() && pin.admits(spelling_of(index))) why = verdict.reason();
+    }
+    const std::string problem = concat(menu_.catalog.scalar, ", ", cell_text(request_.cell));
+    if (request_.static_policy) {
+      reject(operation(), "the static policy \"", spelling_of(0), "\" cannot run ", problem, " (", why,
+             "); without a policy, one that can is chosen");
+    }
+    if (pin.admits_all()) reject(operation(), "no choice can run ", problem, " (", why, ")");
+    reject(operation(), pin.origin(), " \"", pin.text(), "\" ", why.empty() ? "is unknown, so it " : "", "cannot run ",
+           problem, why.empty() ? "" : concat(" (", why, ")"), "; these can: ", runnable.empty() ? "none" : runnable);
+  }
+
+  const Menu<Problem>& menu_;
+  const Problem& problem_;
+  const Device& device_;
+  Request request_;
+  TableSet::Match match_;
+  Option chosen_;
+};
+
+}  // namespace batchol::detail

@@ -1,0 +1,56 @@
+// The names of the library's kernel families. Each operation gives a `Kernel` to those that serve it.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include <batchol/select/choice.hpp>
+
+namespace batchol {
+
+/// Part of a warp holds each matrix in registers.
+struct Tiny : NoFields {
+  static constexpr std::string_view name = "tiny";
+};
+
+/// A block holds each matrix's whole triangle in shared memory.
+struct Cta : NoFields {
+  static constexpr std::string_view name = "cta";
+};
+
+/// A block works through each matrix in panels of `Width` columns, with plain FMA.
+template <int Width = 8>
+struct Lpanel {
+  static constexpr std::string_view name = "lpanel";
+  static constexpr std::array<std::string_view, 1> fields = {"panel"};
+  static constexpr std::array values = {Width};
+};
+
+/// A block of `Warps` warps works through each matrix in panels of `Width` columns, on the matrix units.
+template <int Warps = 4, int Width = 32>
+struct Tiled {
+  static constexpr std::string_view name = "tiled";
+  static constexpr std::array<std::string_view, 2> fields = {"warps", "panel"};
+  static constexpr std::array values = {Warps, Width};
+};
+
+/// Many blocks of `Warps` warps share each matrix, in two launches for each panel of `Width` columns.
+template <int Warps = 2, int Width = 32>
+struct Blocked {
+  static constexpr std::string_view name = "blocked";
+  static constexpr std::array<std::string_view, 2> fields = {"warps", "panel"};
+  static constexpr std::array values = {Warps, Width};
+};
+
+/// The vendor's library, wrapped to keep batchol's promises. It needs `BATCHOL_WITH_CUSOLVER`.
+struct Vendor : NoFields {
+  static constexpr std::string_view name = "vendor";
+};
+
+/// Plain C++ on host memory, finished when the call returns.
+struct Host : NoFields {
+  static constexpr std::string_view name = "host";
+  static constexpr bool on_host = true;
+};
+
+}  // namespace batchol

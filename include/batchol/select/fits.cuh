@@ -1,0 +1,28 @@
+// The test that every native kernel's `can_run` ends in.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <batchol/core/build.hpp>
+#include <batchol/core/device.hpp>
+#include <batchol/runtime/launch.cuh>
+#include <batchol/select/kernel.hpp>
+
+namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+
+/// Whether the GPU has code for `Function`, compiled for `least_arch` or newer, and the shared memory for it.
+template <auto Function>
+Verdict fits_device(const Device& device, std::size_t shared_bytes, int least_arch = 0) {
+  const KernelFacts facts = kernel_facts<Function>(device);
+  if (facts.arch == 0) return Verdict::no("this program holds no code for compute capability", device.arch);
+  if (facts.arch < least_arch)
+    return Verdict::no("it must be compiled for, and run on, an arch of at least", least_arch);
+  if (shared_bytes > facts.shared_bytes) {
+    return Verdict::no("it needs more bytes of shared memory than the GPU's",
+                       static_cast<std::int64_t>(facts.shared_bytes));
+  }
+  return Verdict::yes();
+}
+
+}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD

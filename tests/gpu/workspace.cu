@@ -1,0 +1,71 @@
+// Scratch: how much is asked for, and that no more is used.
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include <thrust/complex.h>
+#include <thrust/device_vector.h>
+
+#include "support/factor.cuh"
+
+using namespace batchol;
+using namespace batchol::test;
+
+TEST_CASE_TEMPLATE("exactly the reported scratch is enough, and nothing around it is written", T, ALL_SCALARS) {
+  constexpr std::size_t margin = 4099;  // odd, so that the scratch has no alignment
+  constexpr std::byte poison{0xff};
+  for (const Size size : {Size{5, 9}, Size{33, 4}, Size{260, 1}}) {
+    const auto a = spd_batch<T>(size);
+    for (const auto choice : gpu_choices<T>(size.n)) {
+      for (const auto workspace : {Workspace::min, Workspace::standard, Workspace::max}) {
+        CAPTURE(size.n);
+        CAPTURE(choice);
+        CAPTURE(workspace);
+        Stored stored(a, {});
+        Options options{.workspace = workspace, .choice = choice};
+        const std::size_t bytes = potrf_workspace_size(shape_only<T>(size.n, size.count), nullptr, options);
+        CHECK((bytes > 0) == (choice == Vendor::name));
+
+        const tools::DeviceArray<std::byte> arena(std::vector(bytes + 2 * margin, poison));
+        options.scratch = {arena.get() + margin, bytes};
+        CHECK(potrf_workspace_size(stored.view(), stored.info(), options) == bytes);
+        potrf(stored.view(), stored.info(), options);
+        check_factors(a, stored.result());
+        CHECK(arena.download(0, margin) == std::vector(margin, poison));
+        CHECK(arena.download(margin + bytes, margin) == std::vector(margin, poison));
+      }
+    }
+  }
+}
+
+TEST_CASE("the vendor's scratch follows the preference") {
+  const auto bytes = [](std::int64_t n, std::int64_t count, Workspace workspace) {
+    return potrf_workspace_size(shape_only<double>(n, count), nullptr, {.workspace = workspace, .choice = "vendor"});
+  };
+  constexpr std::size_t item = sizeof(double) * 100 * 100;
+  CHECK(bytes(100, 100'000, Workspace::min) / item == 1);
+  CHECK(bytes(100, 100'000, Workspace::standard) <= standard_workspace_bytes);
+  CHECK(bytes(100, 100'000, Workspace::standard) == bytes(100, 1'000'000, Workspace::standard));
+  CHECK(bytes(100, 100'000, Workspace::max) / item >= 100'000);
+  CHECK(bytes(10'000, 1, Workspace::standard) / item >= 10'000);
+
+  Stored stored(spd_batch<double>({.n = 100}), {});
+  const tools::DeviceArray<std::byte> little(100);
+  check_rejected("scratch has 100 bytes; expected at least",
+                 [&] { potrf(stored.view(), stored.info(), {.scratch = {little, 100}, .choice = "vendor"}); });
+  CHECK(stored.untouched());
+}
+
+TEST_CASE("Thrust's containers and complex type are taken as they are") {
+  using Complex = thrust::complex<float>;
+  thrust::device_vector<Complex> elements = std::vector<Complex>{1, {0, 2}, 0, 5};
+  thrust::device_vector<Complex*> pointers(1, elements.data().get());
+  thrust::device_vector<int> info(1, -1);
+  thrust::device_vector<char> scratch(4096);
+  potrf(col_major(pointers.data(), {.rows = 2, .cols = 2, .count = info.size()}), info.data(),
+        {.scratch = {scratch.data(), scratch.size()}, .choice = "vendor"});
+  CHECK(info[0] == 0);
+  CHECK(Complex(elements[3]) == Complex(1));
+  CHECK(col_major(elements.data(), {.rows = 2, .cols = 2, .count = 1})[0].data() ==
+        static_cast<void*>(elements.data().get()));
+}

@@ -1,0 +1,135 @@
+// Selection, on an operation that is made up here: it must know nothing of potrf.
+#include <array>
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include <batchol/select/decision.hpp>
+
+#include "common/files.hpp"
+#include "support/testing.hpp"
+
+using namespace batchol;
+using namespace batchol::detail;
+using namespace batchol::test;
+
+namespace {
+
+constexpr std::array<std::string_view, 2> sides = {"left", "right"};
+constexpr std::array keys = {Key{.name = "side", .words = sides}, Key{.name = "m", .weight = 2}, Key{.name = "k"}};
+constexpr std::array<std::string_view, 5> spellings = {"small", "wide:w=1", "wide:w=2", "any", "vendor"};
+constexpr std::array<std::string_view, 2> last_resort = {"any", "vendor"};
+constexpr Catalog catalog = {"fold", "f32", keys, spellings, last_resort};
+
+template <int Limit, std::size_t Scratch = 0>
+constexpr Candidate<Cell> up_to = {[](const Cell& cell, const Device&) {
+                                     return cell[1] <= Limit ? Verdict::yes() : Verdict::no("its limit is", Limit);
+                                   },
+                                   [](const Cell&, const Device&) { return Scratch; }, nullptr};
+
+constexpr std::array kernels = {up_to<10>, up_to<100>, up_to<50>, up_to<1000>, up_to<2000, 64>};
+
+std::string table_text(int arch, const std::map<Cell, Ranking>& rows) {
+  return print_table({"fold", "f32", arch, "gpu", 1, "13.0", "0", rows}, keys);
+}
+
+struct Ask {
+  std::int64_t m = 1;
+  int arch = 90;
+  std::string_view pin = {};
+  std::size_t preferred = 1000;
+  std::optional<std::size_t> lent = {};
+};
+
+Explanation decide(const std::vector<std::string>& tables, const Ask& ask, std::string_view folder = {}) {
+  const std::vector<std::string_view> texts(tables.begin(), tables.end());
+  const Menu<Cell> menu{catalog, kernels, TableSet(catalog, folder, texts)};
+  const Cell cell = {0, ask.m, 1};
+  const Device device{.arch = ask.arch};
+  return Decision(menu, cell, device, {cell, Pin(ask.pin, "choice"), false, ask.preferred, ask.lent}).explain();
+}
+
+}  // namespace
+
+TEST_CASE("the first runnable choice of the row wins, then the last resort") {
+  const std::vector tables = {
+      table_text(90, {{{0, 8, 1}, {{"absent", 1}, {"small", 2}, {"wide:w=2", 3}, {"wide:w=1", 4}}}})};
+  CHECK(decide(tables, {.m = 10}).choice == "small");
+  CHECK(decide(tables, {.m = 11}).choice == "wide:w=2");
+  CHECK(decide(tables, {.m = 5, .pin = "wide"}).choice == "wide:w=2");
+  CHECK(decide(tables, {.m = 51, .pin = "wide"}).choice == "wide:w=1");
+  CHECK(decide(tables, {.m = 101}).summary() == "fold f32, side = left, m = 101, k = 1: any (last resort)");
+  CHECK(decide(tables, {.m = 1001}).choice == "vendor");
+  CHECK(decide({}, {.m = 1}).choice == "any");
+  check_rejected("\"native\" cannot run", [&] { return decide(tables, {.m = 1001, .pin = "native"}); });
+  check_rejected("no choice can run", [&] { return decide(tables, {.m = 2001}); });
+
+  CHECK(decide(tables, {.m = 11}).text() ==
+        R"(fold f32, side = left, m = 11, k = 1: wide:w=2 (shipped fold.f32.sm_90.table, row side = left, m = 8, k = 1)
+  scratch: 0 bytes
+  small, 2 us in the table (its limit is 10)
+* wide:w=2, 3 us in the table
+  wide:w=1, 4 us in the table
+  any
+  vendor
+)");
+}
+
+TEST_CASE("a choice that needs too much scratch is passed over, unless it is pinned") {
+  const std::vector tables = {table_text(90, {{{0, 8, 1}, {{"vendor", 1}, {"small", 2}}}})};
+  CHECK(decide(tables, {}).scratch_bytes == 64);
+  CHECK(decide(tables, {.preferred = 63}).choice == "small");
+  CHECK(decide(tables, {.lent = 63}).choice == "small");
+  CHECK(decide(tables, {.lent = 64}).choice == "vendor");
+  CHECK(decide(tables, {.pin = "vendor", .preferred = 0}).choice == "vendor");
+  CHECK(decide(tables, {.m = 1500, .preferred = 0}).choice == "vendor");
+  check_rejected("scratch has 63 bytes; expected at least 64",
+                 [&] { return decide(tables, {.pin = "vendor", .lent = 63}); });
+}
+
+TEST_CASE("a table is borrowed from the nearest architecture at or below, then above") {
+  const auto only = [](int arch, const char* choice) { return table_text(arch, {{{0, 8, 1}, {{choice, 1}}}}); };
+  const std::vector tables = {only(100, "wide:w=2"), only(80, "small"), only(90, "wide:w=1")};
+  CHECK(decide(tables, {.arch = 90}).choice == "wide:w=1");
+  CHECK(decide(tables, {.arch = 89}).choice == "small");
+  CHECK(decide(tables, {.arch = 75}).choice == "small");
+  CHECK(decide(tables, {.arch = 120}).choice == "wide:w=2");
+  CHECK(decide(tables, {.arch = 89}).reason.starts_with("borrowed from shipped fold.f32.sm_80.table"));
+
+  const TemporaryFolder folder;
+  tools::replace_file(folder.path() + "/FOLD.F32.SM_90.TABLE", only(90, "any"));
+  tools::replace_file(folder.path() + "/fold.f32.sm_80.table.partial", "not a table");
+  CHECK(decide(tables, {.arch = 90}, folder.path()).choice == "any");
+  CHECK(decide(tables, {.arch = 80}, folder.path()).choice == "small");
+  check_rejected("BATCHOL_TABLE_DIR is", [&] { return decide(tables, {}, folder.path() + "/missing"); });
+  tools::replace_file(folder.path() + "/fold.f32.sm_86.table",
+                      print_table({"fold", "f64", 86, "g", 1, "1", "0", {}}, keys));
+  check_rejected("holds fold for f64; expected fold for f32", [&] { return decide(tables, {}, folder.path()); });
+}
+
+TEST_CASE("the nearest row is the one that a full search finds") {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  const auto random_cell = [&] {
+    const auto size = [&] { return std::llround(std::exp2(std::uniform_real_distribution(0.0, 12.0)(random))); };
+    return Cell{static_cast<std::int64_t>(random() % 2), size(), size()};
+  };
+  const auto distance = [](const Cell& a, const Cell& b) {
+    const auto apart = [&](int k) {
+      return std::abs(std::log2(static_cast<double>(a[k]) / static_cast<double>(b[k])));
+    };
+    return a[0] == b[0] ? 2 * apart(1) + apart(2) : std::numeric_limits<double>::infinity();
+  };
+  Table table;
+  for (int rows = 0; rows < 200; rows += 5) {
+    while (std::ssize(table.rows) < rows) table.rows[random_cell()] = {};
+    const TableIndex index(table, "", keys, spellings);
+    for (int query = 0; query < 30; ++query) {
+      const Cell cell = random_cell();
+      double least = std::numeric_limits<double>::infinity();
+      for (const auto& row : table.rows) least = std::min(least, distance(row.first, cell));
+      const auto* found = index.nearest(cell);
+      REQUIRE((found == nullptr) == std::isinf(least));
+      if (found != nullptr) CHECK(distance(found->cell, cell) <= least + 1e-4);
+    }
+  }
+}

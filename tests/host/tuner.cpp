@@ -1,0 +1,144 @@
+// The tuner, on a subject whose times are formulas.
+#include <array>
+#include <filesystem>
+#include <set>
+#include <stdexcept>
+
+#include <batchol/ops/potrf/spec.hpp>
+
+#include "support/standard_error.hpp"
+#include "support/testing.hpp"
+#include "tune/audit.hpp"
+#include "tune/shapes.hpp"
+#include "tune/tune.hpp"
+
+using namespace batchol;
+using namespace batchol::test;
+using namespace batchol::tools;
+
+namespace {
+
+/// `linear` wins up to n = 309 and `flat` from there on. `cheat` is fastest and wrong, and runs only n = 10.
+class Formulas final : public Subject {
+ public:
+  std::vector<Cell> prepared;
+  std::vector<std::string_view> runs;
+  std::size_t interrupt_after = 1000;
+
+  [[nodiscard]] const detail::Catalog& catalog() const override { return catalog_; }
+  [[nodiscard]] std::span<const std::string_view> shipped_tables() const override { return {}; }
+  [[nodiscard]] std::string sources() const override { return "abc"; }
+  [[nodiscard]] std::vector<Cell> grid() const override { return {{0, 10, 4}, {0, 100, 4}, {0, 1000, 4}}; }
+  [[nodiscard]] bool within_grid_size(const Cell& cell) const override { return cell[1] > 10; }
+  [[nodiscard]] double effort(const Cell& /*cell*/) const override { return 1; }
+  [[nodiscard]] Explanation explain(const Cell& /*cell*/, const Device& /*device*/) const override { return {}; }
+
+  std::vector<std::string_view> prepare(const Cell& cell) override {
+    if (prepared.size() == interrupt_after) throw std::runtime_error("interrupted");
+    prepared.push_back(cell);
+    return {choices.begin(), choices.begin() + (cell[1] == 10 ? 3 : 2)};
+  }
+  Run run(std::string_view choice) override {
+    runs.push_back(choice);
+    if (choice == "cheat") return {1};
+    return {choice == "linear" ? static_cast<double>(prepared.back()[1]) : 300};
+  }
+  [[nodiscard]] bool is_right() const override { return runs.back() != "cheat"; }
+
+ private:
+  static constexpr std::array<std::string_view, 3> choices = {"linear", "flat", "cheat"};
+  detail::Catalog catalog_ = {"potrf", "f32", Potrf::keys, choices, {}};
+};
+
+struct Job {
+  TemporaryFolder folder;
+  Table header = {"potrf", "f32", 90, "gpu", 1, "13.0", "abc", {}};
+  std::string path = folder.path() + "/potrf.f32.sm_90.table";
+
+  /// Returns what was printed to standard error.
+  std::string run(Formulas& subject, const std::vector<Cell>& shapes = {}) const {
+    return standard_error_of(
+        [&] { std::filesystem::remove(tune_table(subject, header, shapes, folder.path(), {}).checkpoint); });
+  }
+  [[nodiscard]] Table table() const { return detail::read_table_file(path, Potrf::keys); }
+};
+
+}  // namespace
+
+TEST_CASE("ties within 3% go to the earlier candidate") {
+  CHECK(rank({{"a", 102}, {"b", 100}, {"c", 200}, {"d", 150}}) ==
+        Ranking{{"a", 102}, {"b", 100}, {"d", 150}, {"c", 200}});
+  CHECK(rank({{"a", 104}, {"b", 100}}) == Ranking{{"b", 100}, {"a", 104}});
+}
+
+TEST_CASE("close choices take turns") {
+  Formulas subject;
+  CHECK(CellTimer(subject).measure({0, 290, 1}) == Ranking{{"linear", 290}, {"flat", 300}});
+  const std::vector<std::string_view> last(subject.runs.end() - 4, subject.runs.end());
+  CHECK(last == std::vector<std::string_view>{"linear", "flat", "linear", "flat"});
+}
+
+TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {
+  const Job job;
+  Formulas subject;
+  CHECK(job.run(subject).find("WRONG RESULT: cheat for potrf f32, uplo = lower, n = 10") != std::string::npos);
+  std::int64_t last_linear = 0;
+  std::int64_t first_flat = 1000;
+  for (const auto& [cell, ranking] : job.table().rows) {
+    CHECK(ranking.size() == 2);
+    if (ranking[0].choice == "linear") last_linear = cell[1];
+    if (ranking[0].choice == "flat") first_flat = std::min(first_flat, cell[1]);
+  }
+  CHECK(last_linear <= 309);
+  CHECK(first_flat > 309);
+  CHECK(10 * first_flat <= 11 * last_linear);
+  CHECK(subject.prepared.size() < 10);
+}
+
+TEST_CASE("an interrupted tune leaves no table, and goes on where it stopped") {
+  Job job;
+  Formulas interrupted;
+  interrupted.interrupt_after = 4;
+  CHECK_THROWS_WITH(job.run(interrupted), "interrupted");
+  CHECK(!std::filesystem::exists(job.path));
+
+  Formulas resumed;
+  SUBCASE("with the same kernels") {
+    job.run(resumed);
+    CHECK(resumed.prepared.size() + 4 == job.table().rows.size());
+  }
+  SUBCASE("but not with other kernels") {
+    job.header.sources = "def";
+    job.run(resumed);
+    CHECK(resumed.prepared.size() == job.table().rows.size());
+  }
+}
+
+TEST_CASE("a user's own shapes are added to the table that is there") {
+  const Job job;
+  Formulas whole;
+  job.run(whole);
+  Table expected = job.table();
+  expected.rows[{1, 60, 9}] = {{"linear", 60}, {"flat", 300}};
+
+  Formulas own;
+  job.run(own, parse_shape("N=60, batch=9,uplo=Upper", Potrf::keys));
+  CHECK(own.prepared.size() == 1);
+  CHECK(job.table() == expected);
+}
+
+TEST_CASE("shapes are checked") {
+  CHECK(parse_shape("batch=2,n=3", Potrf::keys) == std::vector<Cell>{{0, 3, 2}, {1, 3, 2}});
+  check_rejected("has no value for batch", [] { return parse_shape("n=3", Potrf::keys); });
+  check_rejected("has a bad n, -3", [] { return parse_shape("n=-3,batch=1", Potrf::keys); });
+  check_rejected("has a bad uplo, left", [] { return parse_shape("n=3,batch=1,uplo=left", Potrf::keys); });
+  check_rejected("unknown key \"m\"", [] { return parse_shape("m=3", Potrf::keys); });
+}
+
+TEST_CASE("an audit compares the automatic call with the best pin, off the grid") {
+  Formulas subject;
+  CHECK(selection_losses(subject, {{0, 100, 1}, {0, 600, 1}}) == std::vector{3.0, 1.0});
+  for (const Cell& cell : random_cells(subject, 50, 1)) {
+    CHECK((cell[0] == 0 && cell[1] > 10 && cell[1] <= 1000 && cell[2] <= 4));
+  }
+}

@@ -1,0 +1,100 @@
+// Views and options.
+#include <complex>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <random>
+#include <set>
+#include <type_traits>
+#include <vector>
+
+#include <batchol/core/checks.hpp>
+#include <batchol/core/views.hpp>
+
+#include "support/testing.hpp"
+
+using namespace batchol;
+using namespace batchol::test;
+
+namespace {
+
+constexpr float* no_data = nullptr;
+
+template <class P>
+using ViewOf = decltype(col_major(std::declval<P>(), std::declval<Shape>()));
+
+template <class S>
+concept WithoutCount = requires { S{.rows = 1, .cols = 1}; };
+
+static_assert(std::is_trivially_copyable_v<Batch<float>>);
+static_assert(std::same_as<ViewOf<float* const*>, ViewOf<float*>>);
+static_assert(std::same_as<ViewOf<const double**>, Batch<const double>>);
+static_assert(std::same_as<ViewOf<const std::complex<float>*>, Batch<const tools::Complex32>>);
+static_assert(std::same_as<ViewOf<double2*>, Batch<tools::Complex64>>);
+static_assert(std::same_as<ViewOf<std::unique_ptr<float[]>&>, Batch<float>>);
+static_assert(std::convertible_to<Batch<float>, Batch<const float>> &&
+              !std::convertible_to<Batch<const float>, Batch<float>>);
+static_assert(!MatrixPointer<int*> && !MatrixPointer<float> && !MatrixPointer<long double*>);
+static_assert(!std::convertible_to<double, Extent> && !WithoutCount<Shape>);
+
+}  // namespace
+
+TEST_CASE("ld and stride default to packed") {
+  std::vector<float> data(64);
+  const auto columns = col_major(data.data(), {.rows = 2, .cols = 3, .count = std::size_t{4}});
+  CHECK(&columns[2](1, 2) - data.data() == 17);
+  const auto rows = row_major(data.data(), {.rows = 2, .cols = 3, .count = 4, .ld = 5});
+  CHECK(&rows[2](1, 2) - data.data() == 27);
+  CHECK(&rows.transposed()[2](2, 1) == &rows[2](1, 2));
+  CHECK(rows.transposed().rows() == 3);
+  CHECK(rows.slice(1, 2)[1].data() == rows[2].data());
+  CHECK(col_major(data.data(), {.rows = 2, .cols = 2, .count = 9, .stride = 0})[8].data() == data.data());
+}
+
+TEST_CASE("an impossible shape names its cause") {
+  const auto rejected = [](std::string_view cause, const Shape& shape) {
+    check_rejected(cause, [&] { return col_major(no_data, shape); });
+  };
+  constexpr std::int64_t huge = std::int64_t{1} << 40;
+  rejected("batchol::col_major: rows is -1; expected 0 or more", {.rows = -1, .cols = 1, .count = 1});
+  rejected("count is 18446744073709551615; expected less than 2^63", {.rows = 1, .cols = 1, .count = ~std::size_t{0}});
+  rejected("ld is 3; expected at least the 4 rows", {.rows = 4, .cols = 2, .count = 1, .ld = 3});
+  rejected("stride is -4", {.rows = 2, .cols = 2, .count = 2, .stride = -4});
+  rejected("overflow", {.rows = huge, .cols = huge, .count = 1});
+  rejected("overflow", {.rows = 4096, .cols = 4096, .count = huge});
+  check_rejected("ld is 3; expected at least the 4 cols",
+                 [] { return row_major(no_data, {.rows = 2, .cols = 4, .count = 1, .ld = 3}); });
+  check_rejected("a pointer array takes none",
+                 [] { return col_major(&no_data, {.rows = 1, .cols = 1, .count = 1, .stride = 1}); });
+  check_rejected("first is 3 and count is 2",
+                 [] { return col_major(no_data, {.rows = 1, .cols = 1, .count = 4}).slice(3, 2); });
+}
+
+TEST_CASE("the overlap tests agree with listing every element") {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  const auto between = [&](int low, int high) { return std::uniform_int_distribution(low, high)(random); };
+  int overlapping = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    const int rows = between(1, 4);
+    const detail::Geometry g{rows,           between(1, 4),     between(1, 5), rows + between(0, 9),
+                             between(1, 20), Layout::col_major, false};
+    std::set<std::int64_t> elements;
+    for (std::int64_t e = 0; e < g.count * g.cols * g.rows; ++e) {
+      elements.insert(e % g.rows + e / g.rows % g.cols * g.ld + e / g.rows / g.cols * g.stride);
+    }
+    CAPTURE(trial);
+    CHECK(items_overlap(g) == (std::ssize(elements) < g.count * g.cols * g.rows));
+    overlapping += items_overlap(g) ? 1 : 0;
+    const int low = between(0, 100);
+    const int high = low + between(0, 3);
+    CHECK(has_element_between(g, 0, low, high) == (elements.lower_bound(low) != elements.upper_bound(high)));
+  }
+  CHECK(overlapping > 300);
+}
+
+TEST_CASE("a workspace preference is checked when it is parsed") {
+  CHECK(parse_workspace("min") == Workspace::min);
+  CHECK(parse_workspace(" Default ") == Workspace::standard);
+  CHECK(parse_workspace("MAX") == Workspace::max);
+  check_rejected("workspace is \"lots\"; expected min, default or max", [] { return parse_workspace("lots"); });
+}

@@ -1,0 +1,83 @@
+// Promise 4: full precision.
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "support/factor.cuh"
+
+using namespace batchol;
+using namespace batchol::test;
+
+TEST_CASE_TEMPLATE("potrf passes LAPACK's test on its nine matrix types", T, ALL_SCALARS) {
+  std::vector orders = {0, 1, 2, 3, 5, 10, 32, 33, 50};
+  if (on_gpu) orders.insert(orders.end(), {7, 8, 9, 15, 16, 17, 31, 63, 64, 65, 127, 128, 129, 200});
+  for (const int n : orders) {
+    const auto a = lapack_batch<T>(n);
+    for_each_way<T>(n, both_triangles,
+                    [&](auto choice, auto storage) { check_factors(a, factor(a, choice, storage), lapack_info(n)); });
+  }
+}
+
+TEST_CASE_TEMPLATE("potrf is right on both sides of every tile edge", T, ALL_SCALARS) {
+  std::vector<int> orders;
+  for (int n = 1; n <= (on_gpu ? 136 : 41); ++n) orders.push_back(n);
+  orders.insert(orders.end(), {63, 64, 65, 96, 97, 129, 161});
+  if (on_gpu) orders.insert(orders.end(), {191, 192, 193, 255, 256, 257, 321});
+  for (const int n : orders) {
+    const auto a = spd_batch<T>({.n = n});
+    const Storage alternating = {.uplo = n % 2 == 0 ? Uplo::lower : Uplo::upper};
+    for_each_way<T>(n, on_gpu ? both_triangles : std::vector{alternating},
+                    [&](auto choice, auto storage) { check_factors(a, factor(a, choice, storage)); });
+  }
+}
+
+TEST_CASE_TEMPLATE("the backward error is under 4 roundoffs, or within 3 times the reference's", T, ALL_SCALARS) {
+  const std::string_view reference = on_gpu ? Vendor::name : Host::name;
+  for (const int n : on_gpu ? std::vector{1, 2, 8, 32, 100, 250, 700} : std::vector{1, 2, 8, 32, 72}) {
+    // Covariances, then LAPACK's dense types that are far from underflow.
+    auto a = spd_batch<T>({.n = n, .count = n <= 250 ? 6 : 1});
+    if (n <= 250) {
+      const auto types = lapack_batch<T>(n);
+      int item = 2;
+      for (const int type : {2, 6, 7, 9}) a.assign(item++, types, type - 1);
+    }
+    // Eight items or more send the vendor's choice to potrfBatched.
+    Matrices<T> many({.n = n, .count = on_gpu ? 8 : a.count});
+    for (int item = 0; item < many.count; ++item) many.assign(item, a, item % a.count);
+    const auto theirs = factor(many, reference);
+    std::vector<double> limits(a.count);
+    for (int item = 0; item < a.count; ++item)
+      limits[item] = std::max(4.0, 3 * error_of(a, theirs.l, item, n).frobenius);
+
+    for_each_way<T>(n, {Storage{}}, [&](auto choice, auto storage) {
+      const auto ours = factor(a, choice, storage);
+      for (int item = 0; item < a.count; ++item) {
+        CAPTURE(item);
+        CHECK(error_of(a, ours.l, item, n).frobenius <= limits[item]);
+      }
+    });
+  }
+}
+
+TEST_CASE_TEMPLATE("small exact factors come out exactly", T, ALL_SCALARS) {
+  for_each_way<T>(2, both_triangles, [](auto choice, auto storage) {
+    CHECK(factor(copies_of<T>({{4}, {2, 5}}, 2), choice, storage).l.elements ==
+          copies_of<T>({{2}, {1, 2}}, 2).elements);
+    if constexpr (ComplexScalar<T>) {
+      CHECK(factor(copies_of<T>({{1}, {T(0, 2), 5}}), choice, storage).l.elements ==
+            copies_of<T>({{1}, {T(0, 2), 1}}).elements);
+    }
+  });
+}
+
+TEST_CASE("the upper factor of a complex matrix is not conjugated") {
+  using T = tools::Complex64;
+  const std::vector<T> a = {1, 0, T(0, -2), 5};
+  const tools::DeviceArray<int> info(1);
+  for (const auto choice : gpu_choices<T>(2)) {
+    CAPTURE(choice);
+    const tools::DeviceArray<T> memory(a);
+    potrf(col_major(memory, {.rows = 2, .cols = 2, .count = 1}), info, {.uplo = Uplo::upper, .choice = choice});
+    CHECK(memory.download() == std::vector<T>{1, 0, T(0, -2), 1});
+  }
+}

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# The programs, run as a user would run them.
+# usage: command_lines.sh QUICKSTART TUNE BENCH
+set -euo pipefail
+quickstart=$1 tune=$2 bench=$3
+tables=$(dirname "$0")/../../include/batchol/tuned
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+unset BATCHOL_TABLE_DIR BATCHOL_POTRF_CHOICE
+
+# expect STATUS PATTERN COMMAND...
+expect() {
+  local status=0 output
+  output=$("${@:3}" 2>&1) || status=$?
+  if [[ $status != "$1" ]] || ! grep -Eq -- "$2" <<<"$output"; then
+    printf '%s\nexpected status %s and /%s/, got status %s and:\n%s\n' "${*:3}" "$1" "$2" "$status" "$output"
+    exit 1
+  fi
+}
+
+printf '%%%%MatrixMarket matrix array real symmetric\n2 2\n4\n2\n5\n' >"$work/s.mtx"
+head -n 4 "$work/s.mtx" >"$work/cut.mtx"
+expect 0 '^failed +0 items' "$quickstart"
+expect 0 '^logdet +2\.77258872223978' "$quickstart" "$work/s.mtx"
+expect 0 'no usable GPU.*Host' env CUDA_VISIBLE_DEVICES= "$quickstart" "$work/s.mtx"
+expect 1 'cut.mtx:4: the file is truncated' "$quickstart" "$work/cut.mtx"
+expect 1 'cannot open' "$quickstart" "$work/missing.mtx"
+
+sed 's/^sources .*/sources 0/' "$tables/potrf.f32.sm_90.table" >"$work/potrf.f32.sm_90.table"
+head -n 20 "$tables/potrf.f64.sm_90.table" >"$work/potrf.f64.sm_90.table"
+expect 0 'valid.*current' "$tune" check "$tables"/*.table
+expect 2 'valid.*stale' "$tune" check "$work/potrf.f32.sm_90.table"
+expect 1 'potrf.f64.sm_90.table:20: the table is cut short' "$tune" check "$work/potrf.f64.sm_90.table"
+expect 0 'shipped potrf.f64.sm_90.table, row uplo = upper, n = 64, batch = 128' \
+  env CUDA_VISIBLE_DEVICES= "$tune" explain --scalar f64 n=64,batch=128
+expect 1 'has no value for batch' "$tune" explain n=64
+expect 1 'needs a GPU' env CUDA_VISIBLE_DEVICES= "$tune" tune --out "$work/new"
+expect 1 'needs a GPU' env CUDA_VISIBLE_DEVICES= "$bench"
+expect 1 'unknown option --size' "$bench" --size 3
+[[ ! -e $work/new ]]

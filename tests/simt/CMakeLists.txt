@@ -1,0 +1,60 @@
+# The host compiler builds the real kernels for the SIMT runner. The stand-ins in include/ hide the headers they replace.
+
+set(kernels ${PROJECT_SOURCE_DIR}/tools/common/kernels.cu)
+set(cases ${potrf_sources} made_up_gpus.cu runner_checks.cu)
+set_source_files_properties(${kernels} ${cases} first_call.cu PROPERTIES LANGUAGE CXX)
+
+add_library(batchol_simt INTERFACE)
+target_include_directories(batchol_simt INTERFACE include .)
+target_link_libraries(batchol_simt INTERFACE batchol_test_support)
+target_compile_options(batchol_simt INTERFACE -Wno-unknown-pragmas -fno-strict-aliasing
+                       "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.hpp")
+
+add_library(batchol_sanitized INTERFACE)
+target_compile_options(batchol_sanitized INTERFACE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_link_options(batchol_sanitized INTERFACE -fsanitize=address,undefined)
+
+add_library(batchol_simt_runner OBJECT fiber.cpp runner.cpp mma.cpp cuda_runtime.cpp)
+target_link_libraries(batchol_simt_runner PUBLIC batchol_simt)
+
+function(batchol_add_sanitized name)
+  add_library(${name} OBJECT ${ARGN})
+  target_link_libraries(${name} PUBLIC batchol_simt batchol_sanitized)
+endfunction()
+
+foreach(scalar IN LISTS scalar_names)
+  batchol_add_sanitized(batchol_simt_${scalar} ${kernels})
+  target_compile_definitions(batchol_simt_${scalar} PRIVATE BATCHOL_SCALAR=${batchol_type_${scalar}})
+endforeach()
+batchol_add_sanitized(batchol_simt_cases ${cases})
+target_compile_options(batchol_simt_cases PRIVATE -fno-sanitize=undefined)
+
+add_executable(batchol-test-simt)
+target_link_libraries(batchol-test-simt PRIVATE batchol_simt_cases batchol_simt_runner batchol_simt_f32
+                      batchol_simt_f64 batchol_simt_c32 batchol_simt_c64)
+batchol_add_scalar_tests(simt batchol-test-simt)
+
+# The same cases for one scalar, as sm_75 runs them: with plain FMA in place of the matrix units.
+batchol_add_sanitized(batchol_simt_f64_fma ${kernels})
+target_compile_definitions(batchol_simt_f64_fma PRIVATE BATCHOL_SCALAR=double SIMT_WITHOUT_MATRIX_UNITS)
+add_executable(batchol-test-simt-fma without_matrix_units.cpp)
+target_link_libraries(batchol-test-simt-fma PRIVATE batchol_simt_cases batchol_simt_runner batchol_simt_f32
+                      batchol_simt_f64_fma batchol_simt_c32 batchol_simt_c64)
+batchol_add_test(simt.f64_without_matrix_units batchol-test-simt-fma "--test-case=*<f64>"
+                 "--source-file-exclude=*made_up_gpus*")
+
+file(GLOB host_cases CONFIGURE_DEPENDS ../host/*.cpp)
+add_executable(batchol-test-host ${host_cases} cuda_runtime.cpp ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
+target_include_directories(batchol-test-host PRIVATE include .)
+target_link_libraries(batchol-test-host PRIVATE batchol_test_support batchol_sanitized)
+batchol_add_test(host batchol-test-host)
+
+# Each case is about a first call, so each is a process of its own.
+add_executable(batchol-test-first-call first_call.cu fiber.cpp runner.cpp mma.cpp cuda_runtime.cpp ${kernels})
+target_link_libraries(batchol-test-first-call PRIVATE batchol_simt)
+target_compile_definitions(batchol-test-first-call PRIVATE BATCHOL_SCALAR=float)
+target_compile_options(batchol-test-first-call PRIVATE -O1 -g1 -fsanitize=thread)
+target_link_options(batchol-test-first-call PRIVATE -fsanitize=thread)
+foreach(case threads quiet allocations folder)
+  batchol_add_test(first_call.${case} $<TARGET_FILE:batchol-test-first-call> "--test-case=${case}:*")
+endforeach()

@@ -1,0 +1,17 @@
+// Stands in for arch/mma.cuh.
+#pragma once
+
+namespace batchol::detail::arch {
+
+inline constexpr int first_with_matrix_units = 80;
+
+#ifdef SIMT_WITHOUT_MATRIX_UNITS
+inline constexpr bool has_matrix_units = false;
+#else
+inline constexpr bool has_matrix_units = true;
+#endif
+
+void mma(float (&c)[4], const float (&a)[4], const float (&b)[2]);
+void mma(double (&c)[4], const double (&a)[4], const double (&b)[2]);
+
+}  // namespace batchol::detail::arch

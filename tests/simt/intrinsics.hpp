@@ -1,0 +1,55 @@
+// CUDA's keywords, built-in variables and intrinsics for the host compiler. It is included before every source file.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#include <cuda_runtime_api.h>
+
+#include "runner.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming, misc-unused-using-decls)
+
+#undef __launch_bounds__
+#define __launch_bounds__(...)
+
+inline const uint3& threadIdx = simt::built_ins.thread;
+inline const uint3& blockIdx = simt::built_ins.block;
+inline const dim3& blockDim = simt::built_ins.threads;
+inline const dim3& gridDim = simt::built_ins.blocks;
+
+using std::fma;
+inline int min(int a, int b) { return std::min(a, b); }
+inline int max(int a, int b) { return std::max(a, b); }
+
+inline void __syncthreads() { simt::sync_block(); }
+inline void __syncwarp() { simt::sync_warp(); }
+
+template <class T>
+T __shfl_sync(unsigned /*all_lanes*/, T value, int source, int width = simt::warp_size) {
+  const auto& lanes = simt::exchange(&value, sizeof value);
+  std::memcpy(&value, &lanes[threadIdx.x % simt::warp_size / width * width + source % width], sizeof value);
+  return value;
+}
+
+inline unsigned __ballot_sync(unsigned /*all_lanes*/, bool vote) {
+  const auto& lanes = simt::exchange(&vote, sizeof vote);
+  unsigned votes = 0;
+  for (int lane = 0; lane < simt::warp_size; ++lane) votes |= std::to_integer<unsigned>(lanes[lane].bytes[0]) << lane;
+  return votes;
+}
+
+inline int __popc(unsigned bits) { return std::popcount(bits); }
+inline unsigned __float_as_uint(float x) { return std::bit_cast<unsigned>(x); }
+inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
+inline int __double2hiint(double x) { return static_cast<int>(std::bit_cast<std::int64_t>(x) >> 32); }
+inline double __hiloint2double(int high, int low) {
+  return std::bit_cast<double>(std::int64_t{high} << 32 | static_cast<unsigned>(low));
+}
+inline float __frcp_rn(float x) { return 1 / x; }
+inline double __drcp_rn(double x) { return 1 / x; }
+
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, misc-unused-using-decls)

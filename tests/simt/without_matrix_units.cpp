@@ -1,0 +1,8 @@
+// Makes the current GPU one whose code cannot use the matrix units, before any test runs.
+#include "gpus.hpp"
+
+namespace {
+
+[[maybe_unused]] const cudaError_t switched = cudaSetDevice(simt::hopper_with_old_code);
+
+}  // namespace

@@ -1,0 +1,148 @@
+// Test matrices laid out in memory, in any storage form that a view can describe.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <ostream>
+#include <vector>
+
+#include <batchol/core/options.hpp>
+#include <batchol/core/views.hpp>
+
+#include "common/device_array.hpp"
+#include "support/matrices.hpp"
+#include "support/testing.hpp"
+
+namespace batchol::test {
+
+struct Storage {
+  Uplo uplo = Uplo::lower;
+  Layout layout = Layout::col_major;
+  /// Elements added to `ld`, between items, and before the first item.
+  int padding = 0;
+  int gap = 0;
+  int offset = 0;
+  /// A pointer array, with the items in memory in reverse order.
+  bool pointers = false;
+  /// What lies outside the named triangle: NaN shows a read, and a finite number shows a write.
+  bool finite_filler = false;
+
+  friend std::ostream& operator<<(std::ostream& out, const Storage& s) {
+    return out << (s.uplo == Uplo::lower ? "lower, " : "upper, ") << (s.layout == Layout::col_major ? "col" : "row")
+               << "_major, padding " << s.padding << ", gap " << s.gap << ", offset " << s.offset
+               << (s.pointers ? ", pointers" : "") << (s.finite_filler ? ", finite filler" : "");
+  }
+};
+
+inline const std::vector<Storage> both_triangles = {{.uplo = Uplo::lower}, {.uplo = Uplo::upper}};
+
+template <Scalar T>
+struct Factored {
+  Matrices<T> l;
+  std::vector<int> info;
+};
+
+/// The memory ends with the last element, so that a sanitizer sees any access past it.
+template <Scalar T>
+class Stored {
+ public:
+  Stored(const Matrices<T>& matrices, const Storage& storage, bool on_host = false)
+      : size_{matrices.n, matrices.count}, storage_(storage), on_host_(on_host), info_(size_.count, unwritten) {
+    const T filler = storage.finite_filler ? T(-777) : T(not_a_number<T>);
+    memory_.assign(size_.n == 0 ? storage.offset : start(storage.pointers ? 0 : size_.count - 1) + span(), filler);
+    for_each_element([&](int item, int i, int j, std::size_t at) { memory_[at] = as_stored(matrices[item](i, j)); });
+    original_ = memory_;
+    if (!on_host) {
+      device_memory_ = tools::DeviceArray<T>(memory_);
+      device_info_ = tools::DeviceArray<int>(info_);
+    }
+    if (storage.pointers) {
+      for (int item = 0; item < size_.count; ++item) pointers_.push_back(data() + start(item));
+      if (!on_host) device_pointers_ = tools::DeviceArray<T*>(pointers_);
+    }
+  }
+
+  [[nodiscard]] Batch<T> view() {
+    Shape shape{.rows = size_.n, .cols = size_.n, .count = size_.count, .ld = ld()};
+    const auto make = [&](auto* p) {
+      return storage_.layout == Layout::col_major ? col_major(p, shape) : row_major(p, shape);
+    };
+    if (storage_.pointers) return make(on_host_ ? pointers_.data() : device_pointers_.get());
+    shape.stride = stride();
+    return make(data() + storage_.offset);
+  }
+
+  [[nodiscard]] int* info() { return on_host_ ? info_.data() : device_info_.get(); }
+
+  /// Puts the input back, and spoils `info`.
+  void restore() const {
+    device_memory_.upload(original_);
+    device_info_.upload(std::vector(size_.count, unwritten));
+  }
+
+  /// Whether nothing at all has been written.
+  [[nodiscard]] bool untouched() {
+    fetch();
+    return is_original(memory_) && info_ == std::vector(size_.count, unwritten);
+  }
+
+  /// Reads the factors back, and checks that all else in the memory is as it was.
+  [[nodiscard]] Factored<T> result() {
+    fetch();
+    Factored<T> factored{Matrices<T>(size_), info_};
+    std::vector<T> rest = memory_;
+    for_each_element([&](int item, int i, int j, std::size_t at) {
+      factored.l(item, i, j) = as_stored(memory_[at]);
+      rest[at] = original_[at];
+    });
+    CHECK_MESSAGE(is_original(rest), "memory outside the named triangle was written");
+    return factored;
+  }
+
+ private:
+  static constexpr int unwritten = -99;
+
+  [[nodiscard]] T* data() { return on_host_ ? memory_.data() : device_memory_.get(); }
+  [[nodiscard]] std::size_t ld() const { return size_.n + storage_.padding; }
+  [[nodiscard]] std::size_t span() const { return ld() * (size_.n - 1) + size_.n; }
+  [[nodiscard]] std::size_t stride() const { return ld() * size_.n + storage_.gap; }
+  [[nodiscard]] std::size_t start(int item) const {
+    return storage_.offset + stride() * (storage_.pointers ? size_.count - 1 - item : item);
+  }
+  [[nodiscard]] T as_stored(T x) const { return storage_.uplo == Uplo::lower ? x : detail::conjugate(x); }
+
+  [[nodiscard]] bool is_original(const std::vector<T>& memory) const {
+    return memory.empty() ||
+           std::memcmp(static_cast<const void*>(memory.data()), original_.data(), sizeof(T) * memory.size()) == 0;
+  }
+
+  void fetch() {
+    if (on_host_) return;
+    memory_ = device_memory_.download();
+    info_ = device_info_.download();
+  }
+
+  /// Visits each (i, j) with i >= j, and the place in memory of it or of its mirror image.
+  template <class Visit>
+  void for_each_element(Visit visit) const {
+    const bool down = (storage_.uplo == Uplo::lower) == (storage_.layout == Layout::col_major);
+    for (int item = 0; item < size_.count; ++item) {
+      for (int j = 0; j < size_.n; ++j) {
+        for (int i = j; i < size_.n; ++i) visit(item, i, j, start(item) + (down ? i + j * ld() : i * ld() + j));
+      }
+    }
+  }
+
+  Size size_;
+  Storage storage_;
+  bool on_host_;
+  std::vector<T> memory_, original_;
+  std::vector<int> info_;
+  std::vector<T*> pointers_;
+  tools::DeviceArray<T> device_memory_;
+  tools::DeviceArray<int> device_info_;
+  tools::DeviceArray<T*> device_pointers_;
+};
+
+}  // namespace batchol::test

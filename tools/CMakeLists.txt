@@ -1,0 +1,9 @@
+batchol_add_kernels(batchol_kernels)
+
+add_executable(batchol-quickstart quickstart/main.cu quickstart/matrix_market.cpp)
+target_link_libraries(batchol-quickstart PRIVATE batchol_kernels_f64 batchol_kernels_c64)
+
+add_executable(batchol-tune tune/main.cpp tune/subjects.cu)
+target_link_libraries(batchol-tune PRIVATE batchol_kernels)
+batchol_hash_kernel_sources(potrf potrf_sources)
+set_source_files_properties(tune/subjects.cu PROPERTIES COMPILE_DEFINITIONS BATCHOL_POTRF_SOURCES="${potrf_sources}")

@@ -1,0 +1,30 @@
+// cuSOLVER's potrfBatched as its users call it, with none of batchol's wrapping.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <batchol/core/batch.hpp>
+#include <batchol/runtime/current_device.hpp>
+#include <batchol/runtime/cusolver.hpp>
+
+#include "common/device_array.hpp"
+
+namespace batchol::tools {
+
+/// A device array of pointers to the items of a strided batch.
+template <Scalar T>
+DeviceArray<T*> pointers_to(const Batch<T>& batch) {
+  std::vector<T*> pointers(batch.count());
+  for (std::int64_t item = 0; item < batch.count(); ++item) pointers[item] = batch[item].data();
+  return DeviceArray<T*>(pointers);
+}
+
+/// Factors the lower triangles of packed column-major matrices, on the default stream.
+template <Scalar T>
+void cusolver_potrf(std::int64_t n, const DeviceArray<T*>& items, int* info) {
+  detail::Cusolver(detail::current_device().ordinal, nullptr)
+      .potrf_batched(static_cast<int>(n), items.get(), info, static_cast<int>(items.size()));
+}
+
+}  // namespace batchol::tools

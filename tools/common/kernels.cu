@@ -1,0 +1,4 @@
+// Every kernel for the one scalar that BATCHOL_SCALAR names.
+#include "common/kernels.cuh"
+
+BATCHOL_INSTANTIATE_POTRF(BATCHOL_SCALAR);

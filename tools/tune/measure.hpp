@@ -1,0 +1,91 @@
+// Times the choices of one cell against each other.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/statistics.hpp"
+#include "tune/subject.hpp"
+
+namespace batchol::tools {
+
+/// Orders timings that come in candidate order, best first. Times within 3% tie, and the earlier candidate wins.
+inline Ranking rank(Ranking timings) {
+  for (auto place = timings.begin(); place != timings.end(); ++place) {
+    const double best = std::ranges::min_element(place, timings.end(), {}, &Timing::microseconds)->microseconds;
+    const auto winner =
+        std::find_if(place, timings.end(), [&](const Timing& t) { return t.microseconds <= 1.03 * best; });
+    std::rotate(place, winner, winner + 1);
+  }
+  return timings;
+}
+
+class CellTimer {
+ public:
+  explicit CellTimer(Subject& subject) : subject_(subject) {}
+
+  /// How many choices have been dropped for a wrong result.
+  [[nodiscard]] int wrong_results() const { return wrong_results_; }
+
+  /// The median time of each choice that can run the cell and gets it right, in candidate order, then of the `extra`
+  /// pins. Choices take turns, so that drift falls on all alike; one that is far behind sits out the later rounds.
+  Ranking measure(const Cell& cell, const std::vector<std::string_view>& extra = {}) {
+    std::vector<std::string_view> choices = subject_.prepare(cell);
+    choices.insert(choices.end(), extra.begin(), extra.end());
+    std::vector<Contender> field;
+    for (const std::string_view choice : choices) admit(field, cell, choice);
+
+    for (int round = 1; round < most_rounds; ++round) {
+      double best = std::numeric_limits<double>::infinity();
+      for (const Contender& contender : field) best = std::min(best, median(contender.times));
+      if (round >= least_rounds && best > short_microseconds) break;
+      for (Contender& contender : field) {
+        if (median(contender.times) < far_behind * best)
+          contender.times.push_back(subject_.run(contender.choice).microseconds);
+      }
+    }
+
+    Ranking timings;
+    for (const Contender& contender : field) {
+      timings.push_back({std::string(contender.choice), std::max(0.1, std::round(10 * median(contender.times)) / 10)});
+    }
+    return timings;
+  }
+
+ private:
+  struct Contender {
+    std::string_view choice;
+    std::vector<double> times;
+  };
+
+  static constexpr int least_rounds = 3;
+  static constexpr int most_rounds = 7;
+  static constexpr double far_behind = 1.3;
+  /// Shorter runs are noisy and cheap: they get a warm-up, and all the rounds.
+  static constexpr double short_microseconds = 500;
+
+  void admit(std::vector<Contender>& field, const Cell& cell, std::string_view choice) {
+    Run run = subject_.run(choice);
+    if (run.stalled || run.microseconds < short_microseconds) run = subject_.run(choice);
+    if (subject_.is_right()) {
+      field.push_back({choice, {run.microseconds}});
+      return;
+    }
+    ++wrong_results_;
+    const detail::Catalog& catalog = subject_.catalog();
+    std::fputs(detail::concat("\nWRONG RESULT: ", choice, " for ", catalog.operation, " ", catalog.scalar, ", ",
+                              describe(catalog.keys, cell), "; it is left out of that row\n")
+                   .c_str(),
+               stderr);
+  }
+
+  Subject& subject_;
+  int wrong_results_ = 0;
+};
+
+}  // namespace batchol::tools
