@@ -31,6 +31,7 @@ using namespace batchol::tools;
 constexpr const char* usage = R"(usage: batchol-bench [options]
 
 Times potrf beside cuSOLVER, MAGMA and the floor, checks every factor, and prints ratios.
+For batches of up to 32, a loop of cuSOLVER's Xpotrf is a peer as well.
 
   --scalar f32,f64,c32,c64   the scalars
   --n 8,16 --batch 128,512   orders and batches, each with each, up to 4 GiB (default: the grid)
@@ -57,17 +58,27 @@ class Bench {
     result.scalar = scalar_name<T>;
     result.n = n;
     result.batch = batch;
-    const auto ours = [&] {
-      potrf(workload_.matrices(), workload_.info(), {.uplo = workload_.uplo(), .choice = settings_.choice});
+    const auto ours = [&](const Batch<T>& a) {
+      return time_checked("batchol",
+                          [&] { potrf(a, workload_.info(), {.uplo = workload_.uplo(), .choice = settings_.choice}); });
     };
-    workload_.prepare(n, batch, Uplo::upper);
-    result.upper = time_checked("batchol, upper,", ours);
-
-    workload_.prepare(n, batch, Uplo::lower);
-    const DeviceArray<T*> pointers = pointers_to(workload_.matrices());
+    const auto stored_as = [&](Uplo uplo, Padding padding) {
+      workload_.prepare(n, batch, uplo, padding);
+      return ours(workload_.matrices());
+    };
+    result.odd_ld = stored_as(Uplo::lower, {.column = n % 2 == 0 ? 1 : 2});
+    result.unaligned = stored_as(Uplo::lower, {.start = 1});
+    result.upper = stored_as(Uplo::upper, {});
+    result.batchol = stored_as(Uplo::lower, {});
     result.choice = potrf_explain(workload_.matrices(), workload_.info(), {.choice = settings_.choice}).choice;
-    result.batchol = time_checked("batchol", ours);
-    result.cusolver = time_checked("cuSOLVER", [&] { cusolver_potrf(n, pointers, workload_.info()); });
+
+    const DeviceArray<T*> pointers = pointers_to(workload_.matrices());
+    result.pointers = ours(col_major(pointers, {.rows = n, .cols = n, .count = batch}));
+    result.cusolver = time_checked("potrfBatched", [&] { cusolver_potrf(n, pointers, workload_.info()); });
+    if (batch <= 32) {
+      const CusolverLoop<T> loop(workload_.matrices());
+      result.cusolver_loop = time_checked("Xpotrf", [&] { loop.potrf(workload_.info()); });
+    }
     if (const auto& magma = settings_.magma) {
       result.magma = time_checked("MAGMA", [&] { magma->potrf(n, pointers, workload_.info()); });
     }

@@ -1,4 +1,4 @@
-// cuSOLVER's potrfBatched as its users call it, with none of batchol's wrapping.
+// cuSOLVER as its users call it, with none of batchol's wrapping.
 #pragma once
 
 #include <cstdint>
@@ -26,5 +26,22 @@ void cusolver_potrf(std::int64_t n, const DeviceArray<T*>& items, int* info) {
   detail::Cusolver(detail::current_device().ordinal, nullptr)
       .potrf_batched(static_cast<int>(n), items.get(), info, static_cast<int>(items.size()));
 }
+
+/// cuSOLVER's `Xpotrf` on one packed column-major item after another, with its workspace allocated beforehand.
+template <Scalar T>
+class CusolverLoop {
+ public:
+  explicit CusolverLoop(const Batch<T>& a) : a_(a), work_(cusolver_.potrf_work_bytes<T>(a.rows())) {}
+
+  void potrf(int* info) const {
+    for (std::int64_t item = 0; item < a_.count(); ++item)
+      cusolver_.potrf(a_.rows(), a_[item].data(), work_.get(), info + item);
+  }
+
+ private:
+  Batch<T> a_;
+  detail::Cusolver cusolver_{detail::current_device().ordinal, nullptr};
+  DeviceArray<std::byte> work_;
+};
 
 }  // namespace batchol::tools

@@ -76,20 +76,30 @@ __global__ void __launch_bounds__(workload_threads)
   }
 }
 
-/// Packed column-major covariance matrices, with both triangles filled.
+/// Departures from packed storage, in elements.
+struct Padding {
+  /// Added to `ld`.
+  int column = 0;
+  /// Before the first item.
+  int start = 0;
+
+  bool operator==(const Padding&) const = default;
+};
+
+/// Column-major covariance matrices, with both triangles filled.
 template <Scalar T>
 class PotrfWorkload {
  public:
-  void prepare(std::int64_t n, std::int64_t count, Uplo uplo) {
-    const bool same_matrices = n == n_ && count <= filled_;
+  void prepare(std::int64_t n, std::int64_t count, Uplo uplo, Padding padding = {}) {
+    const bool same_matrices = n == n_ && padding == padding_ && count <= filled_;
     n_ = n;
     count_ = count;
     uplo_ = uplo;
+    padding_ = padding;
     if (same_matrices) return;
     filled_ = 0;
-    const auto elements = static_cast<std::size_t>(view(static_cast<T*>(nullptr)).stride() * count);
-    original_.reserve(elements);
-    matrices_.reserve(elements);
+    original_.reserve(elements());
+    matrices_.reserve(elements());
     info_.reserve(count);
     work_.reserve(blocks * n);
     launch<fill_covariances<T>>("fill", {.blocks = blocks, .threads = workload_threads}, view(original_.get()));
@@ -102,7 +112,7 @@ class PotrfWorkload {
 
   /// Puts the input back, and spoils `info`.
   void restore() const {
-    const std::size_t bytes = sizeof(T) * n_ * n_ * count_;
+    const std::size_t bytes = sizeof(T) * elements();
     check_cuda(cudaMemcpyAsync(matrices_.get(), original_.get(), bytes, cudaMemcpyDeviceToDevice), "restoring input");
     check_cuda(cudaMemsetAsync(info(), 0xff, sizeof(int) * count_), "spoiling info");
   }
@@ -121,8 +131,13 @@ class PotrfWorkload {
  private:
   static constexpr std::int64_t blocks = 2048;
 
-  [[nodiscard]] Batch<T> view(T* data) const { return col_major(data, {.rows = n_, .cols = n_, .count = count_}); }
+  [[nodiscard]] Shape shape() const { return {.rows = n_, .cols = n_, .count = count_, .ld = n_ + padding_.column}; }
+  [[nodiscard]] Batch<T> view(T* data) const { return col_major(data + padding_.start, shape()); }
+  [[nodiscard]] std::size_t elements() const {
+    return padding_.start + count_ * col_major(static_cast<T*>(nullptr), shape()).stride();
+  }
 
+  Padding padding_;
   std::int64_t n_ = 0, count_ = 0, filled_ = 0;
   Uplo uplo_ = Uplo::lower;
   DeviceArray<T> original_, matrices_;

@@ -65,7 +65,7 @@ class CellTimer {
 
   static constexpr int least_rounds = 3;
   static constexpr int most_rounds = 7;
-  static constexpr double far_behind = 1.3;
+  static constexpr double far_behind = 1.15;
   /// Shorter runs are noisy and cheap: they get a warm-up, and all the rounds.
   static constexpr double short_microseconds = 500;
 

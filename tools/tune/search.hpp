@@ -6,7 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <vector>
 
@@ -18,8 +20,7 @@ namespace batchol::tools {
 
 /// The cells halfway, on a log scale, between neighbours along the first log key whose winners differ, unless those
 /// are within 10% of each other.
-inline std::vector<Cell> midpoints(const Table& table, detail::Keys keys) {
-  const auto axis = static_cast<std::size_t>(std::ranges::count_if(keys, &detail::Key::exact));
+inline std::vector<Cell> midpoints(const Table& table, std::size_t axis) {
   std::map<Cell, Cell> previous_on_line;
   std::vector<Cell> cells;
   for (const auto& [cell, ranking] : table.rows) {
@@ -35,6 +36,29 @@ inline std::vector<Cell> midpoints(const Table& table, detail::Keys keys) {
     previous = cell;
   }
   return cells;
+}
+
+/// The cells beside those that bisection added, one step of the grid along the last key. Without them an added row
+/// would be the nearest for shapes on the neighbouring lines too, where the grid shows another winner.
+inline std::vector<Cell> beside_midpoints(const Subject& subject, const Table& table, std::size_t axis) {
+  const std::size_t last = subject.catalog().keys.size() - 1;
+  const std::vector<Cell> listed = subject.grid();
+  const std::set<Cell> grid(listed.begin(), listed.end());
+  std::set<Cell> cells;
+  for (const auto& [cell, ranking] : table.rows) {
+    if (grid.contains(cell) || last == axis) continue;
+    const auto above =
+        std::find_if(grid.upper_bound(cell), grid.end(), [&](const Cell& c) { return c[last] == cell[last]; });
+    if (above == grid.end()) continue;
+    for (const auto side : {above == grid.begin() ? above : std::prev(above), std::next(above)}) {
+      if (side == grid.end() || (*side)[axis] != (*above)[axis]) continue;
+      if (table.rows.at(*side)[0].choice == ranking[0].choice) continue;
+      Cell beside = *side;
+      beside[axis] = cell[axis];
+      cells.insert(beside);
+    }
+  }
+  return {cells.begin(), cells.end()};
 }
 
 /// Measures those of `cells` that `table` lacks, and calls `checkpoint` after each.
@@ -57,13 +81,13 @@ inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell
   }
 }
 
-/// Measures midpoints until none is left.
+/// Measures midpoints until none is left, then the cells beside them. The table holds the whole grid.
 inline void bisect(Subject& subject, CellTimer& timer, Table& table, const std::function<void()>& checkpoint) {
-  for (int pass = 1;; ++pass) {
-    const std::vector<Cell> cells = midpoints(table, subject.catalog().keys);
-    if (cells.empty()) return;
-    measure_missing(subject, timer, cells, table, detail::concat("bisection ", pass), checkpoint);
+  const auto axis = static_cast<std::size_t>(std::ranges::count_if(subject.catalog().keys, &detail::Key::exact));
+  for (std::vector<Cell> cells; !(cells = midpoints(table, axis)).empty();) {
+    measure_missing(subject, timer, cells, table, "bisecting", checkpoint);
   }
+  measure_missing(subject, timer, beside_midpoints(subject, table, axis), table, "filling in", checkpoint);
 }
 
 }  // namespace batchol::tools

@@ -3,8 +3,6 @@
 
 #include <concepts>
 
-#include <batchol/core/scalar.hpp>
-
 namespace batchol::detail::arch {
 
 /// Returns `value`, with its origin hidden, so that it stays in a register and is not worked out again at each use.
@@ -18,13 +16,10 @@ __device__ __forceinline__ I keep(I value) {
   return value;
 }
 
-/// A store through a pointer that came out of a pointer array, which could point into any memory space.
-template <Scalar T>
-__device__ __forceinline__ void store_global(T* global, T value) {
-#ifdef __CUDA_ARCH__
-  __builtin_assume(__isGlobal(global));
-#endif
-  *global = value;
+/// Returns `pointer`, known to be into global memory. One that came out of a pointer array could point anywhere.
+template <class T>
+__device__ __forceinline__ T* in_global(T* pointer) {
+  return static_cast<T*>(__cvta_global_to_generic(keep(__cvta_generic_to_global(pointer))));
 }
 
 }  // namespace batchol::detail::arch

@@ -1,8 +1,6 @@
 // Scalar arithmetic whose rounding does not depend on the compiler's floating-point flags.
 #pragma once
 
-#include <cuda/std/limits>
-
 #include <batchol/arch/rsqrt.cuh>
 #include <batchol/core/scalar.hpp>
 
@@ -41,11 +39,6 @@ struct Pivot {
 
 /// Whether a subnormal pivot gets its root, or may be taken for zero, which is quicker.
 enum class Subnormals { work, fail };
-
-template <RealScalar R>
-__device__ __forceinline__ bool is_positive_subnormal(R x) {
-  return x > 0 && x < cuda::std::numeric_limits<R>::min();
-}
 
 template <Subnormals = Subnormals::work>
 __device__ __forceinline__ Pivot<float> take_root(float pivot) {

@@ -3,6 +3,8 @@
 
 #include <concepts>
 
+#include <cuda/std/limits>
+
 #include <batchol/core/scalar.hpp>
 #include <batchol/device/arithmetic.cuh>
 #include <batchol/device/lane_rows.cuh>
@@ -28,6 +30,15 @@ __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height,
   product.subtract_from(panel.strip(col).from_row(row));
 }
 
+template <RealScalar R>
+__device__ __forceinline__ bool failed_on_subnormal(const StripPivots<R>& pivots) {
+  if (pivots.inverse_root[strip_width - 1] > 0) return false;
+  bool found = false;
+#pragma unroll
+  for (const R value : pivots.value) found |= value > 0 && value < cuda::std::numeric_limits<R>::min();
+  return found;
+}
+
 /// A warp factors the head of the strip at `col`: its diagonal block, and the 24 rows below. Nothing that follows reads
 /// the diagonal itself, so its roots are left for later.
 ///
@@ -35,7 +46,7 @@ __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height,
 /// diagonal block, where shuffles would cost two instructions a value; and subnormal pivots get a second attempt.
 template <Scalar T, bool Packed, Subnormals Attempt = sizeof(Real<T>) == 8 ? Subnormals::fail : Subnormals::work>
 __device__ __forceinline__ void factor_head(Panel<T, Packed> panel, int height, int col) {
-  constexpr int copied_rows = std::same_as<T, double> ? strip_width : 0;
+  constexpr int copied_rows = std::same_as<T, double> && Attempt == Subnormals::fail ? strip_width : 0;
   const Strip<T> head = panel.strip(col).from_row(col);
   const int row = min(lane_index(), height - col - 1);
   T x[copied_rows + 1][strip_width];
@@ -43,17 +54,15 @@ __device__ __forceinline__ void factor_head(Panel<T, Packed> panel, int height, 
   for (int slot = 0; slot <= copied_rows; ++slot) head.read(slot < copied_rows ? slot : row, 0, x[slot]);
 
   StripPivots<Real<T>> pivots;
-  bool met_subnormal = false;
   factor_lane_rows<(copied_rows > 0 ? 1 : warp_size), strip_width, Attempt>(x, [&](int k, Pivot<Real<T>> pivot) {
     pivots.value[k] = pivot.value;
     pivots.inverse_root[k] = pivot.inverse_root;
-    met_subnormal |= is_positive_subnormal(pivot.value);
   });
+  __syncwarp();  // Every lane has read the rows that others will write.
   if constexpr (Attempt == Subnormals::fail) {
-    if (met_subnormal) return factor_head<T, Packed, Subnormals::work>(panel, height, col);
+    if (failed_on_subnormal(pivots)) return factor_head<T, Packed, Subnormals::work>(panel, height, col);
   }
 
-  __syncwarp();  // Every lane has read the rows that others now write.
   if (row == lane_index()) head.write(row, 0, x[copied_rows]);
   if (lane_index() == 0) panel.pivots(col) = pivots;
 }
@@ -115,7 +124,10 @@ __device__ __forceinline__ void factor_panel(Panel<T, Packed> panel, int height,
     // Roles rotate, or the pivots of all resident blocks would queue on one of the multiprocessor's four schedulers.
     role = role + 1 < warps ? role + 1 : 0;
   }
-  for (int col = thread_index(); col < width; col += thread_count()) panel(col, col) = take_root(panel.pivot(col)).root;
+#pragma unroll 1
+  for (int col = thread_index(); col < width; col += thread_count()) {
+    panel(col, col) = take_root(panel.pivot(col)).root;
+  }
   __syncthreads();
 }
 
@@ -137,6 +149,7 @@ template <Scalar T, bool Packed>
 __device__ __forceinline__ void report_pivots(Panel<T, Packed> panel, int first_col, int width, int& info) {
   if (warp_index() != 0) return;
   int good = 0;
+#pragma unroll 1
   for (int first = 0; first < width; first += warp_size) {
     const int col = first + lane_index();
     good += __popc(__ballot_sync(all_lanes, col < width && panel.inverse_root(col) > 0));

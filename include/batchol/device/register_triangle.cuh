@@ -1,6 +1,7 @@
 // A small matrix's lower triangle, held in the registers of a group of lanes.
 #pragma once
 
+#include <batchol/arch/hints.cuh>
 #include <batchol/core/batch.hpp>
 #include <batchol/core/integer.hpp>
 #include <batchol/core/scalar.hpp>
@@ -60,7 +61,7 @@ class RegisterTriangle {
   __device__ __forceinline__ void for_each_element(Visit visit) {
     constexpr bool down = Stored == Layout::col_major;
     const int lane = lane_index() % Lanes;
-    T* line_start = matrix_.data() + lane;
+    T* line_start = arch::in_global(matrix_.data()) + lane;
 #pragma unroll
     for (int line = 0; line < Order; ++line, line_start += matrix_.ld()) {
 #pragma unroll

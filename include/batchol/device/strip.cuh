@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include <batchol/arch/shared_memory.cuh>
 #include <batchol/core/scalar.hpp>
 
 namespace batchol::detail {
@@ -21,18 +22,22 @@ class Strip {
   /// The elements in 16 bytes.
   static constexpr int piece = 16 / sizeof(T);
 
-  __device__ __forceinline__ explicit Strip(T* row_zero) : data_(row_zero) {}
+  static constexpr unsigned row_bytes = strip_width * sizeof(T);
 
-  __device__ __forceinline__ static constexpr int offset(int row, int col) {
+  /// `address` is that of row 0, in shared memory.
+  __device__ __forceinline__ explicit Strip(unsigned address) : address_(address) {}
+
+  /// The bytes from the strip's start to an element.
+  __device__ __forceinline__ static constexpr unsigned offset(int row, int col) {
     const int swizzle = sizeof(T) == 8 ? (row & 2) * 2 + (row & 4) / 2 : row & (strip_width - piece);
-    return row * strip_width + (col ^ swizzle);
+    return row * row_bytes + (col ^ swizzle) * unsigned{sizeof(T)};
   }
 
-  __device__ __forceinline__ T* data() const { return data_; }
-  __device__ __forceinline__ T& operator()(int row, int col) const { return data_[offset(row, col)]; }
+  __device__ __forceinline__ T& at_offset(unsigned bytes) const { return arch::shared_at<T>(address_ + bytes); }
+  __device__ __forceinline__ T& operator()(int row, int col) const { return at_offset(offset(row, col)); }
 
   /// The strip from `row` on, a multiple of 8: the permutation repeats at that period.
-  __device__ __forceinline__ Strip from_row(int row) const { return Strip(data_ + row * strip_width); }
+  __device__ __forceinline__ Strip from_row(int row) const { return Strip(address_ + row * row_bytes); }
 
   /// Reads `N` elements of a row from `col` on, a multiple of `N`, in loads as wide as they can be.
   template <int N>
@@ -63,7 +68,7 @@ class Strip {
     T elements[size];
   };
 
-  T* data_;
+  unsigned address_;
 };
 
 template <RealScalar R>
@@ -82,24 +87,25 @@ class Panel {
   }
 
   __device__ __forceinline__ Panel(T* memory, int height, int width)
-      : data_(memory),
-        pivots_(reinterpret_cast<StripPivots<Real<T>>*>(memory + elements(height, width))),
-        height_(height) {}
+      : Panel(arch::shared_address(memory), height, width) {}
 
   /// The strip that starts at column `col`, a multiple of 8.
   __device__ __forceinline__ Strip<T> strip(int col) const {
-    return Strip<T>(data_ + col * (Packed ? height_ - (col + strip_width) / 2 : height_));
+    // Strip s follows s shorter and shorter ones, and its row 0 lies 8s rows before its first.
+    return first_.from_row((col >> 3) * (Packed ? height_ - (col >> 1) - 4 : height_));
   }
   __device__ __forceinline__ T& operator()(int row, int col) const {
     return strip(col & -strip_width)(row, col & (strip_width - 1));
   }
   /// `strip(col - 8)`, given `strip(col)`: a subtraction in place of a product.
   __device__ __forceinline__ Strip<T> before(Strip<T> strip, int col) const {
-    return Strip<T>(strip.data() - strip_width * (Packed ? height_ - col : height_));
+    return strip.from_row(Packed ? col - height_ : -height_);
   }
 
   /// Those of the strip that holds column `col`.
-  __device__ __forceinline__ StripPivots<Real<T>>& pivots(unsigned col) const { return pivots_[col / strip_width]; }
+  __device__ __forceinline__ StripPivots<Real<T>>& pivots(unsigned col) const {
+    return arch::shared_at<StripPivots<Real<T>>>(pivots_ + col / strip_width * unsigned{sizeof(StripPivots<Real<T>>)});
+  }
   __device__ __forceinline__ Real<T>& pivot(unsigned col) const { return pivots(col).value[col % strip_width]; }
   __device__ __forceinline__ Real<T>& inverse_root(unsigned col) const {
     return pivots(col).inverse_root[col % strip_width];
@@ -110,7 +116,7 @@ class Panel {
     requires(!Packed)
   {
     Panel rest = *this;
-    rest.data_ += row * strip_width;
+    rest.first_ = first_.from_row(row);
     return rest;
   }
 
@@ -120,8 +126,11 @@ class Panel {
     return width * (Packed ? height - (width - strip_width) / 2 : height);
   }
 
-  T* data_;
-  StripPivots<Real<T>>* pivots_;
+  __device__ __forceinline__ Panel(unsigned address, int height, int width)
+      : first_(address), pivots_(address + elements(height, width) * unsigned{sizeof(T)}), height_(height) {}
+
+  Strip<T> first_;
+  unsigned pivots_;
   int height_;
 };
 

@@ -28,13 +28,13 @@ class TileCopy {
     col_ = down ? lane / tile_height : lane % strip_width;
     row_step_ = down ? 0 : warp_size / strip_width;
     col_step_ = down ? warp_size / tile_height : 0;
-    first_ = reinterpret_cast<std::byte*>(&matrix.data()[matrix.offset(row_, col_)]);
+    first_ = reinterpret_cast<std::byte*>(arch::in_global(matrix.data()) + matrix.offset(row_, col_));
     step_ = arch::keep(sizeof(T) * matrix.offset(row_step_, col_step_));
     row_stride_ = arch::keep(sizeof(T) * matrix.offset(1, 0));
     col_stride_ = arch::keep(sizeof(T) * matrix.offset(0, 1));
 #pragma unroll
     for (int e = 0; e < steps; ++e) {
-      in_strip_[e] = arch::keep(unsigned{sizeof(T)} * Strip<T>::offset(row_ + e * row_step_, col_ + e * col_step_));
+      in_strip_[e] = arch::keep(Strip<T>::offset(row_ + e * row_step_, col_ + e * col_step_));
     }
   }
 
@@ -49,7 +49,7 @@ class TileCopy {
   /// Copies the top `Rows` rows of `strip` to the matrix, from (`row`, `col`) on.
   template <int Rows>
   __device__ __forceinline__ void store(int row, int col, Strip<T> strip) const {
-    for_each_element<Rows>(row, col, strip, [](const T* shared, T* global) { arch::store_global(global, *shared); });
+    for_each_element<Rows>(row, col, strip, [](const T* shared, T* global) { *global = *shared; });
   }
 
  private:
@@ -63,12 +63,11 @@ class TileCopy {
       std::byte* tile = first_ + static_cast<unsigned>(row) * row_stride_ + static_cast<unsigned>(col) * col_stride_;
 #pragma unroll
       for (int top = 0; top < Rows; top += tile_height, tile += tile_height * row_stride_) {
-        auto* shared = reinterpret_cast<std::byte*>(strip.from_row(top).data());
         std::byte* global = tile;
 #pragma unroll
         for (int e = 0; e < steps; ++e, global += step_) {
           if (is_inside(top + row_ + e * row_step_, col_ + e * col_step_)) {
-            visit(reinterpret_cast<T*>(shared + in_strip_[e]), reinterpret_cast<T*>(global));
+            visit(&strip.from_row(top).at_offset(in_strip_[e]), reinterpret_cast<T*>(global));
           }
         }
       }

@@ -22,8 +22,10 @@ constexpr bool fits_potrf_grid(std::int64_t n, std::int64_t batch, std::size_t s
   return static_cast<std::int64_t>((std::size_t{4} << 30) / scalar_bytes) / n / n >= batch;
 }
 
-/// The comparison's grid in both triangles, and around it: small batches, large orders, and many tiny items. Batches
-/// are closer together near the number of multiprocessors, where the best block shape changes.
+/// The comparison's grid in both triangles, and around it: small batches, large orders, and many tiny items.
+///
+/// Times step up where an order starts a new tile, and where a batch starts a new wave of blocks. Rows stand in pairs
+/// across such steps, so that the nearest row is on the right side: 128 and 136 meet at an H100's 132 multiprocessors.
 inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
   std::vector<Cell> cells;
   const auto add = [&](std::int64_t n, const auto& batches) {
@@ -33,13 +35,16 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
       cells.push_back({1, n, batch});
     }
   };
-  for (const std::int64_t n : potrf_grid_orders) {
+  std::vector<std::int64_t> orders = {33, 65, 97, 129, 161, 193, 257, 321, 513};
+  orders.insert(orders.end(), potrf_grid_orders.begin(), potrf_grid_orders.end());
+  for (const std::int64_t n : orders) {
     if (n <= 32) add(n, std::array{1 << 20});
     add(n, potrf_grid_batches);
-    if (n >= 64) add(n, std::array{1024, 320, 256, 144, 64});
+    if (n >= 64 && n <= 513) add(n, std::array{1024, 544, 408, 384});
+    if (n >= 64) add(n, std::array{272, 256, 136, 64});
     add(n, std::array{32, 8, 1});
   }
-  for (const std::int64_t n : {2048, 4096}) add(n, std::array{32, 8, 1});
+  for (const std::int64_t n : {2048, 4096}) add(n, std::array{32, 8, 2, 1});
   return cells;
 }
 

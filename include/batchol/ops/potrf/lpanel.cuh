@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 
+#include <batchol/arch/hints.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/device/arithmetic.cuh>
 #include <batchol/device/panel_factor.cuh>
@@ -16,22 +17,27 @@
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
 
-inline constexpr int lpanel_threads = 128;
+inline constexpr int lpanel_threads = 256;
 
 /// A thread loads one row of the panel at column `col`, less the share of the finished columns. Row k of `panel`, for
 /// k < `col`, holds the factor's column k at the panel's diagonal block.
 template <int Width, Scalar T>
 __device__ __forceinline__ void load_updated_row(Matrix<T> matrix, Panel<T> panel, int row, int col) {
   T sum[Width] = {};
-#pragma unroll 8
-  for (int k = col - 1; k >= 0; --k) {  // last first, as in `update_strip`
-    const T left = matrix(row, k);
+#pragma unroll 1
+  for (int first = col - strip_width; first >= 0; first -= strip_width) {  // last first, as in `update_strip`
+    T left[strip_width];
 #pragma unroll
-    for (int first = 0; first < Width; first += strip_width) {
-      T right[strip_width];
-      panel.strip(first).read(k, 0, right);
+    for (int k = 0; k < strip_width; ++k) left[k] = matrix(row, first + k);
 #pragma unroll
-      for (int j = 0; j < strip_width; ++j) sum[first + j] = plus_product(sum[first + j], left, right[j]);
+    for (int k = strip_width - 1; k >= 0; --k) {
+#pragma unroll
+      for (int strip = 0; strip < Width; strip += strip_width) {
+        T right[strip_width];
+        panel.strip(strip).from_row(first).read(k, 0, right);
+#pragma unroll
+        for (int j = 0; j < strip_width; ++j) sum[strip + j] = plus_product(sum[strip + j], left[k], right[j]);
+      }
     }
   }
 #pragma unroll
@@ -44,7 +50,7 @@ template <Scalar T, int Width>
 __global__ void __launch_bounds__(lpanel_threads) potrf_lpanel(Batch<T> a, int* info) {
   const int n = static_cast<int>(a.rows());
   const int height = round_up(n, strip_width);
-  const Matrix<T> matrix = a[blockIdx.x];
+  const Matrix<T> matrix(arch::in_global(a[blockIdx.x].data()), a.ld(), a.layout());
   const Panel<T> panel(arch::dynamic_shared<T>(), height, Width);
 
   for (int col = 0; col < n; col += Width) {

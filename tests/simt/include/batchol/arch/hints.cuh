@@ -3,8 +3,6 @@
 
 #include <concepts>
 
-#include <batchol/core/scalar.hpp>
-
 namespace batchol::detail::arch {
 
 template <std::integral I>
@@ -12,9 +10,9 @@ I keep(I value) {
   return value;
 }
 
-template <Scalar T>
-void store_global(T* global, T value) {
-  *global = value;
+template <class T>
+T* in_global(T* pointer) {
+  return pointer;
 }
 
 }  // namespace batchol::detail::arch
