@@ -20,7 +20,7 @@ TEST_CASE_TEMPLATE("the same call gives the same bits", T, ALL_SCALARS) {
 
 TEST_CASE_TEMPLATE("an item's bits do not depend on its position, its neighbours or the count", T, ALL_SCALARS) {
   // The counts are large enough that `Cta` gives each matrix fewer warps than it gives one alone.
-  for (const Size size : {Size{3, 70}, Size{17, 37}, Size{49, on_gpu ? 5000 : 18}}) {
+  for (const Size size : {Size{3, 70}, Size{17, 37}, Size{49, on_gpu ? 5000 : 22}}) {
     const auto one = spd_batch<T>({.n = size.n});
     auto many = spd_batch<T>(size);
     const std::vector positions = {1, size.count / 2, size.count - 1};

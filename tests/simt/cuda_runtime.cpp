@@ -63,7 +63,6 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int ordinal
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*kernel*/) {
   attributes->ptxVersion = gpu().code_arch;
-  attributes->numRegs = 128;
   return gpu().code_arch != 0 ? cudaSuccess : cudaErrorNoKernelImageForDevice;
 }
 

@@ -34,7 +34,6 @@ namespace detail {
 struct KernelFacts {
   /// The architecture that its code was compiled for, which may be older than the GPU; 0 if the GPU cannot load it.
   int arch = 0;
-  int registers = 0;
   /// The most dynamic shared memory that it can be given.
   std::size_t shared_bytes = 0;
 };

@@ -8,6 +8,7 @@
 #include <batchol/core/scalar.hpp>
 #include <batchol/device/arithmetic.cuh>
 #include <batchol/device/lane_rows.cuh>
+#include <batchol/device/panel.cuh>
 #include <batchol/device/product.cuh>
 #include <batchol/device/strip.cuh>
 #include <batchol/device/warp.cuh>
@@ -43,7 +44,7 @@ __device__ __forceinline__ bool failed_on_subnormal(const StripPivots<R>& pivots
 /// the diagonal itself, so its roots are left for later.
 ///
 /// This chain of pivots is what a block waits for, so `double` takes two short cuts. Each lane factors a copy of the
-/// diagonal block, where shuffles would cost two instructions a value; and subnormal pivots get a second attempt.
+/// diagonal block, with no exchange between lanes; and subnormal pivots get a second attempt.
 template <Scalar T, bool Packed, Subnormals Attempt = sizeof(Real<T>) == 8 ? Subnormals::fail : Subnormals::work>
 __device__ __forceinline__ void factor_head(Panel<T, Packed> panel, int height, int col) {
   constexpr int copied_rows = std::same_as<T, double> && Attempt == Subnormals::fail ? strip_width : 0;
@@ -54,10 +55,11 @@ __device__ __forceinline__ void factor_head(Panel<T, Packed> panel, int height, 
   for (int slot = 0; slot <= copied_rows; ++slot) head.read(slot < copied_rows ? slot : row, 0, x[slot]);
 
   StripPivots<Real<T>> pivots;
-  factor_lane_rows<(copied_rows > 0 ? 1 : warp_size), strip_width, Attempt>(x, [&](int k, Pivot<Real<T>> pivot) {
-    pivots.value[k] = pivot.value;
-    pivots.inverse_root[k] = pivot.inverse_root;
-  });
+  factor_lane_rows<(copied_rows > 0 ? 1 : warp_size), strip_width, Attempt>(
+      x, panel.exchange(), [&](int k, Pivot<Real<T>> pivot) {
+        pivots.value[k] = pivot.value;
+        pivots.inverse_root[k] = pivot.inverse_root;
+      });
   __syncwarp();  // Every lane has read the rows that others will write.
   if constexpr (Attempt == Subnormals::fail) {
     if (failed_on_subnormal(pivots)) return factor_head<T, Packed, Subnormals::work>(panel, height, col);

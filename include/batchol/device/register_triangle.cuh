@@ -16,11 +16,16 @@ template <Scalar T, int Lanes, int Order>
   requires(warp_size % Lanes == 0)
 class RegisterTriangle {
  public:
-  /// The elements of shared memory that each group needs for row-major matrices. Column-major ones need none.
-  static constexpr int exchange_size = Lanes * (Lanes + 1);
+  /// The elements of shared memory that a group needs, in whole 16 bytes. The spare 16 put groups in different banks.
+  __host__ __device__ static constexpr int shared_elements(Layout layout) {
+    constexpr int piece = 16 / sizeof(T);
+    constexpr int to_factor = sizeof(ColumnExchange<T, Order>) / sizeof(T) + piece;
+    constexpr int to_transpose = round_up(Lanes * (Lanes + 1), piece);
+    return layout == Layout::row_major && to_transpose > to_factor ? to_transpose : to_factor;
+  }
 
-  __device__ __forceinline__ RegisterTriangle(Matrix<T> matrix, int n, T* exchange)
-      : matrix_(matrix), n_(n), exchange_(exchange) {}
+  __device__ __forceinline__ RegisterTriangle(Matrix<T> matrix, int n, T* shared)
+      : matrix_(matrix), n_(n), shared_(shared) {}
 
   __device__ __forceinline__ void load() {
     const auto read = [](T& held, const T& stored) { held = stored; };
@@ -35,10 +40,11 @@ class RegisterTriangle {
   /// Returns 0, or the 1-based index of the first bad pivot.
   __device__ __forceinline__ int factor() {
     int good = 0;
-    factor_lane_rows<Lanes, Order>(x_, [&](int k, Pivot<Real<T>> pivot) {
-      if (lane_index() % Lanes == k % Lanes) x_[k / Lanes][k] = pivot.root;
-      if (pivot.root > 0) good = k + 1;
-    });
+    factor_lane_rows<Lanes, Order>(x_, *reinterpret_cast<ColumnExchange<T, Order>*>(shared_),
+                                   [&](int k, Pivot<Real<T>> pivot) {
+                                     if (lane_index() % Lanes == k % Lanes) x_[k / Lanes][k] = pivot.root;
+                                     if (pivot.root > 0) good = k + 1;
+                                   });
     return good < n_ ? good + 1 : 0;
   }
 
@@ -85,10 +91,10 @@ class RegisterTriangle {
 #pragma unroll
       for (int block = 0; block <= slot; ++block) {
 #pragma unroll
-        for (int e = 0; e < Lanes; ++e) exchange_[e * (Lanes + 1) + lane] = x_[slot][block * Lanes + e];
+        for (int e = 0; e < Lanes; ++e) shared_[e * (Lanes + 1) + lane] = x_[slot][block * Lanes + e];
         __syncwarp();
 #pragma unroll
-        for (int e = 0; e < Lanes; ++e) x_[slot][block * Lanes + e] = exchange_[lane * (Lanes + 1) + e];
+        for (int e = 0; e < Lanes; ++e) x_[slot][block * Lanes + e] = shared_[lane * (Lanes + 1) + e];
         __syncwarp();
       }
     }
@@ -97,7 +103,7 @@ class RegisterTriangle {
   T x_[slots][slots * Lanes] = {};
   Matrix<T> matrix_;
   int n_;
-  T* exchange_;
+  T* shared_;
 };
 
 }  // namespace batchol::detail

@@ -9,6 +9,7 @@
 #include <batchol/core/integer.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/device/arithmetic.cuh>
+#include <batchol/device/panel.cuh>
 #include <batchol/device/panel_factor.cuh>
 #include <batchol/device/product.cuh>
 #include <batchol/device/strip.cuh>

@@ -19,12 +19,10 @@ __device__ __forceinline__ int warp_index() {
 }
 
 /// The `value` of lane `source`, within each group of `Lanes` neighbouring lanes. The whole warp calls it.
-template <int Lanes, Scalar T>
+template <int Lanes, RealScalar T>
 __device__ __forceinline__ T broadcast(T value, int source) {
   if constexpr (Lanes == 1) {
     return value;
-  } else if constexpr (ComplexScalar<T>) {
-    return {broadcast<Lanes>(value.real(), source), broadcast<Lanes>(value.imag(), source)};
   } else {
     return __shfl_sync(all_lanes, value, source, Lanes);
   }

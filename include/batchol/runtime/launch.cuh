@@ -38,9 +38,7 @@ KernelFacts kernel_facts(const Device& device) {
       return KernelFacts{};
     }
     check_cuda(status, "loading a kernel");
-    return KernelFacts{.arch = attributes.ptxVersion,
-                       .registers = attributes.numRegs,
-                       .shared_bytes = device.shared_bytes - attributes.sharedSizeBytes};
+    return KernelFacts{.arch = attributes.ptxVersion, .shared_bytes = device.shared_bytes - attributes.sharedSizeBytes};
   });
 }
 

@@ -8,6 +8,7 @@
 
 #include <batchol/arch/async_copy.cuh>
 #include <batchol/arch/shared_memory.cuh>
+#include <batchol/device/panel.cuh>
 #include <batchol/device/panel_factor.cuh>
 #include <batchol/device/strip.cuh>
 #include <batchol/device/tile_copy.cuh>
@@ -20,8 +21,13 @@ namespace detail::inline BATCHOL_DETAIL_BUILD {
 
 inline constexpr int cta_most_warps = 16;
 
+/// The warps that should fit a multiprocessor, which leaves a thread 64, 80 or 128 registers. Left to itself the
+/// compiler aims at 64 for every scalar, and spills.
 template <Scalar T>
-__global__ void __launch_bounds__(cta_most_warps* warp_size) potrf_cta(Batch<T> a, int* info) {
+inline constexpr int cta_resident_warps = sizeof(Real<T>) == 8 ? 16 : (RealScalar<T> ? 32 : 24);
+
+template <Scalar T>
+__global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) potrf_cta(Batch<T> a, int* info) {
   const int n = static_cast<int>(a.rows());
   const int size = round_up(n, strip_width);
   const TileCopy<T> matrix(a[blockIdx.x], n);
@@ -64,14 +70,12 @@ struct Kernel<Potrf, Cta, T> : NoScratch {
     return detail::Panel<T, true>::bytes(size, size);
   }
 
-  /// The blocks that share a multiprocessor divide the warps that its registers allow, within what a matrix can use:
+  /// The blocks that share a multiprocessor divide its warps, within what a matrix can use:
   /// enough to keep up with the pivots, and at most one for each tile of a strip, with one for the head.
   static int warps(const PotrfProblem<T>& problem, const Device& device) {
-    constexpr int registers = 64 << 10;
-    const int thread_registers = detail::round_up(detail::kernel_facts<detail::potrf_cta<T>>(device).registers, 8);
     const std::int64_t resident = std::min(static_cast<std::int64_t>(device.shared_bytes / shared_bytes(problem)),
                                            detail::ceil_div(problem.a.count(), device.multiprocessors));
-    const std::int64_t share = registers / (thread_registers * detail::warp_size) / resident;
+    const std::int64_t share = detail::cta_resident_warps<T> / resident;
     const std::int64_t tiles = detail::ceil_div(problem.a.rows(), detail::tile_height);
     const std::int64_t least = std::clamp<std::int64_t>(tiles - 2, 1, 4);
     return static_cast<int>(std::clamp(share, least, std::min<std::int64_t>(tiles + 1, detail::cta_most_warps)));

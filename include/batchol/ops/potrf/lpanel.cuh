@@ -8,6 +8,7 @@
 #include <batchol/arch/hints.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/device/arithmetic.cuh>
+#include <batchol/device/panel.cuh>
 #include <batchol/device/panel_factor.cuh>
 #include <batchol/device/strip.cuh>
 #include <batchol/ops/potrf/launch_items.cuh>

@@ -14,25 +14,27 @@
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
 
-inline constexpr int tiny_threads = 64;
+/// Small blocks spread a small batch over the GPU, but the smallest matrices finish faster than such blocks can start.
+template <int Order>
+inline constexpr int tiny_threads = Order <= 8 ? 128 : 64;
 
 template <Scalar T, int Lanes, int Order>
-__global__ void __launch_bounds__(tiny_threads) potrf_tiny(Batch<T> a, int* info) {
+__global__ void __launch_bounds__(tiny_threads<Order>) potrf_tiny(Batch<T> a, int* info) {
   using Triangle = RegisterTriangle<T, Lanes, Order>;
   const int group = thread_index() / Lanes;
-  const std::int64_t item = std::int64_t{blockIdx.x} * (tiny_threads / Lanes) + group;
+  const std::int64_t item = std::int64_t{blockIdx.x} * (tiny_threads<Order> / Lanes) + group;
 
-  // Groups past the batch's end hold an empty matrix, because the whole warp takes part in each shuffle.
+  // Groups past the batch's end hold an empty matrix, because the whole warp takes part in each exchange.
   const bool present = item < a.count();
   Triangle triangle(a[present ? item : 0], present ? static_cast<int>(a.rows()) : 0,
-                    arch::dynamic_shared<T>() + group * Triangle::exchange_size);
+                    arch::dynamic_shared<T>() + group * Triangle::shared_elements(a.layout()));
   triangle.load();
   const int status = triangle.factor();
   triangle.store();
   if (present && thread_index() % Lanes == 0) info[item] = status;
 }
 
-/// The kernel for orders up to `Order`. Fewer lanes shuffle less for each matrix, and need more registers.
+/// The kernel for orders up to `Order`. Fewer lanes exchange less for each matrix, and need more registers.
 template <Scalar T, int Order>
 struct TinySize {
   static constexpr int lanes = [] {
@@ -42,10 +44,9 @@ struct TinySize {
   }();
 
   static ItemGrid grid(const Batch<T>& a) {
-    constexpr int groups = tiny_threads / lanes;
-    constexpr std::size_t exchange_bytes = sizeof(T) * groups * RegisterTriangle<T, lanes, Order>::exchange_size;
-    return {.threads = tiny_threads,
-            .shared_bytes = a.layout() == Layout::row_major ? exchange_bytes : 0,
+    constexpr int groups = tiny_threads<Order> / lanes;
+    return {.threads = tiny_threads<Order>,
+            .shared_bytes = sizeof(T) * groups * RegisterTriangle<T, lanes, Order>::shared_elements(a.layout()),
             .items_per_block = groups};
   }
   static Verdict can_run(const Batch<T>& a, const Device& device) {

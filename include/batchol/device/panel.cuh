@@ -1,0 +1,84 @@
+// A panel: the strips that a block holds in shared memory.
+#pragma once
+
+#include <cstddef>
+
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/core/scalar.hpp>
+#include <batchol/device/lane_rows.cuh>
+#include <batchol/device/strip.cuh>
+
+namespace batchol::detail {
+
+template <RealScalar R>
+struct alignas(16) StripPivots {
+  R value[strip_width];
+  R inverse_root[strip_width];
+};
+
+/// Strips side by side, each of `height` rows, a multiple of 8. A `Packed` panel leaves out the rows above each
+/// strip's diagonal block. Behind the strips lie the head's exchange and the pivots.
+template <Scalar T, bool Packed = false>
+class Panel {
+ public:
+  using Exchange = ColumnExchange<T, strip_width>;
+
+  __host__ __device__ static constexpr std::size_t bytes(std::size_t height, std::size_t width) {
+    return elements(height, width) * sizeof(T) + sizeof(Exchange) + width / strip_width * sizeof(StripPivots<Real<T>>);
+  }
+
+  __device__ __forceinline__ Panel(T* memory, int height, int width)
+      : Panel(arch::shared_address(memory), height, width) {}
+
+  /// The strip that starts at column `col`, a multiple of 8.
+  __device__ __forceinline__ Strip<T> strip(int col) const {
+    // Strip s follows s shorter and shorter ones, and its row 0 lies 8s rows before its first.
+    return first_.from_row((col >> 3) * (Packed ? height_ - (col >> 1) - 4 : height_));
+  }
+  __device__ __forceinline__ T& operator()(int row, int col) const {
+    return strip(col & -strip_width)(row, col & (strip_width - 1));
+  }
+  /// `strip(col - 8)`, given `strip(col)`: a subtraction in place of a product.
+  __device__ __forceinline__ Strip<T> before(Strip<T> strip, int col) const {
+    return strip.from_row(Packed ? col - height_ : -height_);
+  }
+
+  __device__ __forceinline__ Exchange& exchange() const {
+    return arch::shared_at<Exchange>(pivots_ - unsigned{sizeof(Exchange)});
+  }
+
+  /// Those of the strip that holds column `col`.
+  __device__ __forceinline__ StripPivots<Real<T>>& pivots(unsigned col) const {
+    return arch::shared_at<StripPivots<Real<T>>>(pivots_ + col / strip_width * unsigned{sizeof(StripPivots<Real<T>>)});
+  }
+  __device__ __forceinline__ Real<T>& pivot(unsigned col) const { return pivots(col).value[col % strip_width]; }
+  __device__ __forceinline__ Real<T>& inverse_root(unsigned col) const {
+    return pivots(col).inverse_root[col % strip_width];
+  }
+
+  /// The panel from `row` on, a multiple of 8.
+  __device__ __forceinline__ Panel from_row(int row) const
+    requires(!Packed)
+  {
+    Panel rest = *this;
+    rest.first_ = first_.from_row(row);
+    return rest;
+  }
+
+ private:
+  template <class Size>
+  __host__ __device__ static constexpr Size elements(Size height, Size width) {
+    return width * (Packed ? height - (width - strip_width) / 2 : height);
+  }
+
+  __device__ __forceinline__ Panel(unsigned address, int height, int width)
+      : first_(address),
+        pivots_(address + elements(height, width) * unsigned{sizeof(T)} + unsigned{sizeof(Exchange)}),
+        height_(height) {}
+
+  Strip<T> first_;
+  unsigned pivots_;
+  int height_;
+};
+
+}  // namespace batchol::detail

@@ -1,0 +1,60 @@
+// One source file of a program whose files are compiled differently. PART names its function.
+#include <string_view>
+#include <vector>
+
+#include <batchol/batchol.cuh>
+
+#include "common/backward_error.hpp"
+#include "common/covariance.hpp"
+#include "common/device_array.hpp"
+
+#ifndef PART
+#define PART first
+#endif
+
+namespace {
+
+using namespace batchol;
+
+constexpr int archs[] = {BATCHOL_DETAIL_ARCHS};
+#ifdef BATCHOL_WITH_CUSOLVER
+constexpr bool with_cusolver = true;
+#else
+constexpr bool with_cusolver = false;
+#endif
+
+template <Scalar T>
+bool is_right(int n, std::string_view choice) {
+  std::vector<T> a(std::size_t{1} * n * n);
+  for (int e = 0; e < n * n; ++e) a[e] = tools::covariance<T>(n, 0, e % n, e / n);
+  const tools::DeviceArray<T> memory(a);
+  const tools::DeviceArray<int> info(1);
+  potrf(col_major(memory, {.rows = n, .cols = n, .count = 1}), info, {.choice = choice});
+  const std::vector<T> l = memory.download();
+  const auto error = tools::backward_error<T>({a.data(), n, Layout::col_major}, {l.data(), n, Layout::col_major}, n);
+  return info.download()[0] == 0 && error.frobenius < 8;
+}
+
+/// Whether the choices are those that this file's own flags allow, and each is right.
+template <Scalar T>
+bool all_right() {
+  bool right = true;
+  bool tiled = false;
+  bool vendor = false;
+  for (const int n : {20, 100, 300}) {
+    right = right && is_right<T>(n, "auto");
+    const auto shape = col_major(static_cast<T*>(nullptr), {.rows = n, .cols = n, .count = 1});
+    for (const auto& candidate : potrf_explain(shape, nullptr).candidates) {
+      if (!candidate.obstacle.empty()) continue;
+      right = right && is_right<T>(n, candidate.choice);
+      tiled = tiled || candidate.choice.starts_with(Tiled<>::name);
+      vendor = vendor || candidate.choice == Vendor::name;
+    }
+  }
+  return right && vendor == with_cusolver && tiled == (archs[0] >= 800);
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(misc-use-internal-linkage): mixed_main.cpp calls it
+bool PART() { return all_right<float>() && all_right<double>(); }

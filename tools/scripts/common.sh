@@ -1,0 +1,56 @@
+# What the scripts in tools/ share. Source it.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=${BATCHOL_BUILD_DIR:-$root/build}
+
+# One job for each core, as far as there are 2 GB for it.
+jobs=$(awk -v cores="$(nproc)" '/MemTotal/ { fit = int($2 / 2e6); print fit < 1 ? 1 : fit < cores ? fit : cores }' /proc/meminfo)
+
+fail() {
+  echo "error: $*" >&2
+  exit 1
+}
+
+# Installs Debian packages if this user may, and otherwise says what to install.
+install_packages() {
+  local as_root=()
+  [[ $EUID == 0 ]] || as_root=(sudo --non-interactive)
+  if command -v apt-get >/dev/null && "${as_root[@]}" true 2>/dev/null; then
+    echo "installing $*" >&2
+    "${as_root[@]}" apt-get update -qq >&2 || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$@" >&2 && return
+  fi
+  fail "missing: $*. On Debian or Ubuntu, run: sudo apt-get install $*"
+}
+
+# need COMMAND [PACKAGE]
+need() { command -v "$1" >/dev/null || install_packages "${2:-$1}"; }
+
+need_cuda() {
+  command -v nvcc >/dev/null || PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+  command -v nvcc >/dev/null ||
+    fail "nvcc is missing. Install the CUDA Toolkit, 12 or newer (https://developer.nvidia.com/cuda-downloads), and put its bin/ on PATH. It needs no GPU."
+  need g++
+}
+
+# This machine's GPU, as in 90; nothing if it has none.
+gpu_arch() {
+  { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } | sed -nE '1s/^([0-9]+)\.([0-9])$/\1\2/p'
+}
+
+# Configures the build folder, for this machine's GPU or else for sm_90. Arguments go to CMake.
+configure() {
+  need_cuda
+  need cmake
+  need ninja ninja-build
+  local arch output
+  arch=$(gpu_arch)
+  output=$(cmake -S "$root" -B "$build" -G Ninja -DCMAKE_CUDA_ARCHITECTURES="${arch:-90}" "$@" 2>&1) || fail "$output"
+}
+
+# Builds the named targets, or all. Progress goes to standard error.
+compile() { ninja -C "$build" -j "$jobs" "$@" | { grep --line-buffered -v '^ninja: \(Entering\|no work\)\|Re-checking globbed' || true; } >&2; }
+
+# Runs each line of standard input as a command, several at a time, and fails if any does.
+in_parallel() { xargs -d '\n' -P "$jobs" -n 1 bash -c 'eval "$0" || { echo "failed: $0" >&2; exit 1; }'; }
