@@ -31,7 +31,7 @@ class Magma {
   template <Scalar T>
   void potrf(std::int64_t n, const tools::DeviceArray<T*>& items, int* info) const {
     constexpr int lower = 122;
-    constexpr const char* letter = RealScalar<T> ? (sizeof(T) == 4 ? "s" : "d") : (sizeof(T) == 8 ? "c" : "z");
+    constexpr const char* letter = detail::for_scalar<T>("s", "d", "c", "z");
     static auto* const routine =
         function<int(int, int, T**, int, int*, int, void*)>(detail::concat("magma_", letter, "potrf_batched"));
     const int order = static_cast<int>(n);

@@ -25,14 +25,14 @@ const std::string general = "%%MatrixMarket matrix coordinate real general\n";
 }  // namespace
 
 TEST_CASE("every way to save one matrix reads the same") {
+  const std::string windows = "\xEF\xBB\xBF%%MATRIXMARKET MATRIX COORDINATE REAL HERMITIAN\r\n\r\n";
   const std::vector<std::string> texts = {symmetric + "% a comment\n2 2 3\n1 1 4\n2 1 2\n2 2 5\n",
                                           symmetric + "2 2 3\n2 2 5\n1 2 2\n1 1 4",
                                           symmetric + "2 2 3\n1 1 0.4D+01\n2 1 +2.\n2 2 50.0-001\n",
                                           general + "2 2 4\n1 1 4\n2 1 2\n1 2 2\n2 2 5\n",
                                           "%%MatrixMarket matrix array integer general\n2 2\n4\n2\n2\n5\n",
                                           "%%MatrixMarket matrix array real symmetric\r2 2\r4\r2\r5\r",
-                                          "\xEF\xBB\xBF%%MATRIXMARKET MATRIX COORDINATE REAL HERMITIAN\r\n\r\n 2\t2 3 "
-                                          "\r\n1 1 4E0\r\n\r\n2 1 2\r\n2 2 5\r\n\r\n"};
+                                          windows + " 2\t2 3 \r\n1 1 4E0\r\n\r\n2 1 2\r\n2 2 5\r\n\r\n"};
   for (const std::string& text : texts) {
     CAPTURE(text);
     CHECK(read(text) == Elements{4, 2, 2, 5});

@@ -63,6 +63,7 @@ TEST_CASE("a table loads the same however it was saved") {
 
 TEST_CASE("a locale with a decimal comma changes nothing") {
   struct Comma : std::numpunct<char> {
+   protected:
     [[nodiscard]] char do_decimal_point() const override { return ','; }
     [[nodiscard]] char do_thousands_sep() const override { return '.'; }
     [[nodiscard]] std::string do_grouping() const override { return "\3"; }

@@ -35,7 +35,7 @@ struct Context {
 
   /// Six registers to pop, the address to return to, and an empty slot that aligns the stack as after a call.
   void prepare(void* stack, void (*start)()) {
-    auto* top = static_cast<void**>(stack) + stack_bytes / sizeof(void*);
+    auto* top = reinterpret_cast<void**>(static_cast<std::byte*>(stack) + stack_bytes);
     top[-2] = reinterpret_cast<void*>(start);
     stack_pointer = static_cast<void*>(top - 8);
   }

@@ -111,7 +111,10 @@ void run_block(unsigned warps) {
 }  // namespace
 
 void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, const std::function<void()>& kernel) {
-  if (instead_of_running != nullptr) return instead_of_running();
+  if (instead_of_running != nullptr) {
+    instead_of_running();
+    return;
+  }
   const std::scoped_lock lock(machine.one_grid_at_a_time);
   if (threads % warp_size != 0) fail("a block must be whole warps");
   while (machine.threads.size() < threads) machine.threads.emplace_back();

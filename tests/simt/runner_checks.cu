@@ -16,7 +16,7 @@ enum class Fault { none, no_block_barrier, no_warp_barrier, no_wait };
 
 /// Each thread passes a value to a thread of the other warp, which passes it on to its neighbour.
 __global__ void relay(float* values, Fault fault) {
-  float* first = arch::dynamic_shared<float>();
+  auto* first = arch::dynamic_shared<float>();
   float* second = first + 64;
   float* own = values + std::size_t{blockIdx.x} * 64 + threadIdx.x;
   arch::copy_async(first + threadIdx.x, own);

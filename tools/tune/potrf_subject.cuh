@@ -2,7 +2,7 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
+#include <memory>
 
 #include <batchol/ops/potrf/grid.hpp>
 
@@ -38,7 +38,7 @@ class PotrfSubject final : public Subject {
   }
 
   std::vector<std::string_view> prepare(const Cell& cell) override {
-    if (!rig_) rig_.emplace();
+    if (!rig_) rig_ = std::make_unique<Rig>();
     rig_->workload.prepare(cell[1], cell[2], uplo_of(cell));
     const Explanation standing = potrf_explain(rig_->workload.matrices(), nullptr, options("auto"));
     std::vector<std::string_view> runnable;
@@ -76,7 +76,7 @@ class PotrfSubject final : public Subject {
   }
 
   detail::Catalog catalog_ = detail::catalog_of<Potrf, T>(candidates<Potrf, T>());
-  std::optional<Rig> rig_;
+  std::unique_ptr<Rig> rig_;
 };
 
 }  // namespace batchol::tools

@@ -8,7 +8,7 @@ namespace batchol::detail::arch {
 /// Returns `value`, with its origin hidden, so that it stays in a register and is not worked out again at each use.
 template <std::integral I>
 __device__ __forceinline__ I keep(I value) {
-  if constexpr (sizeof(I) == 8) {
+  if constexpr (sizeof(I) == 8) {  // NOLINT(bugprone-branch-clone): the constraints differ
     asm volatile("" : "+l"(value));
   } else {
     asm volatile("" : "+r"(value));

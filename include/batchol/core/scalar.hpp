@@ -79,9 +79,19 @@ __host__ __device__ constexpr T conjugate(T x) {
 template <Scalar T>
 using Real = typename detail::RealOf<T>::type;
 
-/// How tables and traces name a scalar: `f32`, `f64`, `c32` or `c64`.
+namespace detail {
+
+/// The argument that stands for `T`.
+template <Scalar T, class Value>
+constexpr Value for_scalar(Value f32, Value f64, Value c32, Value c64) {
+  if (RealScalar<T>) return sizeof(T) == 4 ? f32 : f64;
+  return sizeof(T) == 8 ? c32 : c64;
+}
+
+}  // namespace detail
+
+/// How tables and traces name a scalar.
 template <Scalar T>
-inline constexpr std::string_view scalar_name =
-    sizeof(Real<T>) == 4 ? (RealScalar<T> ? "f32" : "c32") : (RealScalar<T> ? "f64" : "c64");
+inline constexpr std::string_view scalar_name = detail::for_scalar<T>("f32", "f64", "c32", "c64");
 
 }  // namespace batchol

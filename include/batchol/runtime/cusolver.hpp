@@ -97,8 +97,7 @@ class Cusolver {
 
   static constexpr cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
   template <Scalar T>
-  static constexpr cudaDataType type =
-      sizeof(Real<T>) == 4 ? (RealScalar<T> ? CUDA_R_32F : CUDA_C_32F) : (RealScalar<T> ? CUDA_R_64F : CUDA_C_64F);
+  static constexpr cudaDataType type = for_scalar<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
 
   static Pool& pool() {
     static Pool& shared = *new Pool;

@@ -74,11 +74,12 @@ class TableIndex {
       return true;
     };
     const auto middle = std::ranges::lower_bound(rows_, cell, {}, &Row::cell);
-    auto up = middle;
-    auto down = middle;
-    for (bool rising = true, falling = true; rising || falling;) {
-      rising = rising && up != rows_.end() && visit(*up++);
-      falling = falling && down != rows_.begin() && visit(*--down);
+    const std::ptrdiff_t start = middle - rows_.begin();
+    bool rising = true;
+    bool falling = true;
+    for (std::ptrdiff_t step = 0; rising || falling; ++step) {
+      rising = rising && start + step < std::ssize(rows_) && visit(middle[step]);
+      falling = falling && start - step > 0 && visit(middle[-step - 1]);
     }
     return best;
   }

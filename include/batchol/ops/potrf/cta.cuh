@@ -24,7 +24,7 @@ inline constexpr int cta_most_warps = 16;
 /// The warps that should fit a multiprocessor, which leaves a thread 64, 80 or 128 registers. Left to itself the
 /// compiler aims at 64 for every scalar, and spills.
 template <Scalar T>
-inline constexpr int cta_resident_warps = sizeof(Real<T>) == 8 ? 16 : (RealScalar<T> ? 32 : 24);
+inline constexpr int cta_resident_warps = for_scalar<T>(32, 16, 24, 16);
 
 template <Scalar T>
 __global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) potrf_cta(Batch<T> a, int* info) {

@@ -40,7 +40,7 @@ struct TinySize {
   static constexpr int lanes = [] {
     if (Order <= 4) return Order;
     if (Order <= 12 || Order * sizeof(T) <= 64) return 8;
-    return Order * sizeof(T) <= 384 ? 16 : 32;
+    return Order * sizeof(T) <= 256 ? 16 : 32;
   }();
 
   static ItemGrid grid(const Batch<T>& a) {
