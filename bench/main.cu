@@ -35,14 +35,40 @@ For batches of up to 32, a loop of cuSOLVER's Xpotrf is a peer as well.
 
   --scalar f32,f64,c32,c64   the scalars
   --n 8,16 --batch 128,512   orders and batches, each with each, up to 4 GiB (default: the grid)
+  --shapes 60x100000,4x8736  order x batch pairs, in place of those
   --magma PATH               a MAGMA shared library with 32-bit integers, to time as well
   --choice PIN               batchol's choice (auto)
   --runs N                   timed runs after the warm-up; the median counts (5)
   --csv FILE                 where the times go (batchol-bench.csv)
 )";
 
+struct Size {
+  std::int64_t n, batch;
+};
+
+std::vector<Size> sizes_of(const Arguments& arguments) {
+  std::vector<Size> sizes;
+  for (const std::string& shape : arguments.list("--shapes")) {
+    std::string_view batch = shape;
+    const auto n = detail::parse_number<std::int64_t>(detail::take_until(batch, "x"));
+    sizes.push_back({n.value_or(0), detail::parse_number<std::int64_t>(batch).value_or(0)});
+    if (sizes.back().n > 0 && sizes.back().batch > 0) continue;
+    throw std::invalid_argument(concat("--shapes has \"", shape, "\"; expected an order and a batch, as in 60x1000"));
+  }
+  if (!sizes.empty()) {
+    if (arguments.has("--n") || arguments.has("--batch"))
+      throw std::invalid_argument("--shapes excludes --n and --batch");
+    return sizes;
+  }
+  for (const std::int64_t n : arguments.numbers("--n", detail::potrf_grid_orders)) {
+    for (const std::int64_t batch : arguments.numbers("--batch", detail::potrf_grid_batches))
+      sizes.push_back({n, batch});
+  }
+  return sizes;
+}
+
 struct Settings {
-  std::vector<std::int64_t> orders, batches;
+  std::vector<Size> sizes;
   std::string choice;
   std::int64_t runs = 0;
   std::optional<Magma> magma = std::nullopt;
@@ -88,19 +114,23 @@ class Bench {
     return result;
   }
 
-  /// The host's nanoseconds for one decision, with the checks of its arguments, over the orders.
-  [[nodiscard]] double nanoseconds_to_choose() const {
-    constexpr int rounds = 2000;
+  /// The host's nanoseconds for one decision, with its checks and its label, in the slowest cell.
+  [[nodiscard]] static double nanoseconds_to_choose(const std::vector<Size>& cells) {
+    constexpr int rounds = 500;
     std::vector<double> times;
-    for (const std::int64_t n : settings_.orders) {
-      const auto a = col_major(static_cast<T*>(nullptr), {.rows = n, .cols = n, .count = 1000});
-      const auto start = std::chrono::steady_clock::now();
-      for (int round = 0; round < rounds; ++round) {
-        const detail::ProfilerRange range(label<Potrf, Tiny>);
-        static_cast<void>(potrf_workspace_size(a, nullptr));
+    for (const auto& [n, batch] : cells) {
+      const auto a = col_major(static_cast<T*>(nullptr), {.rows = n, .cols = n, .count = batch});
+      std::vector<double> runs(5);
+      for (double& nanoseconds : runs) {
+        const auto start = std::chrono::steady_clock::now();
+        for (int round = 0; round < rounds; ++round) {
+          const detail::ProfilerRange range(label<Potrf, Tiny>);
+          static_cast<void>(potrf_workspace_size(a, nullptr));
+        }
+        nanoseconds =
+            std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / rounds;
       }
-      times.push_back(std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
-                      rounds);
+      times.push_back(median(runs));
     }
     return std::ranges::max(times);
   }
@@ -139,16 +169,11 @@ class Bench {
 
 template <Scalar T>
 void run_scalar(const Settings& settings, std::vector<Result>& results) {
-  std::vector<std::pair<std::int64_t, std::int64_t>> cells;
+  std::vector<Size> cells = settings.sizes;
+  std::erase_if(cells, [](Size size) { return !detail::fits_potrf_grid(size.n, size.batch, sizeof(T)); });
   const auto effort = [](std::int64_t n, std::int64_t batch) { return 3e7 + static_cast<double>(n * n * batch); };
   double total = 0;
-  for (const std::int64_t n : settings.orders) {
-    for (const std::int64_t batch : settings.batches) {
-      if (!detail::fits_potrf_grid(n, batch, sizeof(T))) continue;
-      cells.emplace_back(n, batch);
-      total += effort(n, batch);
-    }
-  }
+  for (const auto& [n, batch] : cells) total += effort(n, batch);
   if (cells.empty()) throw std::invalid_argument(concat("every batch of ", scalar_name<T>, " is larger than 4 GiB"));
 
   Bench<T> bench(settings);
@@ -163,14 +188,14 @@ void run_scalar(const Settings& settings, std::vector<Result>& results) {
   }
   print_ratios(results, scalar_name<T>);
   std::printf("GEMM runs at %.1f TFLOP/s; choosing a kernel takes the host at most %.0f ns\n", bench.teraflops(),
-              bench.nanoseconds_to_choose());
+              Bench<T>::nanoseconds_to_choose(cells));
 }
 
 int run(std::span<const std::string_view> words) {
-  const Arguments arguments(words, {"--scalar", "--n", "--batch", "--magma", "--choice", "--runs", "--csv"});
+  const Arguments arguments(words,
+                            {"--scalar", "--n", "--batch", "--shapes", "--magma", "--choice", "--runs", "--csv"});
   static_cast<void>(arguments.plain(0));
-  Settings settings{.orders = arguments.numbers("--n", detail::potrf_grid_orders),
-                    .batches = arguments.numbers("--batch", detail::potrf_grid_batches),
+  Settings settings{.sizes = sizes_of(arguments),
                     .choice = arguments.text("--choice", "auto"),
                     .runs = arguments.number("--runs", 5)};
   const std::vector<std::string> scalars = arguments.list("--scalar", all_scalar_names);

@@ -1,4 +1,4 @@
-find_package(doctest REQUIRED)
+find_path(BATCHOL_DOCTEST_DIR doctest/doctest.h REQUIRED)
 find_package(Threads REQUIRED)
 
 set(scalar_names f32 f64 c32 c64)
@@ -7,7 +7,8 @@ list(TRANSFORM potrf_suites REPLACE "(.+)" "${CMAKE_CURRENT_SOURCE_DIR}/potrf/\\
 
 add_library(batchol_test_support STATIC support/main.cpp support/matrices.cpp)
 target_include_directories(batchol_test_support PUBLIC .)
-target_link_libraries(batchol_test_support PUBLIC batchol_tool_headers doctest::doctest Threads::Threads)
+target_include_directories(batchol_test_support SYSTEM PUBLIC ${BATCHOL_DOCTEST_DIR})
+target_link_libraries(batchol_test_support PUBLIC batchol_tool_headers Threads::Threads)
 target_compile_options(batchol_test_support PRIVATE -fcx-limited-range)
 
 # A job that exits with 77 is reported as skipped.

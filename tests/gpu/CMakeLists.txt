@@ -1,6 +1,6 @@
 # These are built everywhere, and skipped where there is no GPU.
 
-add_library(batchol_gpu_cases OBJECT ${potrf_sources} streams.cu workspace.cu large.cu)
+add_library(batchol_gpu_cases OBJECT ${potrf_sources} every_kernel.cu streams.cu workspace.cu large.cu)
 target_link_libraries(batchol_gpu_cases PUBLIC batchol batchol_test_support)
 
 add_executable(batchol-test-gpu)

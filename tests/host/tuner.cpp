@@ -21,6 +21,7 @@ namespace {
 /// `linear` wins up to n = 309 and `flat` from there on. `cheat` is fastest and wrong, and runs only n = 10.
 class Formulas final : public Subject {
  public:
+  std::vector<Cell> cells = {{0, 10, 4}, {0, 100, 4}, {0, 1000, 4}};
   std::vector<Cell> prepared;
   std::vector<std::string_view> runs;
   std::size_t interrupt_after = 1000;
@@ -28,7 +29,7 @@ class Formulas final : public Subject {
   [[nodiscard]] const detail::Catalog& catalog() const override { return catalog_; }
   [[nodiscard]] std::span<const std::string_view> shipped_tables() const override { return {}; }
   [[nodiscard]] std::string sources() const override { return "abc"; }
-  [[nodiscard]] std::vector<Cell> grid() const override { return {{0, 10, 4}, {0, 100, 4}, {0, 1000, 4}}; }
+  [[nodiscard]] std::vector<Cell> grid() const override { return cells; }
   [[nodiscard]] bool within_grid_size(const Cell& cell) const override { return cell[1] > 10; }
   [[nodiscard]] double effort(const Cell& /*cell*/) const override { return 1; }
   [[nodiscard]] Explanation explain(const Cell& /*cell*/, const Device& /*device*/) const override { return {}; }
@@ -93,6 +94,15 @@ TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {
   CHECK(first_flat > 309);
   CHECK(10 * first_flat <= 11 * last_linear);
   CHECK(subject.prepared.size() < 10);
+}
+
+TEST_CASE("a bisected row gets a neighbour on a line that has another winner") {
+  Formulas subject;
+  subject.cells = {{0, 100, 1}, {0, 100, 4}, {0, 100, 9}, {0, 400, 1}, {0, 400, 4}, {0, 400, 9}};
+  Table table;
+  for (const Cell& cell : subject.cells) table.rows[cell] = {{cell[2] == 9 ? "flat" : "linear", 1}};
+  table.rows[{0, 200, 4}] = {{"linear", 1}};
+  CHECK(beside_midpoints(subject, table, 1) == std::vector<Cell>{{0, 200, 9}});
 }
 
 TEST_CASE("an interrupted tune leaves no table, and goes on where it stopped") {

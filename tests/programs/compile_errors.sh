@@ -10,7 +10,7 @@ for part in name fields values can_run scratch_bytes launch; do
     echo "a choice without $part compiled"
     exit 1
   fi
-  if [[ $(grep -c 'error:' <<<"$output") != 1 ]] || ! grep -q "error: static assertion.*needs \`[^\`]*$part" <<<"$output"; then
+  if [[ $(grep -c 'error:' <<<"$output") != 1 ]] || ! grep -q "error: static assertion.*needs '[^']*$part" <<<"$output"; then
     printf 'expected one error that names %s:\n%s\n' "$part" "$output"
     exit 1
   fi

@@ -4,6 +4,12 @@ set(kernels ${PROJECT_SOURCE_DIR}/tools/common/kernels.cu)
 set(cases ${potrf_sources} made_up_gpus.cu runner_checks.cu)
 set_source_files_properties(${kernels} ${cases} first_call.cu PROPERTIES LANGUAGE CXX)
 
+# The sanitizers of GCC 12 and 13 cannot start under the wider address randomization of newer kernels.
+execute_process(COMMAND setarch -R true RESULT_VARIABLE setarch_status OUTPUT_QUIET ERROR_QUIET)
+if(setarch_status EQUAL 0)
+  set(launcher setarch -R)
+endif()
+
 add_library(batchol_simt INTERFACE)
 target_include_directories(batchol_simt INTERFACE include .)
 target_link_libraries(batchol_simt INTERFACE batchol_test_support)
@@ -32,7 +38,7 @@ target_compile_options(batchol_simt_cases PRIVATE -fno-sanitize=undefined)
 add_executable(batchol-test-simt)
 target_link_libraries(batchol-test-simt PRIVATE batchol_simt_cases batchol_simt_runner batchol_simt_f32
                       batchol_simt_f64 batchol_simt_c32 batchol_simt_c64)
-batchol_add_scalar_tests(simt batchol-test-simt)
+batchol_add_scalar_tests(simt ${launcher} $<TARGET_FILE:batchol-test-simt>)
 
 # The same cases for one scalar, as sm_75 runs them: with plain FMA in place of the matrix units.
 batchol_add_sanitized(batchol_simt_f64_fma ${kernels})
@@ -40,14 +46,14 @@ target_compile_definitions(batchol_simt_f64_fma PRIVATE BATCHOL_SCALAR=double SI
 add_executable(batchol-test-simt-fma without_matrix_units.cpp)
 target_link_libraries(batchol-test-simt-fma PRIVATE batchol_simt_cases batchol_simt_runner batchol_simt_f32
                       batchol_simt_f64_fma batchol_simt_c32 batchol_simt_c64)
-batchol_add_test(simt.f64_without_matrix_units batchol-test-simt-fma "--test-case=*<f64>"
+batchol_add_test(simt.f64_without_matrix_units ${launcher} $<TARGET_FILE:batchol-test-simt-fma> "--test-case=*<f64>"
                  "--source-file-exclude=*made_up_gpus*")
 
 file(GLOB host_cases CONFIGURE_DEPENDS ../host/*.cpp)
 add_executable(batchol-test-host ${host_cases} cuda_runtime.cpp ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_include_directories(batchol-test-host PRIVATE include .)
 target_link_libraries(batchol-test-host PRIVATE batchol_test_support batchol_sanitized)
-batchol_add_test(host batchol-test-host)
+batchol_add_test(host ${launcher} $<TARGET_FILE:batchol-test-host>)
 
 # Each case is about a first call, so each is a process of its own.
 add_executable(batchol-test-first-call first_call.cu fiber.cpp runner.cpp mma.cpp cuda_runtime.cpp ${kernels})
@@ -56,5 +62,5 @@ target_compile_definitions(batchol-test-first-call PRIVATE BATCHOL_SCALAR=float)
 target_compile_options(batchol-test-first-call PRIVATE -O1 -g1 -fsanitize=thread)
 target_link_options(batchol-test-first-call PRIVATE -fsanitize=thread)
 foreach(case threads quiet allocations folder)
-  batchol_add_test(first_call.${case} $<TARGET_FILE:batchol-test-first-call> "--test-case=${case}:*")
+  batchol_add_test(first_call.${case} ${launcher} $<TARGET_FILE:batchol-test-first-call> "--test-case=${case}:*")
 endforeach()

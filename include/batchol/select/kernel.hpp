@@ -101,17 +101,17 @@ namespace detail::inline BATCHOL_DETAIL_BUILD {
 /// `KernelFor`, with one line for the part that is missing in place of a page of failed constraints.
 template <class Choice, class Op, Scalar T>
 consteval bool check_policy() {
-  static_assert(HasName<Choice>, "a kernel choice needs `static constexpr std::string_view name`");
-  static_assert(HasFields<Choice>, "a kernel choice needs `fields`, a static constexpr array of std::string_view");
-  static_assert(HasValues<Choice>, "a kernel choice needs `values`, a static constexpr array of int");
+  static_assert(HasName<Choice>, "a kernel choice needs 'static constexpr std::string_view name'");
+  static_assert(HasFields<Choice>, "a kernel choice needs 'fields', a static constexpr array of std::string_view");
+  static_assert(HasValues<Choice>, "a kernel choice needs 'values', a static constexpr array of int");
   if constexpr (HasName<Choice> && HasFields<Choice> && HasValues<Choice>) {
     using K = Kernel<Op, Choice, T>;
     using Problem = typename Op::template Problem<T>;
-    static_assert(KernelChoice<Choice>, "a kernel choice needs as many `values` as `fields`");
-    static_assert(HasCanRun<K, Problem>, "Kernel<Op, Choice, T> needs `static Verdict can_run(problem, device)`");
+    static_assert(KernelChoice<Choice>, "a kernel choice needs as many 'values' as 'fields'");
+    static_assert(HasCanRun<K, Problem>, "Kernel<Op, Choice, T> needs 'static Verdict can_run(problem, device)'");
     static_assert(HasScratchBytes<K, Problem>,
-                  "Kernel<Op, Choice, T> needs `static size_t scratch_bytes(problem, device)`");
-    static_assert(HasLaunch<K, Problem>, "Kernel<Op, Choice, T> needs `static void launch(problem, device, scratch)`");
+                  "Kernel<Op, Choice, T> needs 'static size_t scratch_bytes(problem, device)'");
+    static_assert(HasLaunch<K, Problem>, "Kernel<Op, Choice, T> needs 'static void launch(problem, device, scratch)'");
   }
   return KernelFor<Choice, Op, T>;
 }

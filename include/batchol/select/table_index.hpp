@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <string>
@@ -26,21 +27,16 @@ class TableIndex {
 
   struct Row {
     Cell cell;
-    /// The weighted logarithm of each log key.
-    std::array<float, max_keys> position;
     /// Best first, without the choices that this build lacks.
     std::vector<Entry> ranking;
   };
 
   /// `spellings` are the candidates that `Entry::candidate` indexes.
   TableIndex(const Table& table, std::string file, Keys keys, std::span<const std::string_view> spellings)
-      : file_(std::move(file)),
-        arch_(table.arch),
-        shared_bytes_(table.shared_bytes),
-        keys_(keys),
-        first_log_(static_cast<std::size_t>(std::ranges::count_if(keys, &Key::exact))) {
+      : file_(std::move(file)), arch_(table.arch), shared_bytes_(table.shared_bytes), keys_(keys) {
     for (const auto& [cell, ranking] : table.rows) {
-      Row& row = rows_.emplace_back(Row{cell, position_of(cell), {}});
+      add_to_tree(cell);
+      Row& row = rows_.emplace_back(Row{cell, {}});
       for (const Timing& timing : ranking) {
         const auto candidate =
             static_cast<std::size_t>(std::ranges::find(spellings, timing.choice) - spellings.begin());
@@ -55,50 +51,66 @@ class TableIndex {
 
   /// The nearest row whose exact keys match, the larger of two that are as near; null if none matches.
   [[nodiscard]] const Row* nearest(const Cell& cell) const {
-    const auto position = position_of(cell);
-    const Row* best = nullptr;
-    float least = std::numeric_limits<float>::infinity();
-
-    // Rows are sorted by their keys, so a walk outwards may stop once the first log key alone is too far.
-    const auto visit = [&](const Row& row) {
-      for (std::size_t k = 0; k < first_log_; ++k) {
-        if (row.cell[k] != cell[k]) return false;
-      }
-      if (std::abs(row.position[first_log_] - position[first_log_]) > least) return false;
-      float distance = 0;
-      for (std::size_t k = first_log_; k < keys_.size(); ++k) distance += std::abs(row.position[k] - position[k]);
-      if (distance < least || (distance == least && &row > best)) {
-        least = distance;
-        best = &row;
-      }
-      return true;
-    };
-    const auto middle = std::ranges::lower_bound(rows_, cell, {}, &Row::cell);
-    const std::ptrdiff_t start = middle - rows_.begin();
-    bool rising = true;
-    bool falling = true;
-    for (std::ptrdiff_t step = 0; rising || falling; ++step) {
-      rising = rising && start + step < std::ssize(rows_) && visit(middle[step]);
-      falling = falling && start - step > 0 && visit(middle[-step - 1]);
-    }
-    return best;
+    Search search;
+    for (std::size_t k = 0; k < keys_.size(); ++k) search.position[k] = position_of(k, cell[k]);
+    descend(search, 0, levels_[0], 0);
+    return search.best;
   }
 
  private:
-  [[nodiscard]] std::array<float, max_keys> position_of(const Cell& cell) const {
-    std::array<float, max_keys> position{};
-    for (std::size_t k = first_log_; k < keys_.size(); ++k) {
-      position[k] = static_cast<float>(keys_[k].weight) * std::log2(static_cast<float>(cell[k]));
+  /// The rows that agree in the keys up to one. It leads to nodes of the next key, or after the last key to its row.
+  struct Node {
+    float position;
+    std::size_t first;
+    std::size_t count;
+  };
+
+  struct Search {
+    std::array<float, max_keys> position = {};
+    float least = std::numeric_limits<float>::infinity();
+    const Row* best = nullptr;
+  };
+
+  [[nodiscard]] float position_of(std::size_t k, std::int64_t value) const {
+    const auto x = static_cast<float>(value);
+    return keys_[k].exact() ? x : static_cast<float>(keys_[k].weight) * std::log2(x);
+  }
+
+  /// Cells come in order, each just before its row is added.
+  void add_to_tree(const Cell& cell) {
+    std::size_t k = rows_.empty() ? 0 : std::ranges::mismatch(cell, rows_.back().cell).in1 - cell.begin();
+    if (k > 0) ++levels_[k - 1].back().count;
+    for (; k < keys_.size(); ++k) {
+      levels_[k].push_back({position_of(k, cell[k]), k + 1 < keys_.size() ? levels_[k + 1].size() : rows_.size(), 1});
     }
-    return position;
+  }
+
+  /// Tries the nodes of key `k`, nearest first, until that key alone takes them too far.
+  void descend(Search& search, std::size_t k, std::span<const Node> nodes, float distance) const {
+    const float wanted = search.position[k];
+    auto above = std::ranges::lower_bound(nodes, wanted, {}, &Node::position);
+    auto below = above;
+    while (below != nodes.begin() || above != nodes.end()) {
+      const bool upwards =
+          below == nodes.begin() || (above != nodes.end() && above->position - wanted <= wanted - below[-1].position);
+      const Node& node = upwards ? *above++ : *--below;
+      const float reach = distance + std::abs(node.position - wanted);
+      if (reach >= search.least || (keys_[k].exact() && node.position != wanted)) return;
+      if (k + 1 < keys_.size()) {
+        descend(search, k + 1, std::span(levels_[k + 1]).subspan(node.first, node.count), reach);
+      } else {
+        search.least = reach;
+        search.best = &rows_[node.first];
+      }
+    }
   }
 
   std::string file_;
   int arch_;
   std::size_t shared_bytes_;
   Keys keys_;
-  std::size_t first_log_;
   std::vector<Row> rows_;
+  std::array<std::vector<Node>, max_keys> levels_;
 };
 
 }  // namespace batchol::detail

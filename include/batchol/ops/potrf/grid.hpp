@@ -39,11 +39,14 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
   orders.insert(orders.end(), potrf_grid_orders.begin(), potrf_grid_orders.end());
   for (const std::int64_t n : orders) {
     if (n <= 32) add(n, std::array{1 << 20});
+    if (n >= 16 && n <= 32) add(n, std::array{1 << 18});
     add(n, potrf_grid_batches);
     if (n >= 64 && n <= 513) add(n, std::array{1024, 544, 408, 384});
     if (n >= 64) add(n, std::array{272, 256, 136, 64});
     add(n, std::array{32, 8, 1});
+    if (n >= 256) add(n, std::array{4, 2});
   }
+  add(2048, std::array{4});
   for (const std::int64_t n : {2048, 4096}) add(n, std::array{32, 8, 2, 1});
   return cells;
 }
