@@ -55,27 +55,27 @@ constexpr ChoiceList<First..., Second...> operator+(ChoiceList<First...> /*first
 namespace detail {
 
 /// Text that is put together at compile time, with a null at its end.
-class StaticText {
- public:
+///
+/// The members are public because nvcc may fold a pointer to the text into `chars` in the code that it hands to the
+/// host compiler, wherever that pointer is used.
+struct StaticText {
+  char chars[128] = {};
+  std::size_t size = 0;
+
   constexpr StaticText& operator<<(std::string_view text) {
-    for (const char c : text) chars_.at(size_++) = c;
-    chars_.at(size_) = '\0';
+    for (const char c : text) chars[size++] = c;
+    chars[size] = '\0';
     return *this;
   }
-  constexpr StaticText& operator<<(int number) { return append(number); }
 
-  [[nodiscard]] constexpr std::string_view view() const { return {chars_.data(), size_}; }
-  [[nodiscard]] constexpr const char* c_str() const { return chars_.data(); }
-
- private:
-  constexpr StaticText& append(long long number) {
-    if (number < 0) return (*this << "-").append(-number);
-    if (number > 9) append(number / 10);
+  constexpr StaticText& operator<<(long long number) {
+    if (number < 0) return *this << "-" << -number;
+    if (number > 9) *this << number / 10;
     return *this << std::string_view("0123456789").substr(number % 10, 1);
   }
 
-  std::array<char, 128> chars_ = {};
-  std::size_t size_ = 0;
+  [[nodiscard]] constexpr std::string_view view() const { return {chars, size}; }
+  [[nodiscard]] constexpr const char* c_str() const { return chars; }
 };
 
 template <KernelChoice Choice>

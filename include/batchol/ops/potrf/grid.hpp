@@ -43,10 +43,10 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
     add(n, potrf_grid_batches);
     if (n >= 64 && n <= 513) add(n, std::array{1024, 544, 408, 384});
     if (n >= 64) add(n, std::array{272, 256, 136, 64});
-    add(n, std::array{32, 8, 1});
-    if (n >= 256) add(n, std::array{4, 2});
+    if (!fits_potrf_grid(n, 32768, scalar_bytes)) add(n, std::array{16384});
+    add(n, std::array{32, 8, 4, 2, 1});
   }
-  add(2048, std::array{4});
+  add(2048, std::array{128, 4});
   for (const std::int64_t n : {2048, 4096}) add(n, std::array{32, 8, 2, 1});
   return cells;
 }
