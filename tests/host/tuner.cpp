@@ -24,6 +24,7 @@ class Formulas final : public Subject {
   std::vector<Cell> cells = {{0, 10, 4}, {0, 100, 4}, {0, 1000, 4}};
   std::vector<Cell> prepared;
   std::vector<std::string_view> runs;
+  std::size_t disturbed_run = 0;
   std::size_t interrupt_after = 1000;
 
   [[nodiscard]] const detail::Catalog& catalog() const override { return catalog_; }
@@ -42,6 +43,7 @@ class Formulas final : public Subject {
   Run run(std::string_view choice) override {
     runs.push_back(choice);
     if (choice == "cheat") return {1};
+    if (runs.size() == disturbed_run) return {4000};
     return {choice == "linear" ? static_cast<double>(prepared.back()[1]) : 300};
   }
   [[nodiscard]] bool is_right() const override { return runs.back() != "cheat"; }
@@ -77,6 +79,14 @@ TEST_CASE("close choices take turns") {
   CHECK(CellTimer(subject).measure({0, 290, 1}) == Ranking{{"linear", 290}, {"flat", 300}});
   const std::vector<std::string_view> last(subject.runs.end() - 4, subject.runs.end());
   CHECK(last == std::vector<std::string_view>{"linear", "flat", "linear", "flat"});
+}
+
+TEST_CASE("one disturbed run does not decide a cell") {
+  for (std::size_t run = 2; run < 10; ++run) {
+    Formulas subject;
+    subject.disturbed_run = run;
+    CHECK(CellTimer(subject).measure({0, 100, 1})[0] == Timing{"linear", 100});
+  }
 }
 
 TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {

@@ -41,8 +41,7 @@ class CellTimer {
     for (const std::string_view choice : choices) admit(field, cell, choice);
 
     for (int round = 1; round < most_rounds; ++round) {
-      double best = std::numeric_limits<double>::infinity();
-      for (const Contender& contender : field) best = std::min(best, median(contender.times));
+      const double best = best_time(field);
       if (round >= least_rounds && best > short_microseconds) break;
       for (Contender& contender : field) {
         if (median(contender.times) < far_behind * best)
@@ -68,10 +67,22 @@ class CellTimer {
   static constexpr double far_behind = 1.15;
   /// Shorter runs are noisy and cheap: they get a warm-up, and all the rounds.
   static constexpr double short_microseconds = 500;
+  /// Where even the best takes this long, a call that holds up the host has filled the queue, and is not run again.
+  static constexpr double long_microseconds = 5000;
+
+  static double best_time(const std::vector<Contender>& field) {
+    double best = std::numeric_limits<double>::infinity();
+    for (const Contender& contender : field) best = std::min(best, median(contender.times));
+    return best;
+  }
 
   void admit(std::vector<Contender>& field, const Cell& cell, std::string_view choice) {
     Run run = subject_.run(choice);
-    if (run.stalled || run.microseconds < short_microseconds) run = subject_.run(choice);
+    const bool long_cell = !field.empty() && best_time(field) > long_microseconds;
+    if ((run.stalled && !long_cell) || run.microseconds < short_microseconds) {
+      // The better of the two counts, so that one disturbed run cannot put a choice far behind.
+      run.microseconds = std::min(run.microseconds, subject_.run(choice).microseconds);
+    }
     if (subject_.is_right()) {
       field.push_back({choice, {run.microseconds}});
       return;

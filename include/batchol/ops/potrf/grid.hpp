@@ -35,7 +35,7 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
       cells.push_back({1, n, batch});
     }
   };
-  std::vector<std::int64_t> orders = {33, 65, 97, 129, 161, 193, 257, 321, 513};
+  std::vector<std::int64_t> orders = {33, 57, 63, 65, 97, 129, 161, 193, 257, 321, 385, 513};
   orders.insert(orders.end(), potrf_grid_orders.begin(), potrf_grid_orders.end());
   for (const std::int64_t n : orders) {
     if (n <= 32) add(n, std::array{1 << 20});
@@ -46,8 +46,8 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
     if (!fits_potrf_grid(n, 32768, scalar_bytes)) add(n, std::array{16384});
     add(n, std::array{32, 8, 4, 2, 1});
   }
-  add(2048, std::array{128, 4});
-  for (const std::int64_t n : {2048, 4096}) add(n, std::array{32, 8, 2, 1});
+  add(2048, std::array{128, 32, 8, 2, 1});
+  add(4096, std::array{8, 2, 1});
   return cells;
 }
 
