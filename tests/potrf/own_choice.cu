@@ -6,6 +6,7 @@
 
 #include "support/factor.cuh"
 
+// NOLINTBEGIN(misc-use-internal-linkage): as in a user's header
 namespace mine {
 
 /// Factors matrices of order 1, by way of scratch.
@@ -25,6 +26,7 @@ __global__ void take_roots(batchol::Batch<double> a, int* info, double* scratch)
 }
 
 }  // namespace mine
+// NOLINTEND(misc-use-internal-linkage)
 
 template <int Threads>
 struct batchol::Kernel<batchol::Potrf, mine::Roots<Threads>, double> {

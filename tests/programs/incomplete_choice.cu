@@ -1,6 +1,7 @@
 // A choice that lacks the part which -DWITHOUT_<part> names. With none named, it compiles.
 #include <batchol/potrf.cuh>
 
+// NOLINTBEGIN(misc-use-internal-linkage): as in a user's header
 struct Mine {
 #ifndef WITHOUT_name
   static constexpr std::string_view name = "mine";
@@ -28,3 +29,4 @@ struct batchol::Kernel<batchol::Potrf, Mine, float> {
 };
 
 void factor(batchol::Batch<float> a, int* info) { batchol::potrf<Mine>(a, info); }
+// NOLINTEND(misc-use-internal-linkage)
