@@ -1,2 +1,7 @@
+add_compile_options(-O2)
+
 add_executable(batchol-bench main.cu)
-target_link_libraries(batchol-bench PRIVATE batchol_kernels CUDA::cublas)
+target_link_libraries(batchol-bench PRIVATE batchol_kernels)
+
+add_executable(batchol-compare compare.cu)
+target_link_libraries(batchol-compare PRIVATE batchol_kernels)

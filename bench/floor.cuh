@@ -1,15 +1,11 @@
 // The two limits that no Cholesky beats: touching the triangle, and the GPU's rate of matrix multiplication.
 #pragma once
 
-#include <concepts>
 #include <cstdint>
-#include <memory>
-#include <stdexcept>
 #include <vector>
 
-#include <cublas_v2.h>
-
 #include <batchol/core/integer.hpp>
+#include <batchol/runtime/cublas.hpp>
 
 #include "common/potrf_workload.cuh"
 #include "common/statistics.hpp"
@@ -56,14 +52,7 @@ void touch(const Batch<T>& a) {
 template <RealScalar R>
 double gemm_rate(const tools::Stopwatch& stopwatch) {
   constexpr int n = 8192;
-  const auto check = [](cublasStatus_t status) {
-    if (status != CUBLAS_STATUS_SUCCESS)
-      throw std::runtime_error(detail::concat("cuBLAS: ", cublasGetStatusString(status)));
-  };
-  cublasHandle_t handle = nullptr;
-  check(cublasCreate(&handle));
-  const std::unique_ptr<cublasContext, decltype(&cublasDestroy)> owner(handle, cublasDestroy);
-
+  const detail::Cublas cublas(detail::current_device().ordinal, nullptr);
   tools::PotrfWorkload<R> workload;
   workload.prepare(n, 2, Uplo::lower);
   workload.restore();
@@ -74,11 +63,9 @@ double gemm_rate(const tools::Stopwatch& stopwatch) {
   std::vector<double> times(4);
   for (double& time : times) {
     time = stopwatch.time([&] {
-      if constexpr (std::same_as<R, float>) {
-        check(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_T, n, n, n, &one, a, n, a, n, &zero, c, n));
-      } else {
-        check(cublasDgemm(handle, CUBLAS_OP_N, CUBLAS_OP_T, n, n, n, &one, a, n, a, n, &zero, c, n));
-      }
+      const auto gemm = detail::routine_for<R>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm);
+      detail::check_cublas(gemm(cublas.handle(), CUBLAS_OP_N, CUBLAS_OP_T, n, n, n, &one, a, n, a, n, &zero, c, n),
+                           "GEMM");
     });
   }
   return 2.0 * n * n * n / tools::median(times);

@@ -5,49 +5,54 @@
 #include <stdexcept>
 #include <string>
 
-#include <dlfcn.h>
-
-#include <batchol/core/scalar.hpp>
+#include <batchol/core/batch.hpp>
 #include <batchol/core/text.hpp>
 #include <batchol/runtime/current_device.hpp>
 
 #include "common/device_array.hpp"
+#include "shared_library.hpp"
 
 namespace batchol::bench {
 
-/// It must be a build with 32-bit integers. It stays loaded to the end of the program.
+/// It must be a build with 32-bit integers.
 class Magma {
  public:
-  explicit Magma(const std::string& path) : library_(dlopen(path.c_str(), RTLD_LAZY)) {
-    if (library_ == nullptr) throw std::runtime_error(detail::concat("cannot load MAGMA: ", dlerror()));
-    if (function<int()>("magma_init")() != 0) throw std::runtime_error("magma_init failed");
+  explicit Magma(const std::string& path) : library_("MAGMA", path) {
+    if (library_.function<int()>("magma_init")() != 0) throw std::runtime_error("magma_init failed");
     // MAGMA clears `info` on the default stream, so its queue is put there.
     using CreateQueue = void(int, cudaStream_t, void*, void*, void**, const char*, const char*, int);
-    function<CreateQueue>("magma_queue_create_from_cuda_internal")(detail::current_device().ordinal, nullptr, nullptr,
-                                                                   nullptr, &queue_, __func__, __FILE__, __LINE__);
+    library_.function<CreateQueue>("magma_queue_create_from_cuda_internal")(
+        detail::current_device().ordinal, nullptr, nullptr, nullptr, &queue_, __func__, __FILE__, __LINE__);
   }
 
   /// Factors the lower triangles of packed column-major matrices.
   template <Scalar T>
   void potrf(std::int64_t n, const tools::DeviceArray<T*>& items, int* info) const {
-    constexpr int lower = 122;
-    constexpr const char* letter = detail::for_scalar<T>("s", "d", "c", "z");
-    static auto* const routine =
-        function<int(int, int, T**, int, int*, int, void*)>(detail::concat("magma_", letter, "potrf_batched"));
+    static auto* const routine = library_.function<int(int, int, T**, int, int*, int, void*)>(
+        detail::concat("magma_", letter<T>, "potrf_batched"));
     const int order = static_cast<int>(n);
     const int status = routine(lower, order, items.get(), order, info, static_cast<int>(items.size()), queue_);
     if (status != 0) throw std::runtime_error(detail::concat("MAGMA's potrf_batched returned ", status));
   }
 
- private:
-  template <class Signature>
-  [[nodiscard]] Signature* function(const std::string& name) const {
-    void* address = dlsym(library_, name.c_str());
-    if (address == nullptr) throw std::runtime_error("the MAGMA library has no " + name);
-    return reinterpret_cast<Signature*>(address);
+  /// The same for the `items` of `a`, with their orders and `ld`s. This is the form of `potrf_vbatched` that is told
+  /// the largest order, as batchol is, and checks nothing.
+  template <Scalar T>
+  void potrf_mixed(const Batch<T>& a, const tools::DeviceArray<T*>& items, int* info) const {
+    static auto* const routine = library_.function<int(int, const int*, T**, const int*, int*, int, int, void*)>(
+        detail::concat("magma_", letter<T>, "potrf_vbatched_max_nocheck"));
+    const int status = routine(lower, a.orders(), items.get(), a.lds(), info, static_cast<int>(a.count()),
+                               static_cast<int>(a.rows()), queue_);
+    if (status != 0) throw std::runtime_error(detail::concat("MAGMA's potrf_vbatched returned ", status));
   }
 
-  void* library_;
+ private:
+  static constexpr int lower = 122;
+
+  template <Scalar T>
+  static constexpr const char* letter = detail::for_scalar<T>("s", "d", "c", "z");
+
+  SharedLibrary library_;
   void* queue_ = nullptr;
 };
 

@@ -17,10 +17,10 @@
 #include "common/kernels.cuh"
 #include "common/potrf_workload.cuh"
 #include "common/progress.hpp"
-#include "common/stopwatch.cuh"
 #include "floor.cuh"
 #include "magma.hpp"
 #include "report.hpp"
+#include "timer.cuh"
 
 namespace {
 
@@ -69,6 +69,7 @@ std::vector<Size> sizes_of(const Arguments& arguments) {
 
 struct Settings {
   std::vector<Size> sizes;
+  bool named_shapes = false;
   std::string choice;
   std::int64_t runs = 0;
   std::optional<Magma> magma = std::nullopt;
@@ -108,7 +109,8 @@ class Bench {
     if (const auto& magma = settings_.magma) {
       result.magma = time_checked("MAGMA", [&] { magma->potrf(n, pointers, workload_.info()); });
     }
-    result.touch = time([&] { touch(workload_.matrices()); }, [] {});
+    result.touch =
+        timer_.time("touch", [&] { workload_.restore(); }, [&] { touch(workload_.matrices()); }, [] { return true; });
     const double flops = (ComplexScalar<T> ? 4 : 1) * static_cast<double>(n * n * n * batch) / 3;
     result.floor = std::max(result.touch, flops / gemm_rate_);
     return result;
@@ -138,39 +140,29 @@ class Bench {
   [[nodiscard]] double teraflops() const { return gemm_rate_ / 1e6; }
 
  private:
-  template <std::invocable Work, std::invocable Check>
-  double time(Work work, Check check) const {
-    std::vector<double> times;
-    for (std::int64_t run = 0; run <= settings_.runs; ++run) {
-      workload_.restore();
-      const double microseconds = stopwatch_.time(work);
-      if (run == 0) continue;
-      times.push_back(microseconds);
-      check();
-    }
-    return median(times);
-  }
-
   template <std::invocable Work>
   double time_checked(std::string_view who, Work work) const {
-    return time(work, [&] {
-      if (workload_.is_right()) return;
-      const Batch<T> a = workload_.matrices();
-      throw std::runtime_error(
-          concat(who, " gave a wrong factor: ", scalar_name<T>, ", n = ", a.rows(), ", batch = ", a.count()));
-    });
+    const Batch<T> a = workload_.matrices();
+    return timer_.time_on(concat(who, ": ", scalar_name<T>, ", n = ", a.rows(), ", batch = ", a.count()), workload_,
+                          work);
   }
 
   const Settings& settings_;
-  Stopwatch stopwatch_;
-  double gemm_rate_ = gemm_rate<Real<T>>(stopwatch_);
+  Timer timer_{settings_.runs};
+  double gemm_rate_ = gemm_rate<Real<T>>(timer_.stopwatch);
   PotrfWorkload<T> workload_;
 };
 
 template <Scalar T>
 void run_scalar(const Settings& settings, std::vector<Result>& results) {
   std::vector<Size> cells = settings.sizes;
-  std::erase_if(cells, [](Size size) { return !detail::fits_potrf_grid(size.n, size.batch, sizeof(T)); });
+  std::erase_if(cells, [&](Size size) {
+    const bool fits = detail::fits_potrf_grid(size.n, size.batch, sizeof(T));
+    if (!fits && settings.named_shapes)
+      std::printf(
+          "%s", concat(scalar_name<T>, ": ", size.n, "x", size.batch, " is larger than 4 GiB, and left out\n").c_str());
+    return !fits;
+  });
   const auto effort = [](std::int64_t n, std::int64_t batch) { return 3e7 + static_cast<double>(n * n * batch); };
   double total = 0;
   for (const auto& [n, batch] : cells) total += effort(n, batch);
@@ -196,6 +188,7 @@ int run(std::span<const std::string_view> words) {
                             {"--scalar", "--n", "--batch", "--shapes", "--magma", "--choice", "--runs", "--csv"});
   static_cast<void>(arguments.plain(0));
   Settings settings{.sizes = sizes_of(arguments),
+                    .named_shapes = arguments.has("--shapes"),
                     .choice = arguments.text("--choice", "auto"),
                     .runs = arguments.number("--runs", 5)};
   const std::vector<std::string> scalars = arguments.list("--scalar", all_scalar_names);

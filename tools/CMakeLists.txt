@@ -1,3 +1,4 @@
+add_compile_options(-O2)
 batchol_add_kernels(batchol_kernels)
 
 add_executable(batchol-quickstart quickstart/main.cu quickstart/matrix_market.cpp)
@@ -5,5 +6,10 @@ target_link_libraries(batchol-quickstart PRIVATE batchol_kernels_f64 batchol_ker
 
 add_executable(batchol-tune tune/main.cpp tune/subjects.cu)
 target_link_libraries(batchol-tune PRIVATE batchol_kernels)
-batchol_hash_kernel_sources(potrf potrf_sources)
-set_source_files_properties(tune/subjects.cu PROPERTIES COMPILE_DEFINITIONS BATCHOL_POTRF_SOURCES="${potrf_sources}")
+foreach(operation potrf trsm potrs posv trtri potri)
+  batchol_hash_kernel_sources(${operation} hash)
+  list(APPEND hashes ${operation}=${hash})
+endforeach()
+# nvcc splits its arguments at commas.
+list(JOIN hashes " " hashes)
+set_source_files_properties(tune/subjects.cu PROPERTIES COMPILE_DEFINITIONS BATCHOL_KERNEL_SOURCES="${hashes}")

@@ -1,36 +1,67 @@
 // Batched Cholesky factorization.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string_view>
 
 #include <batchol/core/checks.hpp>
+#include <batchol/core/mdspan_view.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/views.hpp>
 #include <batchol/ops/potrf/candidates.cuh>
 #include <batchol/ops/potrf/host.hpp>
-#include <batchol/runtime/stream_memory.hpp>
 #include <batchol/select/call.hpp>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
 
-/// Checks everything but the pointers, which sizing and explaining do not need.
-template <class Policy, Scalar T>
-Call<Potrf, T, Policy> potrf_call(Batch<T> a, int* info, const Options& options, const Device* described = nullptr) {
-  constexpr Checks check(Potrf::name);
+/// The options of `potrf` out of place.
+struct PotrfOptions {
+  BATCHOL_DETAIL_COMMON_OPTIONS;
+  /// Sets the other triangle of `l` to zero.
+  bool zero_other = false;
+};
+
+namespace detail {
+
+/// These check everything but the pointers, which sizing and explaining do not need.
+template <Scalar T>
+PotrfProblem<T> potrf_problem(Checks check, Batch<T> a, int* info, const Options& options) {
   check.options(options);
   check.square("a", a);
   check.writable("a", a);
-  return {{.a = options.uplo == Uplo::lower ? a : a.transposed(), .info = info, .stream = options.stream},
-          options,
-          described};
+  return {.l = lower_view(a, options.uplo), .info = info, .mixed = is_mixed(a), .stream = options.stream};
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+template <Scalar T>
+PotrfProblem<T> potrf_problem(Checks check, Batch<const T> a, Batch<T> l, int* info, const PotrfOptions& options) {
+  check.options(common(options));
+  check.alike(a, l);
+  check.writable("l", l);
+  return {.l = lower_view(with_orders_of(l, a), options.uplo),
+          .info = info,
+          .in_place = false,
+          .zero_other = options.zero_other,
+          .mixed = is_mixed(a) || is_mixed(l),
+          .a = lower_view(with_orders_of(a, l), options.uplo),
+          .stream = options.stream};
+}
+
+inline namespace BATCHOL_DETAIL_BUILD {
+
+template <class Policy, Scalar T>
+Call<Potrf, T, Policy> potrf_call(Batch<T> a, int* info, const Options& options) {
+  return {potrf_problem(Checks(Potrf::name), a, info, options), options};
+}
+
+template <class Policy, Scalar T>
+Call<Potrf, T, Policy> potrf_call(Input<T> a, Batch<T> l, int* info, const PotrfOptions& options) {
+  return {potrf_problem(Checks(Potrf::name), a, l, info, options), common(options)};
+}
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 inline namespace BATCHOL_DETAIL_BUILD {
 
@@ -43,23 +74,15 @@ inline namespace BATCHOL_DETAIL_BUILD {
 /// anything is written, and a failure of CUDA throws `CudaError`.
 template <class Policy = Automatic, Scalar T>
 void potrf(Batch<T> a, Pointer<int> info, const Options& options = {}) {
-  const auto call = detail::potrf_call<Policy>(a, info.get(), options);
-  const std::size_t info_bytes = sizeof(int) * a.count();
-  constexpr detail::Checks check(Potrf::name);
-  check.pointer("a", a);
-  if (a.count() > 0) check.pointer("info", info.get(), sizeof(int));
-  check.apart("info", info.get(), info_bytes, "a", a);
-  check.scratch_apart(options.scratch, "a", a);
-  check.scratch_apart(options.scratch, "info", info.get(), info_bytes);
-  call.run();
+  detail::potrf_call<Policy>(a, info.get(), options).run_on({{"a", a}, {"info", info.get(), a.count()}});
+  if (a.rows() == 0) detail::clear<Policy>(info.get(), a.count(), options.stream);
+}
 
-  if (a.rows() > 0 || a.count() == 0) return;
-  // Items of order 0 need no kernel, and have all succeeded.
-  if constexpr (HostChoice<Policy>) {
-    std::fill_n(info.get(), a.count(), 0);
-  } else {
-    detail::clear_async(info.get(), info_bytes, options.stream);
-  }
+/// The same out of place: the factor goes to `l`, which shares no memory with `a` and may differ from it in layout.
+template <class Policy = Automatic, Scalar T>
+void potrf(Input<T> a, Batch<T> l, Pointer<int> info, const PotrfOptions& options = {}) {
+  detail::potrf_call<Policy>(a, l, info.get(), options).run_on({{"a", a}, {"l", l}, {"info", info.get(), a.count()}});
+  if (a.rows() == 0) detail::clear<Policy>(info.get(), a.count(), options.stream);
 }
 
 /// The bytes of scratch that the same call of `potrf` would use. Its pointers may still be null.
@@ -68,10 +91,21 @@ template <class Policy = Automatic, Scalar T>
   return detail::potrf_call<Policy>(a, info.get(), options).scratch_bytes();
 }
 
+template <class Policy = Automatic, Scalar T>
+[[nodiscard]] std::size_t potrf_workspace_size(Input<T> a, Batch<T> l, Pointer<int> info,
+                                               const PotrfOptions& options = {}) {
+  return detail::potrf_call<Policy>(a, l, info.get(), options).scratch_bytes();
+}
+
 /// Which kernel the same call of `potrf` would run, and why. Its pointers may still be null.
 template <class Policy = Automatic, Scalar T>
 [[nodiscard]] Explanation potrf_explain(Batch<T> a, Pointer<int> info, const Options& options = {}) {
   return detail::potrf_call<Policy>(a, info.get(), options).explain();
+}
+
+template <class Policy = Automatic, Scalar T>
+[[nodiscard]] Explanation potrf_explain(Input<T> a, Batch<T> l, Pointer<int> info, const PotrfOptions& options = {}) {
+  return detail::potrf_call<Policy>(a, l, info.get(), options).explain();
 }
 
 /// The spellings of `candidates<Potrf, T>()`.
@@ -82,10 +116,3 @@ template <Scalar T>
 
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol
-
-/// Compiles automatic `potrf`'s kernels for the scalar `T` into this source file, for the whole program to share.
-#define BATCHOL_INSTANTIATE_POTRF(T) \
-  template const batchol::detail::MenuOf<batchol::Potrf, T>& batchol::detail::automatic_menu<batchol::Potrf, T>()
-
-/// Says that another source file, compiled with the same flags, has `BATCHOL_INSTANTIATE_POTRF(T)`.
-#define BATCHOL_EXTERN_POTRF(T) extern BATCHOL_INSTANTIATE_POTRF(T)

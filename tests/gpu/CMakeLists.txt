@@ -1,13 +1,21 @@
 # These are built everywhere, and skipped where there is no GPU.
 
-add_library(batchol_gpu_cases OBJECT ${potrf_sources} every_kernel.cu streams.cu workspace.cu large.cu)
-target_link_libraries(batchol_gpu_cases PUBLIC batchol batchol_test_support)
+file(GLOB own_cases CONFIGURE_DEPENDS *.cu)
+batchol_join_cases(first potrf_cases ${potrf_cases})
+batchol_join_cases(second use_cases ${use_cases} ${own_cases})
+add_library(batchol_gpu_cases OBJECT ${first} ${second} ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
+target_link_libraries(batchol_gpu_cases PUBLIC batchol::batchol batchol_test_support)
 
 add_executable(batchol-test-gpu)
 target_link_libraries(batchol-test-gpu PRIVATE batchol_gpu_cases batchol_kernels)
-batchol_add_scalar_tests(gpu batchol-test-gpu "--source-file-exclude=*streams.cu,*large.cu")
+batchol_add_scalar_tests(gpu batchol-test-gpu "--source-file-exclude=*streams.cu,*large.cu,*real_matrices.cu")
 batchol_add_test(gpu.streams batchol-test-gpu "--source-file=*streams.cu")
 batchol_add_test(gpu.large batchol-test-gpu "--source-file=*large.cu" "--test-case-exclude=huge:*")
+
+foreach(scalar IN LISTS scalar_names)
+  batchol_add_test(gpu.real.${scalar} sh -c "[ -n \"$BATCHOL_MATRICES\" ] || exit 77 && exec \"$0\" \"$1\""
+                   $<TARGET_FILE:batchol-test-gpu> "--test-case=real:*<${scalar}>")
+endforeach()
 
 # These need 18 GB of GPU memory, and one takes all that is free.
 batchol_add_test(gpu.huge batchol-test-gpu "--test-case=huge:*")
@@ -19,7 +27,7 @@ if(BATCHOL_TEST_FAST_MATH)
   add_executable(batchol-test-gpu-fast-math)
   target_link_libraries(batchol-test-gpu-fast-math PRIVATE batchol_gpu_cases batchol_fast_math_kernels)
   foreach(scalar IN LISTS scalar_names)
-    batchol_add_test(gpu.fast_math.${scalar} batchol-test-gpu-fast-math "--source-file=*accuracy.cu,*status.cu"
+    batchol_add_test(gpu.fast_math.${scalar} batchol-test-gpu-fast-math "--source-file=*accuracy.cu,*status.cu,*potrs.cu,*posv.cu,*trsm.cu,*inverses.cu"
                      "--test-case=*<${scalar}>" "--test-case-exclude=subnormal*")
   endforeach()
 else()

@@ -4,7 +4,9 @@
 #include <thread>
 #include <vector>
 
-#include "support/factor.cuh"
+#include <batchol/batchol.cuh>
+
+#include "support/solve.cuh"
 
 using namespace batchol;
 using namespace batchol::test;
@@ -78,7 +80,8 @@ TEST_CASE_TEMPLATE("a call can be captured in a graph, the first one too, and re
   pins.insert(pins.end(), potrf_choices<T>().begin(), potrf_choices<T>().end());
   for (const auto pin : pins) {
     CAPTURE(pin);
-    const auto a = spd_batch<T>({.n = pin == Tiny::name ? 20 : 150, .count = 3});
+    if (pin == Composed::name) continue;  // for mixed sizes; see the next case
+    const auto a = spd_batch<T>({.n = pin == Tiny::name || pin == Thread::name ? 7 : 150, .count = 3});
     Stored stored(a, {});
     const auto call = [&] { potrf(stored.view(), stored.info(), {.stream = stream, .choice = pin}); };
     if (pin == Vendor::name) {
@@ -95,6 +98,59 @@ TEST_CASE_TEMPLATE("a call can be captured in a graph, the first one too, and re
       const auto result = stored.result();
       CHECK(result.info == plain.info);
       CHECK(result.l.elements == plain.l.elements);
+    }
+  }
+}
+
+TEST_CASE("every operation can be captured, and keeps to its stream, with mixed sizes too") {
+  const Stream stream;
+  for (const int n : {6, 20, 300}) {
+    const auto a = spd_batch<double>({.n = n, .count = 3});
+    const auto b = noise_batch<double>({.n = n, .count = 3, .cols = 2});
+    const tools::DeviceArray<int> orders(std::vector{n, 2, n - 1});
+    for (const bool mixed : {false, true}) {
+      Stored matrices(a, {});
+      Stored factors(a, {});
+      Stored sides(b, {.whole = true});
+      const Results<double> out(15, false);
+      const Results<Summary> summary(1, false);
+      const auto work = [&](cudaStream_t where) {
+        const Options options = {.stream = where, .choice = "native"};
+        const auto input = mixed ? matrices.view().with_orders(orders) : matrices.view();
+        const auto l = detail::with_orders_of(factors.view(), input);
+        potrf_jitter(input, l, factors.info(), out, options);
+        potrf_residual(input, l, out.get() + 3, options);
+        logdet(l, out.get() + 6, options);
+        mahalanobis(l, sides.view(), out.get() + 9, options);
+        trsm(l, sides.view(), options);
+        potrs(l, sides.view(), options);
+        posv(input, sides.view(), matrices.info(), options);
+        trtri(input, matrices.info(), options);
+        potri(l, factors.info(), options);
+        summarize(factors.info(), 3, summary, options);
+      };
+      const auto collect = [&] {
+        std::vector<double> all = out.values();
+        for (Stored<double>* stored : {&matrices, &factors, &sides}) {
+          std::ranges::copy(stored->result().l.elements, std::back_inserter(all));
+          stored->restore();
+        }
+        return all;
+      };
+
+      const auto graph = capture(stream, [&] { work(stream); });
+      work(nullptr);
+      const auto plain = collect();
+      CHECK(summary.values()[0] == Summary{});
+      check_cuda(cudaGraphLaunch(graph.get(), stream), "launching a graph");
+      stream.wait();
+      CHECK(collect() == plain);
+      {
+        const Gate busy(stream);
+        work(stream);
+        CHECK((matrices.untouched() && factors.untouched() && sides.untouched() && busy.closed()));
+      }
+      CHECK(collect() == plain);
     }
   }
 }

@@ -6,14 +6,21 @@
 #include <thrust/complex.h>
 #include <thrust/device_vector.h>
 
-#include "support/factor.cuh"
+#include <batchol/batchol.cuh>
+
+#include "support/solve.cuh"
 
 using namespace batchol;
 using namespace batchol::test;
 
+namespace {
+
+constexpr std::size_t margin = 4099;  // odd, so that the scratch has no alignment
+constexpr std::byte poison{0xff};
+
+}  // namespace
+
 TEST_CASE_TEMPLATE("exactly the reported scratch is enough, and nothing around it is written", T, ALL_SCALARS) {
-  constexpr std::size_t margin = 4099;  // odd, so that the scratch has no alignment
-  constexpr std::byte poison{0xff};
   for (const Size size : {Size{5, 9}, Size{33, 4}, Size{260, 1}}) {
     const auto a = spd_batch<T>(size);
     for (const auto choice : gpu_choices<T>(size.n)) {
@@ -35,6 +42,44 @@ TEST_CASE_TEMPLATE("exactly the reported scratch is enough, and nothing around i
         CHECK(arena.download(margin + bytes, margin) == std::vector(margin, poison));
       }
     }
+  }
+}
+
+TEST_CASE("so it is for the other operations, whose scratch may start as NaN") {
+  const auto a = spd_batch<double>({.n = 300, .count = 3});
+  const auto b = noise_batch<double>({.n = 300, .count = 3, .cols = 2});
+  const tools::DeviceArray<int> orders(std::vector{300, 4, 50});
+  const Results<double> out(6, false);
+  for (const auto workspace : {Workspace::min, Workspace::max}) {
+    const auto in_arena = [&](std::string_view choice, auto size, auto call) {
+      Options options{.workspace = workspace, .choice = choice};
+      const std::size_t bytes = size(options);
+      const tools::DeviceArray<std::byte> arena(std::vector(bytes + 2 * margin, poison));
+      options.scratch = {arena.get() + margin, bytes};
+      call(options);
+      CHECK(arena.download(0, margin) == std::vector(margin, poison));
+      CHECK(arena.download(margin + bytes, margin) == std::vector(margin, poison));
+    };
+    Stored matrices(a, {});
+    Stored sides(b, {.whole = true});
+    const auto l = matrices.view();
+    const auto x = sides.view();
+    int* const info = matrices.info();
+    in_arena(
+        "composed", [&](auto o) { return posv_workspace_size(l.with_orders(orders), x, info, o); },
+        [&](auto o) { posv(l.with_orders(orders), x, info, o); });
+    check_solution(a, sides.result().l, b, 0);
+    matrices.restore();
+    sides.restore();
+    potrf(l, info);
+    in_arena(
+        "auto", [&](auto o) { return mahalanobis_workspace_size(l, x, out, o); },
+        [&](auto o) { mahalanobis(l, x, out, o); });
+    CHECK(std::ranges::all_of(out.values(), [](double distance) { return distance > 0; }));
+    in_arena("vendor", [&](auto o) { return potrs_workspace_size(l, x, o); }, [&](auto o) { potrs(l, x, o); });
+    check_solutions(a, sides.result().l, b);
+    in_arena("auto", [&](auto o) { return potri_workspace_size(l, info, o); }, [&](auto o) { potri(l, info, o); });
+    CHECK(inverse_error(dense(a, 2).hermitian(), dense(matrices.result().l, 2).hermitian()) / roundoff<double> < 30);
   }
 }
 

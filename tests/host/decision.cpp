@@ -42,7 +42,8 @@ struct Ask {
 };
 
 Explanation decide(const std::vector<std::string>& tables, const Ask& ask, std::string_view folder = {}) {
-  const std::vector<std::string_view> texts(tables.begin(), tables.end());
+  std::vector<const char*> texts(tables.size());
+  std::ranges::transform(tables, texts.begin(), &std::string::c_str);
   const Menu<Cell> menu{catalog, kernels, TableSet(catalog, folder, texts)};
   const Cell cell = {0, ask.m, 1};
   const Device device{.arch = ask.arch};

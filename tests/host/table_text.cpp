@@ -9,6 +9,7 @@
 #include <batchol/select/table_files.hpp>
 
 #include "support/testing.hpp"
+#include "tune/print_table.hpp"
 
 using namespace batchol;
 using namespace batchol::detail;

@@ -28,12 +28,15 @@ class Formulas final : public Subject {
   std::size_t interrupt_after = 1000;
 
   [[nodiscard]] const detail::Catalog& catalog() const override { return catalog_; }
-  [[nodiscard]] std::span<const std::string_view> shipped_tables() const override { return {}; }
+  [[nodiscard]] std::span<const char* const> shipped_tables() const override { return {}; }
   [[nodiscard]] std::string sources() const override { return "abc"; }
   [[nodiscard]] std::vector<Cell> grid() const override { return cells; }
   [[nodiscard]] bool within_grid_size(const Cell& cell) const override { return cell[1] > 10; }
   [[nodiscard]] double effort(const Cell& /*cell*/) const override { return 1; }
-  [[nodiscard]] Explanation explain(const Cell& /*cell*/, const Device& /*device*/) const override { return {}; }
+  [[nodiscard]] Explanation explain(const Cell& /*cell*/, const Device& /*device*/,
+                                    std::string_view /*choice*/) const override {
+    return {};
+  }
 
   std::vector<std::string_view> prepare(const Cell& cell) override {
     if (prepared.size() == interrupt_after) throw std::runtime_error("interrupted");
@@ -115,6 +118,15 @@ TEST_CASE("a bisected row gets a neighbour on a line that has another winner") {
   CHECK(beside_midpoints(subject, table, 1) == std::vector<Cell>{{0, 200, 9}});
 }
 
+TEST_CASE("the batch is bisected only where a wrong guess would cost") {
+  Table table;
+  table.rows[{0, 100, 16}] = {{"flat", 100}, {"linear", 110}};
+  table.rows[{0, 100, 64}] = {{"linear", 100}, {"flat", 110}};
+  table.rows[{0, 100, 256}] = {{"flat", 100}, {"linear", 200}};
+  table.rows[{0, 100, 300}] = {{"linear", 100}, {"flat", 200}};
+  CHECK(midpoints(table, {.axis = 2, .resolution = 1.45, .stakes = 1.25}) == std::vector<Cell>{{0, 100, 128}});
+}
+
 TEST_CASE("an interrupted tune leaves no table, and goes on where it stopped") {
   Job job;
   Formulas interrupted;
@@ -159,6 +171,6 @@ TEST_CASE("an audit compares the automatic call with the best pin, off the grid"
   Formulas subject;
   CHECK(selection_losses(subject, {{0, 100, 1}, {0, 600, 1}}) == std::vector{3.0, 1.0});
   for (const Cell& cell : random_cells(subject, 50, 1)) {
-    CHECK((cell[0] == 0 && cell[1] > 10 && cell[1] <= 1000 && cell[2] <= 4));
+    CHECK((cell[0] <= 1 && cell[1] > 10 && cell[1] <= 1000 && cell[2] <= 4));
   }
 }

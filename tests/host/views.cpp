@@ -73,23 +73,37 @@ TEST_CASE("an impossible shape names its cause") {
 TEST_CASE("the overlap tests agree with listing every element") {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   const auto between = [&](int low, int high) { return std::uniform_int_distribution(low, high)(random); };
-  int overlapping = 0;
-  for (int trial = 0; trial < 3000; ++trial) {
+  const auto some_batch = [&](std::int64_t stride) {
     const int rows = between(1, 4);
-    const detail::Geometry g{rows,           between(1, 4),     between(1, 5), rows + between(0, 9),
-                             between(1, 20), Layout::col_major, false};
+    const Shape shape = {
+        .rows = rows, .cols = between(1, 4), .count = between(1, 5), .ld = rows + between(0, 9), .stride = stride};
+    return detail::BatchAccess::geometry(col_major(no_data, shape));
+  };
+  const auto elements_of = [](const detail::Geometry& g, std::int64_t start) {
     std::set<std::int64_t> elements;
     for (std::int64_t e = 0; e < g.count * g.cols * g.rows; ++e) {
-      elements.insert(e % g.rows + e / g.rows % g.cols * g.ld + e / g.rows / g.cols * g.stride);
+      elements.insert(start + e % g.rows + e / g.rows % g.cols * g.ld + e / g.rows / g.cols * g.stride);
     }
+    return elements;
+  };
+  int overlapping = 0;
+  int interlocking = 0;
+  for (int trial = 0; trial < 5000; ++trial) {
     CAPTURE(trial);
-    CHECK(items_overlap(g) == (std::ssize(elements) < g.count * g.cols * g.rows));
-    overlapping += items_overlap(g) ? 1 : 0;
-    const int low = between(0, 100);
-    const int high = low + between(0, 3);
-    CHECK(has_element_between(g, 0, low, high) == (elements.lower_bound(low) != elements.upper_bound(high)));
+    const detail::Geometry a = some_batch(between(1, 40));
+    const auto in_a = elements_of(a, 0);
+    CHECK(items_overlap(a) == (std::ssize(in_a) < a.count * a.cols * a.rows));
+    overlapping += items_overlap(a) ? 1 : 0;
+
+    const detail::Geometry b = some_batch(trial % 2 == 0 ? a.stride : between(0, 40));
+    const int shift = between(-60, 60);
+    const auto in_b = elements_of(b, shift);
+    const bool meet = std::ranges::any_of(in_b, [&](std::int64_t e) { return in_a.contains(e); });
+    CHECK(lattices_meet(lattice_of(a), lattice_of(b), shift) == meet);
+    interlocking += !meet && *in_b.begin() < *in_a.rbegin() && *in_a.begin() < *in_b.rbegin() ? 1 : 0;
   }
   CHECK(overlapping > 300);
+  CHECK(interlocking > 300);
 }
 
 TEST_CASE("a workspace preference is checked when it is parsed") {

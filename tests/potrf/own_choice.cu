@@ -17,12 +17,12 @@ struct Roots {
   static constexpr std::array values = {Threads};
 };
 
-__global__ void take_roots(batchol::Batch<double> a, int* info, double* scratch) {
+__global__ void take_roots(batchol::PotrfProblem<double> problem, double* scratch) {
   const std::int64_t item = std::int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (item >= a.count()) return;
-  scratch[item] = sqrt(a[item](0, 0));
-  a[item](0, 0) = scratch[item];
-  info[item] = scratch[item] > 0 ? 0 : 1;
+  if (item >= problem.count()) return;
+  scratch[item] = sqrt(problem.a[item](0, 0));
+  problem.l[item](0, 0) = scratch[item];
+  problem.info[item] = scratch[item] > 0 ? 0 : 1;
 }
 
 }  // namespace mine
@@ -41,7 +41,7 @@ struct batchol::Kernel<batchol::Potrf, mine::Roots<Threads>, double> {
   static void launch(const Problem& problem, const Device& /*device*/, std::span<std::byte> scratch) {
     const LaunchConfig config{
         .blocks = (problem.a.count() + Threads - 1) / Threads, .threads = Threads, .stream = problem.stream};
-    batchol::launch<mine::take_roots>(label<Potrf, mine::Roots<Threads>>, config, problem.a, problem.info,
+    batchol::launch<mine::take_roots>(label<Potrf, mine::Roots<Threads>>, config, problem,
                                       reinterpret_cast<double*>(scratch.data()));
   }
 };

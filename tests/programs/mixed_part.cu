@@ -1,4 +1,7 @@
 // One source file of a program whose files are compiled differently. PART names its function.
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -35,6 +38,25 @@ bool is_right(int n, std::string_view choice) {
   return info.download()[0] == 0 && error.frobenius < 8;
 }
 
+/// Whether posv, potrf_residual and potri agree: x = A^-1 e is the inverse's first column.
+template <RealScalar T>
+bool uses_agree(int n) {
+  std::vector<T> a(std::size_t{1} * n * (n + 1));
+  for (int e = 0; e < n * n; ++e) a[e] = tools::covariance<T>(n, 0, e % n, e / n);
+  a[n * n] = 1;
+  const tools::DeviceArray<T> memory(a);
+  const tools::DeviceArray<int> info(1);
+  const tools::DeviceArray<double> error(1);
+  const tools::DeviceArray<T> input(a);
+  const Shape square = {.rows = n, .cols = n, .count = 1};
+  posv(col_major(memory, square), col_major(memory.get() + n * n, {.rows = n, .cols = 1, .count = 1}), info);
+  potrf_residual(col_major(input, square), col_major(memory, square), error);
+  potri(col_major(memory, square), info);
+  const std::vector<T> x = memory.download();
+  const auto close = [](T one, T other) { return std::abs(one - other) < 1e5 * std::numeric_limits<T>::epsilon(); };
+  return error.download()[0] < 8 && x[0] > 1 && std::equal(x.begin(), x.begin() + n, x.begin() + n * n, close);
+}
+
 /// Whether the choices are those that this file's own flags allow, and each is right.
 template <Scalar T>
 bool all_right() {
@@ -42,7 +64,7 @@ bool all_right() {
   bool tiled = false;
   bool vendor = false;
   for (const int n : {20, 100, 300}) {
-    right = right && is_right<T>(n, "auto");
+    right = right && is_right<T>(n, "auto") && uses_agree<T>(n);
     const auto shape = col_major(static_cast<T*>(nullptr), {.rows = n, .cols = n, .count = 1});
     for (const auto& candidate : potrf_explain(shape, nullptr).candidates) {
       if (!candidate.obstacle.empty()) continue;

@@ -1,7 +1,9 @@
 # The host compiler builds the real kernels for the SIMT runner. The stand-ins in include/ hide the headers they replace.
 
 set(kernels ${PROJECT_SOURCE_DIR}/tools/common/kernels.cu)
-set(cases ${potrf_sources} made_up_gpus.cu runner_checks.cu)
+batchol_join_cases(first potrf_cases ${potrf_cases} ${CMAKE_CURRENT_SOURCE_DIR}/made_up_gpus.cu)
+batchol_join_cases(second use_cases ${use_cases})
+set(cases ${first} ${second} runner_checks.cu)
 set_source_files_properties(${kernels} ${cases} first_call.cu PROPERTIES LANGUAGE CXX)
 
 # The sanitizers of GCC 12 and 13 cannot start under the wider address randomization of newer kernels.
@@ -17,15 +19,17 @@ target_compile_options(batchol_simt INTERFACE -Wno-unknown-pragmas -fno-strict-a
                        "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.hpp")
 
 add_library(batchol_sanitized INTERFACE)
-target_compile_options(batchol_sanitized INTERFACE -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+target_compile_options(batchol_sanitized INTERFACE -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
 target_link_options(batchol_sanitized INTERFACE -fsanitize=address,undefined)
 
 add_library(batchol_simt_runner OBJECT fiber.cpp runner.cpp mma.cpp cuda_runtime.cpp)
 target_link_libraries(batchol_simt_runner PUBLIC batchol_simt)
+target_compile_options(batchol_simt_runner PRIVATE -O2)
 
 function(batchol_add_sanitized name)
   add_library(${name} OBJECT ${ARGN})
   target_link_libraries(${name} PUBLIC batchol_simt batchol_sanitized)
+  target_compile_options(${name} PRIVATE -Og)
 endfunction()
 
 foreach(scalar IN LISTS scalar_names)
@@ -33,7 +37,7 @@ foreach(scalar IN LISTS scalar_names)
   target_compile_definitions(batchol_simt_${scalar} PRIVATE BATCHOL_SCALAR=${batchol_type_${scalar}})
 endforeach()
 batchol_add_sanitized(batchol_simt_cases ${cases})
-target_compile_options(batchol_simt_cases PRIVATE -fno-sanitize=undefined)
+target_compile_options(batchol_simt_cases PRIVATE -O0)
 
 add_executable(batchol-test-simt)
 target_link_libraries(batchol-test-simt PRIVATE batchol_simt_cases batchol_simt_runner batchol_simt_f32
@@ -52,6 +56,7 @@ batchol_add_test(simt.f64_without_matrix_units ${launcher} $<TARGET_FILE:batchol
 file(GLOB host_cases CONFIGURE_DEPENDS ../host/*.cpp)
 add_executable(batchol-test-host ${host_cases} cuda_runtime.cpp ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_include_directories(batchol-test-host PRIVATE include .)
+target_compile_options(batchol-test-host PRIVATE -O0)
 target_link_libraries(batchol-test-host PRIVATE batchol_test_support batchol_sanitized)
 batchol_add_test(host ${launcher} $<TARGET_FILE:batchol-test-host>)
 
@@ -59,7 +64,7 @@ batchol_add_test(host ${launcher} $<TARGET_FILE:batchol-test-host>)
 add_executable(batchol-test-first-call first_call.cu fiber.cpp runner.cpp mma.cpp cuda_runtime.cpp ${kernels})
 target_link_libraries(batchol-test-first-call PRIVATE batchol_simt)
 target_compile_definitions(batchol-test-first-call PRIVATE BATCHOL_SCALAR=float)
-target_compile_options(batchol-test-first-call PRIVATE -O1 -g1 -fsanitize=thread)
+target_compile_options(batchol-test-first-call PRIVATE -Og -g1 -fsanitize=thread)
 target_link_options(batchol-test-first-call PRIVATE -fsanitize=thread)
 foreach(case threads quiet allocations folder)
   batchol_add_test(first_call.${case} ${launcher} $<TARGET_FILE:batchol-test-first-call> "--test-case=${case}:*")

@@ -15,13 +15,23 @@
 
 #undef __launch_bounds__
 #define __launch_bounds__(...)
+// Left to itself, the host compiler is done in a fraction of the time.
+#undef __forceinline__
+#define __forceinline__ inline
+// Blocks run one after another.
+#undef __shared__
+#define __shared__ static
 
 inline const uint3& threadIdx = simt::built_ins.thread;
 inline const uint3& blockIdx = simt::built_ins.block;
 inline const dim3& blockDim = simt::built_ins.threads;
 inline const dim3& gridDim = simt::built_ins.blocks;
 
+using std::fabs;
 using std::fma;
+using std::frexp;
+using std::log;
+inline unsigned min(unsigned a, unsigned b) { return std::min(a, b); }
 inline int min(int a, int b) { return std::min(a, b); }
 inline int max(int a, int b) { return std::max(a, b); }
 
@@ -40,6 +50,10 @@ inline unsigned __ballot_sync(unsigned /*all_lanes*/, bool vote) {
   unsigned votes = 0;
   for (int lane = 0; lane < simt::warp_size; ++lane) votes |= std::to_integer<unsigned>(lanes[lane].bytes[0]) << lane;
   return votes;
+}
+
+inline unsigned long long atomicAdd(unsigned long long* counter, unsigned long long step) {
+  return (*counter += step) - step;
 }
 
 inline int __popc(unsigned bits) { return std::popcount(bits); }

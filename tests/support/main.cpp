@@ -2,6 +2,7 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 
 #include <doctest/doctest.h>
 
@@ -37,8 +38,10 @@ int main(int argc, char** argv) {
     std::puts("skipped: these tests need a GPU");
     return 77;
   }
-  for (const char* name : {"BATCHOL_POTRF_CHOICE", "BATCHOL_TABLE_DIR", "BATCHOL_TRACE", "BATCHOL_QUIET"})
-    unsetenv(name);
+  for (const char* name : {"TABLE_DIR", "TRACE", "QUIET", "POTRF_CHOICE", "TRSM_CHOICE", "POTRS_CHOICE", "POSV_CHOICE",
+                           "TRTRI_CHOICE", "POTRI_CHOICE"}) {
+    unsetenv((std::string("BATCHOL_") + name).c_str());
+  }
   const int status = doctest::Context(argc, argv).run();
   if (cases_run > 0) return status;
   std::puts("no test matches the filters");

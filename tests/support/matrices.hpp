@@ -16,25 +16,29 @@ namespace batchol::test {
 struct Size {
   int n = 0;
   int count = 1;
+  int cols = n;
 };
 
-/// A batch of Hermitian matrices, or of lower factors. Only the lower triangles mean anything.
+/// A batch of Hermitian matrices, or of lower factors. Only their lower triangles mean anything.
+/// Right-hand sides are whole, and need not be square.
 template <Scalar T>
 struct Matrices {
-  explicit Matrices(Size size) : n(size.n), count(size.count), elements(std::size_t{1} * n * n * count) {}
+  explicit Matrices(Size size)
+      : n(size.n), count(size.count), cols(size.cols), elements(std::size_t{1} * n * cols * count) {}
 
-  T& operator()(int item, int row, int col) { return elements[(std::size_t{1} * item * n + col) * n + row]; }
+  T& operator()(int item, int row, int col) { return elements[(std::size_t{1} * item * cols + col) * n + row]; }
   Matrix<const T> operator[](int item) const {
-    return col_major(elements.data(), {.rows = n, .cols = n, .count = count})[item];
+    return col_major(elements.data(), {.rows = n, .cols = cols, .count = count})[item];
   }
 
   /// Makes item `item` a copy of another batch's item `from`.
   void assign(int item, const Matrices& other, int from = 0) {
-    std::copy_n(other[from].data(), n * n, elements.begin() + std::ptrdiff_t{item} * n * n);
+    std::copy_n(other[from].data(), n * cols, elements.begin() + std::ptrdiff_t{item} * n * cols);
   }
 
   int n;
   int count;
+  int cols;
   std::vector<T> elements;
 };
 

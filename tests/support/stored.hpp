@@ -27,11 +27,16 @@ struct Storage {
   bool pointers = false;
   /// What lies outside the named triangle: NaN shows a read, and a finite number shows a write.
   bool finite_filler = false;
+  /// All elements are stored, and not only the triangle.
+  bool whole = false;
+  /// The batch index runs fastest, with `gap` added to the pitch. It excludes the other oddities.
+  bool interleaved = false;
 
   friend std::ostream& operator<<(std::ostream& out, const Storage& s) {
     return out << (s.uplo == Uplo::lower ? "lower, " : "upper, ") << (s.layout == Layout::col_major ? "col" : "row")
                << "_major, padding " << s.padding << ", gap " << s.gap << ", offset " << s.offset
-               << (s.pointers ? ", pointers" : "") << (s.finite_filler ? ", finite filler" : "");
+               << (s.pointers ? ", pointers" : "") << (s.interleaved ? ", interleaved" : "")
+               << (s.finite_filler ? ", finite filler" : "");
   }
 };
 
@@ -48,10 +53,17 @@ template <Scalar T>
 class Stored {
  public:
   Stored(const Matrices<T>& matrices, const Storage& storage, bool on_host = false)
-      : size_{matrices.n, matrices.count}, storage_(storage), on_host_(on_host), info_(size_.count, unwritten) {
+      : size_{matrices.n, matrices.count, matrices.cols},
+        storage_(storage),
+        on_host_(on_host),
+        info_(size_.count, unwritten) {
     const T filler = storage.finite_filler ? T(-777) : T(not_a_number<T>);
-    memory_.assign(size_.n == 0 ? storage.offset : start(storage.pointers ? 0 : size_.count - 1) + span(), filler);
-    for_each_element([&](int item, int i, int j, std::size_t at) { memory_[at] = as_stored(matrices[item](i, j)); });
+    memory_.assign(matrices.elements.empty() ? storage.offset : start(storage.pointers ? 0 : size_.count - 1) + span(),
+                   filler);
+    if (storage.interleaved) memory_.assign(pitch() * size_.n * size_.cols - storage.gap, filler);
+    for_each_element([&](int item, int i, int j, std::size_t at) {
+      memory_[at] = as_stored(matrices.elements[(std::size_t{1} * item * size_.cols + j) * size_.n + i]);
+    });
     original_ = memory_;
     if (!on_host) {
       device_memory_ = tools::DeviceArray<T>(memory_);
@@ -64,7 +76,9 @@ class Stored {
   }
 
   [[nodiscard]] Batch<T> view() {
-    Shape shape{.rows = size_.n, .cols = size_.n, .count = size_.count, .ld = ld()};
+    if (storage_.interleaved)
+      return interleaved(data(), {.rows = size_.n, .cols = size_.cols, .count = size_.count, .stride = pitch()});
+    Shape shape{.rows = size_.n, .cols = size_.cols, .count = size_.count, .ld = ld()};
     const auto make = [&](auto* p) {
       return storage_.layout == Layout::col_major ? col_major(p, shape) : row_major(p, shape);
     };
@@ -104,9 +118,11 @@ class Stored {
   static constexpr int unwritten = -99;
 
   [[nodiscard]] T* data() { return on_host_ ? memory_.data() : device_memory_.get(); }
-  [[nodiscard]] std::size_t ld() const { return size_.n + storage_.padding; }
-  [[nodiscard]] std::size_t span() const { return ld() * (size_.n - 1) + size_.n; }
-  [[nodiscard]] std::size_t stride() const { return ld() * size_.n + storage_.gap; }
+  [[nodiscard]] std::size_t pitch() const { return size_.count + storage_.gap; }
+  [[nodiscard]] std::size_t lines() const { return storage_.layout == Layout::col_major ? size_.cols : size_.n; }
+  [[nodiscard]] std::size_t ld() const { return size_.n + size_.cols - lines() + storage_.padding; }
+  [[nodiscard]] std::size_t span() const { return ld() * lines() - storage_.padding; }
+  [[nodiscard]] std::size_t stride() const { return ld() * lines() + storage_.gap; }
   [[nodiscard]] std::size_t start(int item) const {
     return storage_.offset + stride() * (storage_.pointers ? size_.count - 1 - item : item);
   }
@@ -123,13 +139,16 @@ class Stored {
     info_ = device_info_.download();
   }
 
-  /// Visits each (i, j) with i >= j, and the place in memory of it or of its mirror image.
+  /// Visits each stored (i, j), and the place in memory of it or of its mirror image.
   template <class Visit>
   void for_each_element(Visit visit) const {
     const bool down = (storage_.uplo == Uplo::lower) == (storage_.layout == Layout::col_major);
     for (int item = 0; item < size_.count; ++item) {
-      for (int j = 0; j < size_.n; ++j) {
-        for (int i = j; i < size_.n; ++i) visit(item, i, j, start(item) + (down ? i + j * ld() : i * ld() + j));
+      for (int j = 0; j < size_.cols; ++j) {
+        for (int i = storage_.whole ? 0 : j; i < size_.n; ++i) {
+          const std::size_t within = down ? i + j * ld() : i * ld() + j;
+          visit(item, i, j, storage_.interleaved ? item + pitch() * within : start(item) + within);
+        }
       }
     }
   }

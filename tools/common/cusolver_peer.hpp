@@ -27,6 +27,20 @@ void cusolver_potrf(std::int64_t n, const DeviceArray<T*>& items, int* info) {
       .potrf_batched(static_cast<int>(n), items.get(), info, static_cast<int>(items.size()));
 }
 
+/// Solves with those factors, for one right-hand side each. cuSOLVER writes one `info` for all.
+template <Scalar T>
+void cusolver_potrs(std::int64_t order, const DeviceArray<T*>& factors, const DeviceArray<T*>& sides, int* info) {
+  const detail::Cusolver cusolver(detail::current_device().ordinal, nullptr);
+  const auto n = static_cast<int>(order);
+  using Theirs = detail::VendorScalar<T>;
+  const auto routine = detail::routine_for<T>(cusolverDnSpotrsBatched, cusolverDnDpotrsBatched, cusolverDnCpotrsBatched,
+                                              cusolverDnZpotrsBatched);
+  detail::check_cusolver(
+      routine(cusolver.handle(), CUBLAS_FILL_MODE_LOWER, n, 1, reinterpret_cast<Theirs**>(factors.get()), n,
+              reinterpret_cast<Theirs**>(sides.get()), n, info, static_cast<int>(sides.size())),
+      "potrsBatched");
+}
+
 /// cuSOLVER's `Xpotrf` on one packed column-major item after another, with its workspace allocated beforehand.
 template <Scalar T>
 class CusolverLoop {

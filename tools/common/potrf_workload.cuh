@@ -9,7 +9,7 @@
 
 #include <cub/block/block_reduce.cuh>
 
-#include <batchol/core/options.hpp>
+#include <batchol/core/checks.hpp>
 #include <batchol/core/views.hpp>
 #include <batchol/runtime/launch.cuh>
 
@@ -23,6 +23,13 @@ inline constexpr int workload_threads = 256;
 template <Scalar T>
 using Wide = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
 
+__device__ inline double random_sign(unsigned i) { return (i * i * 0x9E3779B1U >> 31) != 0 ? 1.0 : -1.0; }
+
+template <Scalar T>
+__device__ double squared(T z) {
+  return detail::real_part(z * detail::conjugate(z));
+}
+
 template <Scalar T>
 __global__ void fill_covariances(Batch<T> a) {
   const int n = static_cast<int>(a.rows());
@@ -30,7 +37,9 @@ __global__ void fill_covariances(Batch<T> a) {
   for (std::int64_t line = (blockIdx.x * workload_threads + threadIdx.x) / 32; line < a.count() * n; line += warps) {
     const std::int64_t item = line / n;
     const std::int64_t col = line % n;
-    for (std::int64_t row = threadIdx.x % 32; row < n; row += 32) a[item](row, col) = covariance<T>(n, item, row, col);
+    const int order = a.order(item);
+    for (std::int64_t row = threadIdx.x % 32; row < order && col < order; row += 32)
+      a[item](row, col) = covariance<T>(n, item, row, col);
   }
 }
 
@@ -44,8 +53,6 @@ __global__ void __launch_bounds__(workload_threads)
   using Reduce = cub::BlockReduce<double, workload_threads>;
   __shared__ typename Reduce::TempStorage storage;
   const int n = static_cast<int>(a.rows());
-  const auto sign = [](unsigned i) { return (i * i * 0x9E3779B1U >> 31) != 0 ? 1.0 : -1.0; };
-  const auto squared = [](Wide<T> z) { return detail::real_part(z * detail::conjugate(z)); };
   const double bound = (30 + 2 * sqrt(static_cast<double>(n))) * cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
   Wide<T>* y = work + std::int64_t{blockIdx.x} * n;
 
@@ -55,7 +62,7 @@ __global__ void __launch_bounds__(workload_threads)
     for (int j = static_cast<int>(threadIdx.x); j < n; j += workload_threads) {
       Wide<T> sum = 0;
 #pragma unroll 8
-      for (int i = j; i < n; ++i) sum += detail::conjugate(Wide<T>(factor(i, j))) * sign(i);
+      for (int i = j; i < n; ++i) sum += detail::conjugate(Wide<T>(factor(i, j))) * random_sign(i);
       y[j] = sum;
     }
     __syncthreads();
@@ -65,7 +72,7 @@ __global__ void __launch_bounds__(workload_threads)
 #pragma unroll 8
       for (int j = 0; j < n; ++j) {
         const Wide<T> element(matrix(i, j));
-        residual += (j <= i ? Wide<T>(factor(i, j)) * y[j] : Wide<T>(0)) - element * sign(j);
+        residual += (j <= i ? Wide<T>(factor(i, j)) * y[j] : Wide<T>(0)) - element * random_sign(j);
         excess -= bound * bound * squared(element);
       }
       excess += squared(residual);
@@ -76,12 +83,20 @@ __global__ void __launch_bounds__(workload_threads)
   }
 }
 
+/// Column-major matrices with no gaps, one after another or `mingled`, with the batch index fastest.
+template <Scalar T>
+Batch<T> packed(T* data, const Shape& shape, bool mingled) {
+  return mingled ? interleaved(data, shape) : col_major(data, shape);
+}
+
 /// Departures from packed storage, in elements.
 struct Padding {
   /// Added to `ld`.
   int column = 0;
   /// Before the first item.
   int start = 0;
+  /// In place of those, the batch index runs fastest.
+  bool interleaved = false;
 
   bool operator==(const Padding&) const = default;
 };
@@ -91,7 +106,8 @@ template <Scalar T>
 class PotrfWorkload {
  public:
   void prepare(std::int64_t n, std::int64_t count, Uplo uplo, Padding padding = {}) {
-    const bool same_matrices = n == n_ && padding == padding_ && count <= filled_;
+    const bool same_matrices =
+        n == n_ && padding == padding_ && (padding.interleaved ? count == filled_ : count <= filled_);
     n_ = n;
     count_ = count;
     uplo_ = uplo;
@@ -106,6 +122,7 @@ class PotrfWorkload {
     filled_ = count;
   }
 
+  [[nodiscard]] Batch<T> original() const { return view(original_.get()); }
   [[nodiscard]] Batch<T> matrices() const { return view(matrices_.get()); }
   [[nodiscard]] int* info() const { return info_.get(); }
   [[nodiscard]] Uplo uplo() const { return uplo_; }
@@ -119,12 +136,11 @@ class PotrfWorkload {
 
   /// Whether the factors are right: all, or about `sample` of them, evenly spread and ending in the last.
   [[nodiscard]] bool is_right(std::int64_t sample = std::numeric_limits<std::int64_t>::max()) const {
-    const auto lower = [this](Batch<T> batch) { return uplo_ == Uplo::lower ? batch : batch.transposed(); };
     check_cuda(cudaMemsetAsync(wrong_.get(), 0, sizeof(unsigned)), "clearing a counter");
     const std::int64_t step = std::max<std::int64_t>(count_ / sample, 1) | 1;
     launch<count_wrong_factors<T>>("check", {.blocks = std::min(blocks, count_), .threads = workload_threads},
-                                   lower(view(original_.get())), lower(matrices()), info(), step, work_.get(),
-                                   wrong_.get());
+                                   detail::lower_view(original(), uplo_), detail::lower_view(matrices(), uplo_), info(),
+                                   step, work_.get(), wrong_.get());
     return wrong_.download()[0] == 0;
   }
 
@@ -132,7 +148,10 @@ class PotrfWorkload {
   static constexpr std::int64_t blocks = 2048;
 
   [[nodiscard]] Shape shape() const { return {.rows = n_, .cols = n_, .count = count_, .ld = n_ + padding_.column}; }
-  [[nodiscard]] Batch<T> view(T* data) const { return col_major(data + padding_.start, shape()); }
+  [[nodiscard]] Batch<T> view(T* data) const {
+    return padding_.interleaved ? interleaved(data, {.rows = n_, .cols = n_, .count = count_})
+                                : col_major(data + padding_.start, shape());
+  }
   [[nodiscard]] std::size_t elements() const {
     return padding_.start + count_ * col_major(static_cast<T*>(nullptr), shape()).stride();
   }

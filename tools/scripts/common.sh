@@ -34,6 +34,11 @@ need_cuda() {
   need g++
 }
 
+need_mpi() {
+  need mpirun openmpi-bin
+  mpicxx -E -x c++ - <<<'#include <mpi.h>' &>/dev/null || install_packages libopenmpi-dev
+}
+
 # This machine's GPU, as in 90; nothing if it has none.
 gpu_arch() {
   { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } | sed -nE '1s/^([0-9]+)\.([0-9])$/\1\2/p'
@@ -46,7 +51,7 @@ configure() {
   need ninja ninja-build
   local arch output
   arch=$(gpu_arch)
-  output=$(cmake -S "$root" -B "$build" -G Ninja -DCMAKE_CUDA_ARCHITECTURES="${arch:-90}" "$@" 2>&1) || fail "$output"
+  output=$(cmake -S "$root" -B "$build" -G Ninja -DBATCHOL_BUILD_TOOLS=ON -DCMAKE_CUDA_ARCHITECTURES="${arch:-90}" "$@" 2>&1) || fail "$output"
 }
 
 # Builds the named targets, or all. Progress goes to standard error.

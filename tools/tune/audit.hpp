@@ -26,7 +26,8 @@ inline std::vector<Cell> random_cells(const Subject& subject, std::int64_t count
     for (std::size_t k = 0; k < keys.size(); ++k) {
       const auto most = static_cast<double>(std::ranges::max(grid, {}, [k](const Cell& c) { return c[k]; })[k]);
       const double fraction = std::uniform_real_distribution()(random);
-      cell[k] = keys[k].exact() ? std::llround(fraction * (most + 1) - 0.5) : std::llround(std::pow(most, fraction));
+      cell[k] = keys[k].exact() ? static_cast<std::int64_t>(fraction * static_cast<double>(keys[k].usual_words()))
+                                : std::llround(std::pow(most, fraction));
     }
     if (subject.within_grid_size(cell) && std::ranges::count(grid, cell) == 0) cells.push_back(cell);
   }

@@ -33,18 +33,20 @@ constexpr const char* usage = R"(usage: batchol-tune COMMAND ...
   check FILE...                say whether tables are valid, and whether they are stale (no GPU needed)
   explain [--arch 90] SHAPE... say which choice runs a shape, and why (no GPU needed)
 
-  --op potrf                   the operation
+  --op potrf                   the operations, of potrf,trsm,potrs,posv,trtri,potri
   --scalar f32,f64,c32,c64     the scalars
 
 A shape is n=60,batch=100000,uplo=lower. Without uplo it means both triangles.
+The solves take n=60,nrhs=4,batch=100000, and the inverses n=60,batch=100000.
 )";
 
 constexpr auto any_number = std::numeric_limits<std::size_t>::max();
 
 std::vector<std::unique_ptr<Subject>> subjects_of(const Arguments& arguments) {
   std::vector<std::unique_ptr<Subject>> subjects;
-  for (const std::string& scalar : arguments.list("--scalar", all_scalar_names)) {
-    subjects.push_back(make_subject(arguments.text("--op", "potrf"), scalar));
+  for (const std::string& operation : arguments.list("--op", "potrf")) {
+    for (const std::string& scalar : arguments.list("--scalar", all_scalar_names))
+      subjects.push_back(make_subject(operation, scalar));
   }
   return subjects;
 }
@@ -61,7 +63,7 @@ int tune(Words words) {
   const Arguments arguments(words, {"--op", "--scalar", "--out"});
   if (!arguments.has("--out")) throw std::invalid_argument("tune needs --out DIR, the folder for the tables");
   auto subjects = subjects_of(arguments);
-  const std::vector<Cell> shapes = shapes_of(arguments, *subjects.at(0));
+  for (const auto& subject : subjects) shapes_of(arguments, *subject);  // A bad shape shows at once.
   require_gpu();
   std::filesystem::create_directories(arguments.text("--out"));
 
@@ -78,7 +80,7 @@ int tune(Words words) {
                        .toolkit = toolkit_version(),
                        .sources = subject->sources(),
                        .rows = {}};
-    const Tuned tuned = tune_table(*subject, header, shapes, arguments.text("--out"));
+    const Tuned tuned = tune_table(*subject, header, shapes_of(arguments, *subject), arguments.text("--out"));
     wrong_results += tuned.wrong_results;
     checkpoints.push_back(tuned.checkpoint);
     subject.reset();  // frees its device memory
@@ -158,7 +160,7 @@ int explain(Words words) {
   for (const auto& subject : subjects_of(arguments)) {
     const Device device = present ? detail::current_device() : described_gpu(*subject, arch);
     for (const Cell& cell : shapes_of(arguments, *subject)) {
-      std::printf("sm_%d, %s", device.arch, subject->explain(cell, device).text().c_str());
+      std::printf("sm_%d, %s", device.arch, subject->explain(cell, device, "").text().c_str());
     }
   }
   return 0;

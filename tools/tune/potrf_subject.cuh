@@ -1,24 +1,18 @@
 // potrf, as the tuner sees it.
 #pragma once
 
-#include <chrono>
-#include <memory>
+#include <stdexcept>
 
 #include <batchol/ops/potrf/grid.hpp>
 
-#include "common/kernels.cuh"
 #include "common/potrf_workload.cuh"
-#include "common/stopwatch.cuh"
-#include "tune/subject.hpp"
+#include "tune/gpu_subject.cuh"
 
 namespace batchol::tools {
 
 template <Scalar T>
-class PotrfSubject final : public Subject {
+class PotrfSubject final : public GpuSubject<Potrf, T, PotrfWorkload<T>> {
  public:
-  [[nodiscard]] const detail::Catalog& catalog() const override { return catalog_; }
-  [[nodiscard]] std::span<const std::string_view> shipped_tables() const override { return detail::potrf_tables<T>(); }
-  [[nodiscard]] std::string sources() const override { return BATCHOL_POTRF_SOURCES; }
   [[nodiscard]] std::vector<Cell> grid() const override { return detail::potrf_tuning_grid(sizeof(T)); }
 
   [[nodiscard]] bool within_grid_size(const Cell& cell) const override {
@@ -32,51 +26,26 @@ class PotrfSubject final : public Subject {
     return 6e-3 + sizeof(T) * n * n * (4e-11 * count + 4e-12 * n * (1 + count / 200));
   }
 
-  [[nodiscard]] Explanation explain(const Cell& cell, const Device& device) const override {
-    const auto a = col_major(static_cast<T*>(nullptr), {.rows = cell[1], .cols = cell[1], .count = cell[2]});
-    return detail::potrf_call<Automatic>(a, nullptr, {.uplo = uplo_of(cell)}, &device).explain();
+  [[nodiscard]] Explanation explain(const Cell& cell, const Device& device, std::string_view choice) const override {
+    if (cell[0] == 3) throw std::invalid_argument("mixed sizes have no rows: their steps use those of lower and upper");
+    const auto a = packed<T>(nullptr, {.rows = cell[1], .cols = cell[1], .count = cell[2]}, cell[0] == 2);
+    return detail::potrf_call<Automatic>(a, nullptr, {.uplo = uplo_of(cell), .choice = choice}).explain(device);
   }
 
-  std::vector<std::string_view> prepare(const Cell& cell) override {
-    if (!rig_) rig_ = std::make_unique<Rig>();
-    rig_->workload.prepare(cell[1], cell[2], uplo_of(cell));
-    const Explanation standing = potrf_explain(rig_->workload.matrices(), nullptr, options("auto"));
-    std::vector<std::string_view> runnable;
-    for (const std::string_view choice : potrf_choices<T>()) {
-      if (std::ranges::find(standing.candidates, choice, &Explanation::Candidate::choice)->obstacle.empty()) {
-        runnable.push_back(choice);
-      }
-    }
-    return runnable;
-  }
+ protected:
+  using Workload = PotrfWorkload<T>;
 
-  Run run(std::string_view choice) override {
-    using Clock = std::chrono::steady_clock;
-    Run run;
-    rig_->workload.restore();
-    run.microseconds = rig_->stopwatch.time([&] {
-      const auto start = Clock::now();
-      potrf(rig_->workload.matrices(), rig_->workload.info(), options(choice));
-      run.stalled = Clock::now() - start > std::chrono::microseconds(200);
-    });
-    return run;
+  void fill(Workload& workload, const Cell& cell) const override {
+    workload.prepare(cell[1], cell[2], uplo_of(cell), {.interleaved = cell[0] == 2});
   }
-
-  [[nodiscard]] bool is_right() const override { return rig_->workload.is_right(/*sample=*/128); }
+  void restore(const Workload& workload) const override { workload.restore(); }
+  void call(const Workload& workload, std::string_view choice) const override {
+    potrf(workload.matrices(), workload.info(), {.uplo = workload.uplo(), .choice = choice});
+  }
+  bool check(Workload& workload, std::int64_t sample) const override { return workload.is_right(sample); }
 
  private:
-  struct Rig {
-    PotrfWorkload<T> workload;
-    Stopwatch stopwatch;
-  };
-
-  static Uplo uplo_of(const Cell& cell) { return cell[0] == 0 ? Uplo::lower : Uplo::upper; }
-  [[nodiscard]] Options options(std::string_view choice) const {
-    return {.uplo = rig_->workload.uplo(), .choice = choice};
-  }
-
-  detail::Catalog catalog_ = detail::catalog_of<Potrf, T>(candidates<Potrf, T>());
-  std::unique_ptr<Rig> rig_;
+  static Uplo uplo_of(const Cell& cell) { return cell[0] == 1 ? Uplo::upper : Uplo::lower; }
 };
 
 }  // namespace batchol::tools

@@ -7,9 +7,12 @@
 #include <cstdint>
 #include <functional>
 #include <iterator>
+#include <limits>
 #include <map>
 #include <set>
 #include <stdexcept>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "common/progress.hpp"
@@ -18,22 +21,39 @@
 
 namespace batchol::tools {
 
-/// The cells halfway, on a log scale, between neighbours along the first log key whose winners differ, unless those
-/// are within 10% of each other.
-inline std::vector<Cell> midpoints(const Table& table, std::size_t axis) {
+/// When two neighbouring rows whose winners differ get a row between them.
+struct Bisection {
+  /// The log key along which they are neighbours.
+  std::size_t axis;
+  /// They are more than this ratio apart,
+  double resolution;
+  /// and one's winner takes more than this multiple of the best time in the other.
+  double stakes;
+};
+
+/// The time of `choice` over the best in a row; infinite if it cannot run there.
+inline double loss_of(const std::string& choice, const Ranking& ranking) {
+  const auto timing = std::ranges::find(ranking, choice, &Timing::choice);
+  return timing == ranking.end() ? std::numeric_limits<double>::infinity()
+                                 : timing->microseconds / ranking[0].microseconds;
+}
+
+/// The cells halfway, on a log scale, between such neighbours.
+inline std::vector<Cell> midpoints(const Table& table, const Bisection& rule) {
   std::map<Cell, Cell> previous_on_line;
   std::vector<Cell> cells;
   for (const auto& [cell, ranking] : table.rows) {
     Cell line = cell;
-    line[axis] = 0;
-    Cell& previous = previous_on_line[line];
-    const auto low = static_cast<double>(previous[axis]);
-    const auto high = static_cast<double>(cell[axis]);
-    if (low > 0 && high > std::max(1.1 * low, low + 1) && table.rows.at(previous)[0].choice != ranking[0].choice) {
-      line[axis] = std::llround(std::sqrt(low * high));
-      cells.push_back(line);
-    }
-    previous = cell;
+    line[rule.axis] = 0;
+    const Cell previous = std::exchange(previous_on_line[line], cell);
+    const auto low = static_cast<double>(previous[rule.axis]);
+    const auto high = static_cast<double>(cell[rule.axis]);
+    if (low == 0 || high <= std::max(rule.resolution * low, low + 1)) continue;
+    const Ranking& other = table.rows.at(previous);
+    if (other[0].choice == ranking[0].choice) continue;
+    if (std::max(loss_of(other[0].choice, ranking), loss_of(ranking[0].choice, other)) <= rule.stakes) continue;
+    line[rule.axis] = std::llround(std::sqrt(low * high));
+    cells.push_back(line);
   }
   return cells;
 }
@@ -81,13 +101,19 @@ inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell
   }
 }
 
-/// Measures midpoints until none is left, then the cells beside them. The table holds the whole grid.
+/// Bisects the first log key to 10%, fills in beside the new rows, and then bisects the last key, the batch, where a
+/// wrong guess would cost. The table holds the whole grid.
 inline void bisect(Subject& subject, CellTimer& timer, Table& table, const std::function<void()>& checkpoint) {
-  const auto axis = static_cast<std::size_t>(std::ranges::count_if(subject.catalog().keys, &detail::Key::exact));
-  for (std::vector<Cell> cells; !(cells = midpoints(table, axis)).empty();) {
-    measure_missing(subject, timer, cells, table, "bisecting", checkpoint);
-  }
-  measure_missing(subject, timer, beside_midpoints(subject, table, axis), table, "filling in", checkpoint);
+  const detail::Keys keys = subject.catalog().keys;
+  const auto along = [&](const Bisection& rule) {
+    for (std::vector<Cell> cells; !(cells = midpoints(table, rule)).empty();) {
+      measure_missing(subject, timer, cells, table, detail::concat("bisecting ", keys[rule.axis].name), checkpoint);
+    }
+  };
+  const auto first = static_cast<std::size_t>(std::ranges::count_if(keys, &detail::Key::exact));
+  along({.axis = first, .resolution = 1.1, .stakes = 0});
+  measure_missing(subject, timer, beside_midpoints(subject, table, first), table, "filling in", checkpoint);
+  along({.axis = keys.size() - 1, .resolution = 1.45, .stakes = 1.25});
 }
 
 }  // namespace batchol::tools

@@ -13,7 +13,7 @@
 
 namespace batchol::tools {
 
-/// The cells of one shape. Every log key must be given; an exact key that is left out takes each of its values.
+/// The cells of one shape. Every log key must be given; an exact key that is left out takes each of its usual values.
 inline std::vector<detail::Cell> parse_shape(std::string_view shape, detail::Keys keys) {
   const auto fail = [&](const std::string& cause) {
     throw std::invalid_argument(detail::concat("the shape \"", shape, "\" ", cause, "; its keys are ", describe(keys)));
@@ -31,7 +31,8 @@ inline std::vector<detail::Cell> parse_shape(std::string_view shape, detail::Key
     const std::string name(keys[k].name);
     std::vector<std::int64_t> values;
     for (std::int64_t word = 0; word < std::ssize(keys[k].words); ++word) {
-      if (!given.contains(name) || given[name] == keys[k].words[word]) values.push_back(word);
+      if (given.contains(name) ? given[name] == keys[k].words[word] : word < keys[k].usual_words())
+        values.push_back(word);
     }
     const std::int64_t number = detail::parse_number<std::int64_t>(given[name]).value_or(0);
     if (!keys[k].exact() && number > 0) values.push_back(number);

@@ -31,7 +31,7 @@ class Subject {
   virtual ~Subject() = default;
 
   [[nodiscard]] virtual const detail::Catalog& catalog() const = 0;
-  [[nodiscard]] virtual std::span<const std::string_view> shipped_tables() const = 0;
+  [[nodiscard]] virtual std::span<const char* const> shipped_tables() const = 0;
   /// A hash of the kernel sources that this program was built from.
   [[nodiscard]] virtual std::string sources() const = 0;
 
@@ -41,8 +41,8 @@ class Subject {
   [[nodiscard]] virtual bool within_grid_size(const Cell& cell) const = 0;
   /// Roughly the seconds that tuning a cell takes, for estimating the time left.
   [[nodiscard]] virtual double effort(const Cell& cell) const = 0;
-  /// The decision on `device`, which need not be present.
-  [[nodiscard]] virtual Explanation explain(const Cell& cell, const Device& device) const = 0;
+  /// The decision on `device`, which need not be present, with `choice` as the pin.
+  [[nodiscard]] virtual Explanation explain(const Cell& cell, const Device& device, std::string_view choice) const = 0;
 
   /// Makes the input of a cell on the current GPU, and returns the choices that can run it, in candidate order.
   virtual std::vector<std::string_view> prepare(const Cell& cell) = 0;

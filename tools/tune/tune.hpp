@@ -10,6 +10,7 @@
 #include <batchol/select/table_files.hpp>
 
 #include "common/files.hpp"
+#include "tune/print_table.hpp"
 #include "tune/search.hpp"
 
 namespace batchol::tools {

@@ -1,40 +1,53 @@
 // The argument checks that operations share.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
+#include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include <batchol/core/batch.hpp>
 #include <batchol/core/error.hpp>
-#include <batchol/core/integer.hpp>
 #include <batchol/core/options.hpp>
+#include <batchol/core/overlap.hpp>
 
 namespace batchol::detail {
 
-/// Whether an item from `first_item` on has an element at an offset in [`low`, `high`] from the batch's start.
-constexpr bool has_element_between(const Geometry& g, std::int64_t first_item, std::int64_t low, std::int64_t high) {
-  if (high < first_item * g.stride || low >= (g.count - 1) * g.stride + g.item_span()) return false;
-  for (std::int64_t line = 0; line < g.lines(); ++line) {
-    const std::int64_t earliest_start = std::max<std::int64_t>(low - line * g.ld - g.line_length() + 1, 0);
-    const std::int64_t item = std::max(first_item, ceil_div(earliest_start, g.stride));
-    if (item < g.count && item * g.stride + line * g.ld <= high) return true;
-  }
-  return false;
-}
+/// The memory behind one argument of a call.
+struct Operand {
+  std::string_view name;
+  const void* address;
+  std::size_t alignment;
+  bool written;
+  /// In bytes; unset if the operand is empty.
+  std::optional<Lattice> bytes;
 
-/// Whether two items share an element. Items may interlock without that, like the blocks of one tall matrix.
-constexpr bool items_overlap(const Geometry& g) {
-  if (g.count < 2 || g.stride >= g.item_span()) return false;
-  // Items repeat, so it is enough to test the first against the rest, and its lines against their first lines.
-  Geometry first_lines = g;
-  (g.layout == Layout::col_major ? first_lines.cols : first_lines.rows) = 1;
-  for (std::int64_t line = 0; line < g.lines(); ++line) {
-    if (has_element_between(first_lines, 1, line * g.ld, line * g.ld + g.line_length() - 1)) return true;
+  /// An array of `count` values of `size` bytes.
+  Operand(std::string_view label, const void* array, std::int64_t count, std::size_t size, std::size_t align,
+          bool output)
+      : name(label), address(array), alignment(align), written(output) {
+    if (count > 0) bytes = Lattice{{1, 0}, {1, 0}, count * static_cast<std::int64_t>(size)};
   }
-  return false;
-}
+
+  /// An array, which is written unless it is `const`.
+  template <class Value>
+  Operand(std::string_view label, Value* array, std::int64_t count)
+      : Operand(label, array, count, sizeof(Value), alignof(Value), !std::is_const_v<Value>) {}
+
+  /// A batch, which is written unless it is `const`. Of a pointer array, only the array itself can be seen.
+  template <Element T>
+  Operand(std::string_view label, const Batch<T>& batch)
+      : Operand(label, static_cast<T* const*>(BatchAccess::address(batch)), batch.count()) {
+    const Geometry& g = BatchAccess::geometry(batch);
+    if (g.empty()) bytes.reset();
+    if (g.empty() || g.pointer_array) return;
+    alignment = sizeof(T);
+    written = !std::is_const_v<T>;
+    bytes = lattice_of(g, sizeof(T));
+  }
+};
 
 /// Checks the arguments of one call. Each method throws `std::invalid_argument` if its rule is broken.
 class Checks {
@@ -42,18 +55,53 @@ class Checks {
   constexpr explicit Checks(std::string_view call) : call_(call) {}
 
   void options(const Options& options) const {
-    if (options.uplo != Uplo::lower && options.uplo != Uplo::upper) {
-      reject(call_, "uplo is ", static_cast<int>(options.uplo), "; expected Uplo::lower or Uplo::upper");
-    }
-    if (options.workspace < Workspace::min || options.workspace > Workspace::max) {
-      reject(call_, "workspace is ", static_cast<int>(options.workspace), "; expected Workspace::min, standard or max");
-    }
+    choice_of("uplo", options.uplo, Uplo::upper, "Uplo::lower or Uplo::upper");
+    choice_of("workspace", options.workspace, Workspace::max, "Workspace::min, standard or max");
+  }
+
+  /// `value` is an enumerator, of which `last` is the last.
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  void choice_of(std::string_view name, Enum value, Enum last, std::string_view expected) const {
+    if (value < Enum{} || value > last) reject(call_, name, " is ", static_cast<int>(value), "; expected ", expected);
   }
 
   template <Element T>
   void square(std::string_view name, const Batch<T>& batch) const {
     if (batch.rows() != batch.cols()) {
       reject(call_, name, " has ", batch.rows(), " rows and ", batch.cols(), " cols; expected square matrices");
+    }
+  }
+
+  /// The batch `name` has `wanted` of `what`, for the reason `why`.
+  void extent(std::string_view name, std::int64_t found, std::string_view what, std::int64_t wanted,
+              std::string_view why) const {
+    if (found != wanted) reject(call_, name, " has ", found, " ", what, "; expected ", wanted, ", ", why);
+  }
+
+  /// `b` holds right-hand sides for the factors `l`, on the left if `left`: one each, or one for all.
+  template <Element L, Element B>
+  void solvable(std::string_view l_name, const Batch<L>& l, std::string_view b_name, const Batch<B>& b,
+                bool left = true) const {
+    square(l_name, l);
+    extent(b_name, left ? b.rows() : b.cols(), left ? "rows" : "cols", l.rows(), "the order of the matrices");
+    if (l.count() != 1) extent(l_name, l.count(), "items", b.count(), "one for each item of right-hand sides, or 1");
+    numbered_alike(l_name, l, b_name, b);
+    if (b.orders() != nullptr && b.orders() != l.orders()) {
+      reject(call_, b_name, " has orders of its own; expected them on ", l_name, ", whose orders it follows");
+    }
+  }
+
+  /// `l` has an item of the same order for each of `a`.
+  template <Element A, Element L>
+  void alike(const Batch<A>& a, const Batch<L>& l) const {
+    square("a", a);
+    square("l", l);
+    extent("l", l.rows(), "rows", a.rows(), "as a has");
+    extent("l", l.count(), "items", a.count(), "as a has");
+    numbered_alike("a", a, "l", l);
+    if (a.orders() != nullptr && l.orders() != nullptr && a.orders() != l.orders()) {
+      reject(call_, "a and l have different arrays of orders; expected one array, on either or both");
     }
   }
 
@@ -75,43 +123,46 @@ class Checks {
     }
   }
 
-  template <Element T>
-  void pointer(std::string_view name, const Batch<T>& batch) const {
-    const Geometry& g = BatchAccess::geometry(batch);
-    if (!g.empty()) pointer(name, BatchAccess::address(batch), g.pointer_array ? sizeof(T*) : sizeof(T));
-  }
-
-  /// The `bytes` at `address` hold no element of a strided batch that has passed `writable`.
-  template <Scalar T>
-  void apart(std::string_view name, const void* address, std::size_t bytes, std::string_view batch_name,
-             const Batch<T>& batch) const {
-    const Geometry& g = BatchAccess::geometry(batch);
-    if (g.pointer_array || g.empty() || bytes == 0) return;
-    const auto start = reinterpret_cast<std::uintptr_t>(BatchAccess::address(batch));
-    const auto first = reinterpret_cast<std::uintptr_t>(address);
-    if (first + bytes <= start) return;
-    const auto element = [&](std::uintptr_t at) { return static_cast<std::int64_t>((at - start) / sizeof(T)); };
-    if (has_element_between(g, 0, element(std::max(first, start)), element(first + bytes - 1))) {
-      reject(call_, name, " (", bytes, " bytes) overlaps ", batch_name, "; expected separate memory");
+  /// Each operand is aligned memory, and neither one that is written nor the scratch overlaps another.
+  void memory(std::initializer_list<Operand> operands, const Scratch& scratch) const {
+    for (const Operand& operand : operands) {
+      if (operand.bytes) pointer(operand.name, operand.address, operand.alignment);
     }
-  }
-
-  template <Scalar T>
-  void scratch_apart(const Scratch& scratch, std::string_view name, const Batch<T>& batch) const {
-    if (scratch.data() != nullptr) apart("scratch", scratch.data(), scratch.bytes().value_or(0), name, batch);
-  }
-
-  void scratch_apart(const Scratch& scratch, std::string_view name, const void* address, std::size_t bytes) const {
-    const auto first = reinterpret_cast<std::uintptr_t>(scratch.data());
-    const auto start = reinterpret_cast<std::uintptr_t>(address);
-    const std::size_t lent = scratch.bytes().value_or(0);
-    if (first != 0 && std::max(first, start) < std::min(first + lent, start + bytes)) {
-      reject(call_, "scratch (", lent, " bytes) overlaps ", name, "; expected separate memory");
+    const auto lent = static_cast<std::int64_t>(scratch.data() != nullptr ? scratch.bytes().value_or(0) : 0);
+    const Operand work("scratch", static_cast<std::byte*>(scratch.data()), lent);
+    for (const Operand* operand = operands.begin(); operand != operands.end(); ++operand) {
+      for (const Operand* earlier = operands.begin(); earlier != operand; ++earlier) apart(*operand, *earlier);
+      apart(work, *operand);
     }
   }
 
  private:
+  template <Element A, Element B>
+  void numbered_alike(std::string_view a_name, const Batch<A>& a, std::string_view b_name, const Batch<B>& b) const {
+    const auto one = BatchAccess::geometry(a).numbering;
+    const auto other = BatchAccess::geometry(b).numbering;
+    if (one != 0 && other != 0 && one != other) {
+      reject(call_, a_name, " and ", b_name,
+             " number their items differently; expected spans whose leading extents lie in the same order in memory");
+    }
+  }
+
+  void apart(const Operand& one, const Operand& other) const {
+    if (!one.bytes || !other.bytes || !(one.written || other.written)) return;
+    const auto shift = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(one.address) -
+                                                 reinterpret_cast<std::uintptr_t>(other.address));
+    if (lattices_meet(*other.bytes, *one.bytes, shift)) {
+      reject(call_, one.name, " (", one.bytes->span(), " bytes) overlaps ", other.name, "; expected separate memory");
+    }
+  }
+
   std::string_view call_;
 };
+
+/// The view whose lower triangle is the triangle `uplo` of `batch`.
+template <Element T>
+constexpr Batch<T> lower_view(const Batch<T>& batch, Uplo uplo) {
+  return uplo == Uplo::lower ? batch : batch.transposed();
+}
 
 }  // namespace batchol::detail

@@ -25,7 +25,7 @@ namespace detail {
 
 /// Throws `std::invalid_argument` with the message `batchol::<call>: <pieces>`.
 template <class... Pieces>
-[[noreturn]] void reject(std::string_view call, const Pieces&... pieces) {
+[[noreturn, gnu::cold, gnu::noinline]] void reject(std::string_view call, const Pieces&... pieces) {
   throw std::invalid_argument(concat("batchol::", call, ": ", pieces...));
 }
 

@@ -1,10 +1,12 @@
 // The options that every operation takes.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <optional>
 #include <span>
 #include <string_view>
+#include <type_traits>
 
 #include <cuda_runtime_api.h>
 
@@ -41,26 +43,57 @@ class Scratch {
  public:
   /// Nothing lent: a call that needs scratch allocates it in stream order.
   constexpr Scratch() = default;
-  constexpr Scratch(Pointer<void> data, std::size_t bytes) : data_(data.get()), bytes_(bytes) {}
-  constexpr Scratch(std::span<std::byte> bytes) : data_(bytes.data()), bytes_(bytes.size()) {}
+  constexpr Scratch(Pointer<void> data, std::size_t bytes) : data_(data.get()), bytes_(bytes), lent_(true) {}
+  constexpr Scratch(std::span<std::byte> bytes) : Scratch(bytes.data(), bytes.size()) {}
 
   [[nodiscard]] constexpr void* data() const { return data_; }
   /// The bytes lent. Lending 0 bytes forbids scratch, which differs from lending nothing.
-  [[nodiscard]] constexpr std::optional<std::size_t> bytes() const { return bytes_; }
+  [[nodiscard]] constexpr std::optional<std::size_t> bytes() const {
+    return lent_ ? std::optional(bytes_) : std::nullopt;
+  }
 
  private:
   void* data_ = nullptr;
-  std::optional<std::size_t> bytes_;
+  std::size_t bytes_ = 0;
+  bool lent_ = false;
 };
 
-/// Meant for designated initializers: `{.uplo = Uplo::upper, .stream = s}`.
+/// The members that every operation's options begin with. An aggregate cannot take them from a base, which designated
+/// initializers do not reach into.
+#define BATCHOL_DETAIL_COMMON_OPTIONS        \
+  Uplo uplo = Uplo::lower;                   \
+  cudaStream_t stream = nullptr;             \
+  Workspace workspace = Workspace::standard; \
+  Scratch scratch = {};                      \
+  std::string_view choice = {}
+
+namespace detail {
+
+template <class O>
+concept HasCommonOptions = std::is_aggregate_v<O> && std::same_as<decltype(O::workspace), Workspace>;
+
+}  // namespace detail
+
+/// Meant for designated initializers: `{.uplo = Uplo::upper, .stream = s}`. Its members are `uplo`, `stream`,
+/// `workspace`, `scratch` and `choice`.
+///
+/// `choice` is a pin: a choice's spelling, a family's name, `native` or `auto`. Empty defers to `BATCHOL_<OP>_CHOICE`.
 struct Options {
-  Uplo uplo = Uplo::lower;
-  cudaStream_t stream = nullptr;
-  Workspace workspace = Workspace::standard;
-  Scratch scratch = {};
-  /// A pin: a choice's spelling, a family's name, `native` or `auto`. Empty defers to `BATCHOL_<OP>_CHOICE`.
-  std::string_view choice = {};
+  BATCHOL_DETAIL_COMMON_OPTIONS;
+
+  /// To the options of an operation that has more, with those at their defaults.
+  template <detail::HasCommonOptions Extended>
+  constexpr operator Extended() const {
+    return {uplo, stream, workspace, scratch, choice};
+  }
 };
 
+namespace detail {
+
+template <HasCommonOptions Extended>
+constexpr Options common(const Extended& options) {
+  return {options.uplo, options.stream, options.workspace, options.scratch, options.choice};
+}
+
+}  // namespace detail
 }  // namespace batchol

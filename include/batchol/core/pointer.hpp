@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -22,6 +23,12 @@ constexpr auto raw_pointer(const P& pointer) {
 
 template <class P>
 using RawPointer = decltype(raw_pointer(std::declval<P&>()));
+
+/// The first address from `bytes` on that is a multiple of `Alignment`.
+template <class T, std::size_t Alignment = alignof(T)>
+T* aligned_in(std::byte* bytes) {
+  return reinterpret_cast<T*>(bytes + -reinterpret_cast<std::uintptr_t>(bytes) % Alignment);
+}
 
 }  // namespace detail
 

@@ -5,7 +5,9 @@
 #include <string_view>
 #include <type_traits>
 
+#include <cuda/std/cmath>
 #include <cuda/std/complex>
+#include <cuda/std/limits>
 #include <cuda_runtime_api.h>
 
 namespace batchol {
@@ -73,6 +75,23 @@ __host__ __device__ constexpr T conjugate(T x) {
   }
 }
 
+template <Scalar T>
+__host__ __device__ bool is_finite(T x) {
+  return cuda::std::isfinite(cuda::std::real(x)) && cuda::std::isfinite(cuda::std::imag(x));
+}
+
+inline constexpr double quiet_nan = cuda::std::numeric_limits<double>::quiet_NaN();
+
+/// A conjugation that is decided at run time.
+struct ConjugateIf {
+  bool conjugates;
+
+  template <Scalar T>
+  __host__ __device__ constexpr T operator()(T x) const {
+    return conjugates ? conjugate(x) : x;
+  }
+};
+
 }  // namespace detail
 
 /// The type of a scalar's real part.
@@ -87,6 +106,10 @@ constexpr Value for_scalar(Value f32, Value f64, Value c32, Value c64) {
   if (RealScalar<T>) return sizeof(T) == 4 ? f32 : f64;
   return sizeof(T) == 8 ? c32 : c64;
 }
+
+/// The elements in 16 bytes, the most that a thread loads at once.
+template <Scalar T>
+inline constexpr int widest_load = 16 / sizeof(T);
 
 }  // namespace detail
 

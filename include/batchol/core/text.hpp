@@ -69,18 +69,18 @@ std::optional<Number> parse_number(std::string_view text) {
   return value;
 }
 
-inline void append(std::string& text, std::string_view piece) { text += piece; }
+[[gnu::noinline]] inline void append(std::string& text, std::string_view piece) { text += piece; }
 
 template <class Number>
   requires std::is_arithmetic_v<Number>
-void append(std::string& text, Number value) {
+[[gnu::noinline]] void append(std::string& text, Number value) {
   std::array<char, 32> digits{};
   text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
 }
 
-/// Strings and numbers, one after another.
+/// Strings and numbers, one after another. No hot path makes text, and inlining its parts takes seconds to compile.
 template <class... Pieces>
-std::string concat(const Pieces&... pieces) {
+[[gnu::cold]] std::string concat(const Pieces&... pieces) {
   std::string text;
   (append(text, pieces), ...);
   return text;

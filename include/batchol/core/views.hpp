@@ -44,6 +44,7 @@ struct Shape {
   /// From one column to the next, or in `row_major` one row to the next. Unset means packed.
   std::optional<Extent> ld = std::nullopt;
   /// From one item to the next. Unset means packed; 0 broadcasts an input. A pointer array takes none.
+  /// For `interleaved`, it is the pitch.
   std::optional<Extent> stride = std::nullopt;
 };
 
@@ -66,6 +67,7 @@ inline Geometry checked_geometry(const Shape& shape, Layout layout, bool pointer
              .count = shape.count.checked(call, "count"),
              .ld = 0,
              .stride = 0,
+             .step = 1,
              .layout = layout,
              .pointer_array = pointer_array};
 
@@ -89,16 +91,26 @@ inline Geometry checked_geometry(const Shape& shape, Layout layout, bool pointer
   return g;
 }
 
+inline Geometry interleaved_geometry(const Shape& shape, std::int64_t element_bytes) {
+  constexpr std::string_view call = "interleaved";
+  const std::int64_t most = std::numeric_limits<std::int64_t>::max() / element_bytes;
+  const std::int64_t rows = shape.rows.checked(call, "rows");
+  const std::int64_t cols = shape.cols.checked(call, "cols");
+  const std::int64_t count = shape.count.checked(call, "count");
+  const std::int64_t pitch = shape.stride ? shape.stride->checked(call, "stride") : count;
+  if (shape.ld) reject(call, "ld is ", shape.ld->checked(call, "ld"), "; an interleaved batch takes none");
+  if (pitch < count) reject(call, "stride is ", pitch, "; expected at least the count, ", count);
+  if (!fits(rows, pitch, 0, most) || !fits(cols, rows * pitch, 0, most)) {
+    reject(call, "rows ", rows, ", cols ", cols, " and stride ", pitch, " overflow; expected under 2^63 bytes");
+  }
+  return {rows, cols, count, rows * pitch, 1, pitch, Layout::col_major, false};
+}
+
 template <class P>
-Batch<PointedElement<P>> make_batch(P& pointer, const Shape& shape, Layout layout) {
+Batch<PointedElement<P>> make_batch(P pointer, const Shape& shape, Layout layout) {
   using T = PointedElement<P>;
   constexpr bool pointer_array = std::is_pointer_v<std::remove_pointer_t<RawPointer<P>>>;
-  const Geometry geometry = checked_geometry(shape, layout, pointer_array, sizeof(T));
-  if constexpr (pointer_array) {
-    return BatchAccess::make<T>(nullptr, reinterpret_cast<T* const*>(raw_pointer(pointer)), geometry);
-  } else {
-    return BatchAccess::make<T>(reinterpret_cast<T*>(raw_pointer(pointer)), nullptr, geometry);
-  }
+  return BatchAccess::make<T>(pointer, checked_geometry(shape, layout, pointer_array, sizeof(T)));
 }
 
 }  // namespace detail
@@ -111,13 +123,22 @@ concept MatrixPointer = Element<detail::PointedElement<P>>;
 /// Views column-major matrices: (i, j) lies at `i + j * ld`. Throws `std::invalid_argument` on an impossible shape.
 template <MatrixPointer P>
 [[nodiscard]] Batch<detail::PointedElement<P>> col_major(P&& pointer, const Shape& shape) {
-  return detail::make_batch(pointer, shape, Layout::col_major);
+  return detail::make_batch(detail::raw_pointer(pointer), shape, Layout::col_major);
 }
 
 /// Views row-major matrices: (i, j) lies at `i * ld + j`. Throws `std::invalid_argument` on an impossible shape.
 template <MatrixPointer P>
 [[nodiscard]] Batch<detail::PointedElement<P>> row_major(P&& pointer, const Shape& shape) {
-  return detail::make_batch(pointer, shape, Layout::row_major);
+  return detail::make_batch(detail::raw_pointer(pointer), shape, Layout::row_major);
+}
+
+/// Views matrices whose batch index runs fastest: (i, j) of item b lies at `b + pitch * (i + rows * j)`. The pitch is
+/// `shape.stride`, or else the count. Throws `std::invalid_argument` on an impossible shape.
+template <MatrixPointer P>
+  requires(!std::is_pointer_v<std::remove_pointer_t<detail::RawPointer<P>>>)
+[[nodiscard]] Batch<detail::PointedElement<P>> interleaved(P&& pointer, const Shape& shape) {
+  using T = detail::PointedElement<P>;
+  return detail::BatchAccess::make<T>(detail::raw_pointer(pointer), detail::interleaved_geometry(shape, sizeof(T)));
 }
 
 }  // namespace batchol

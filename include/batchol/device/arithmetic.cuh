@@ -23,8 +23,37 @@ __device__ __forceinline__ T minus_product(T c, T a, T b) {
   return plus_product(c, -a, b);
 }
 
+/// a b.
+template <Scalar T>
+__device__ __forceinline__ T times(T a, T b) {
+  if constexpr (ComplexScalar<T>) {
+    return {fma(a.real(), b.real(), -a.imag() * b.imag()), fma(a.real(), b.imag(), a.imag() * b.real())};
+  } else {
+    return a * b;
+  }
+}
+
+/// What a product does to its right operand first, unless it is given a `ConjugateIf`.
+struct Unchanged {
+  template <Scalar T>
+  __device__ __forceinline__ T operator()(T x) const {
+    return x;
+  }
+};
+
 __device__ __forceinline__ float reciprocal(float x) { return __frcp_rn(x); }
 __device__ __forceinline__ double reciprocal(double x) { return __drcp_rn(x); }
+
+/// By the ratio of the parts, so that no square overflows. A real `z` gives the real reciprocal.
+template <ComplexScalar T>
+__device__ __forceinline__ T reciprocal(T z) {
+  const bool mostly_real = fabs(z.real()) >= fabs(z.imag());
+  const Real<T> large = mostly_real ? z.real() : z.imag();
+  const Real<T> small = mostly_real ? z.imag() : z.real();
+  const Real<T> ratio = small * reciprocal(large);
+  const Real<T> scale = reciprocal(fma(small, ratio, large));
+  return mostly_real ? T(scale, -ratio * scale) : T(ratio * scale, -scale);
+}
 
 /// A pivot, its square root, and the root's reciprocal. Both of those are NaN unless the pivot is positive and finite.
 ///

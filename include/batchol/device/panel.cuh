@@ -33,7 +33,9 @@ class Panel {
   /// The strip that starts at column `col`, a multiple of 8.
   __device__ __forceinline__ Strip<T> strip(int col) const {
     // Strip s follows s shorter and shorter ones, and its row 0 lies 8s rows before its first.
-    return first_.from_row((col >> 3) * (Packed ? height_ - (col >> 1) - 4 : height_));
+    const unsigned before = col;
+    const unsigned rows_each = Packed ? height_ - before / 2 - strip_width / 2 : height_;
+    return first_.from_row(static_cast<int>(before / strip_width * rows_each));
   }
   __device__ __forceinline__ T& operator()(int row, int col) const {
     return strip(col & -strip_width)(row, col & (strip_width - 1));

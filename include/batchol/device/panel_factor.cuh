@@ -1,4 +1,4 @@
-// Factorization and triangular solve of a panel in shared memory, left-looking, a strip at a time.
+// Factorization of a panel in shared memory, left-looking, a strip at a time.
 #pragma once
 
 #include <concepts>
@@ -9,27 +9,12 @@
 #include <batchol/device/arithmetic.cuh>
 #include <batchol/device/lane_rows.cuh>
 #include <batchol/device/panel.cuh>
+#include <batchol/device/panel_solve.cuh>
 #include <batchol/device/product.cuh>
 #include <batchol/device/strip.cuh>
 #include <batchol/device/warp.cuh>
 
 namespace batchol::detail {
-
-/// A warp subtracts, from `Rows` rows of the strip at `col`, the share of the finished columns [`begin`, `end`).
-///
-/// The last columns come first. They are the smallest in a typical covariance matrix, so the sum stays small for
-/// longest, and its rounding errors with it.
-template <int Rows, Units With, Scalar T, bool Packed>
-__device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height, int row, int col, int begin, int end) {
-  Product<T, Rows, strip_width, With> product(height - row);
-  Strip<T> strip = panel.strip(end);
-#pragma unroll 2
-  for (int k = end; k > begin; k -= strip_width) {
-    strip = panel.before(strip, k);
-    product.add(strip.from_row(row), strip.from_row(col));
-  }
-  product.subtract_from(panel.strip(col).from_row(row));
-}
 
 template <RealScalar R>
 __device__ __forceinline__ bool failed_on_subnormal(const StripPivots<R>& pivots) {
@@ -82,39 +67,37 @@ __device__ __forceinline__ void look_ahead(Panel<T, Packed> panel, int height, i
   }
 }
 
-/// A thread solves one updated row of the strip at `col` against the strip's factored diagonal block.
-template <Scalar T, bool Packed>
-__device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int col) {
-  const Strip<T> strip = panel.strip(col);
-  T x[strip_width];
-  strip.read(row, 0, x);
-#pragma unroll
-  for (int j = 0; j < strip_width; ++j) {
-    T factor_row[strip_width];
-    strip.from_row(col).read(j, 0, factor_row);
-#pragma unroll
-    for (int k = 0; k < j; ++k) x[j] = minus_product(x[j], x[k], factor_row[k]);
-    x[j] *= panel.pivots(col).inverse_root[j];
-  }
-  strip.write(row, 0, x);
-}
+/// Work that a block's helper warps do beside each head, for a panel that moves while it is factored.
+template <class Traffic>
+concept PanelTraffic = requires(const Traffic& traffic, int col, Team helpers) {
+  traffic.move(col, helpers);  // by each helper, when the strips before `col` are finished
+  traffic.await();             // by each warp; after a barrier, the two strips that follow `col` are there
+};
+
+struct NoTraffic {
+  __device__ __forceinline__ void move(int /*col*/, Team /*helpers*/) const {}
+  __device__ __forceinline__ void await() const {}
+};
 
 /// The block factors a `height` x `width` panel whose top is a diagonal block; both are multiples of 8. Barriers before
-/// the call are the caller's; the call ends in one. The bits do not depend on the number of warps.
+/// the call are the caller's; the call ends in one. The bits do not depend on the number of warps. The diagonal is left
+/// to `set_root`.
 ///
 /// For each strip, one warp factors the head while the others look ahead; then all solve the rows below the head.
-template <Units With = Units::matrix, Scalar T, bool Packed>
-__device__ __forceinline__ void factor_panel(Panel<T, Packed> panel, int height, int width) {
+template <Units With = Units::matrix, Scalar T, bool Packed, PanelTraffic Traffic>
+__device__ __forceinline__ void factor_strips(Panel<T, Packed> panel, int height, int width, const Traffic& traffic) {
   const int warps = warp_count();
   const int helpers = max(warps - 1, 1);
   int role = warp_index();
   for (int col = 0; col < width; col += strip_width) {
+    if (role < helpers) traffic.move(col, {role, helpers});
     if (role == warps - 1) {
       if (col > 0) update_strip<warp_size, With>(panel, height, col, col, col - strip_width, col);
       __syncwarp();
       factor_head(panel, height, col);
     }
     if (role < helpers && col > 0) look_ahead<With>(panel, height, width, col, role, helpers);
+    traffic.await();
     __syncthreads();
 
     if (const int tail = col + warp_size; tail < height) {
@@ -126,23 +109,33 @@ __device__ __forceinline__ void factor_panel(Panel<T, Packed> panel, int height,
     // Roles rotate, or the pivots of all resident blocks would queue on one of the multiprocessor's four schedulers.
     role = role + 1 < warps ? role + 1 : 0;
   }
+}
+
+/// A thread puts a finished column's diagonal entry in its place.
+template <Scalar T, bool Packed>
+__device__ __forceinline__ void set_root(Panel<T, Packed> panel, int col) {
+  panel(col, col) = take_root(panel.pivot(col)).root;
+}
+
+/// `factor_strips` for a panel that is all there, with its diagonal.
+template <Units With = Units::matrix, Scalar T, bool Packed>
+__device__ __forceinline__ void factor_panel(Panel<T, Packed> panel, int height, int width) {
+  factor_strips<With>(panel, height, width, NoTraffic{});
 #pragma unroll 1
-  for (int col = thread_index(); col < width; col += thread_count()) {
-    panel(col, col) = take_root(panel.pivot(col)).root;
-  }
+  for (int col = thread_index(); col < width; col += thread_count()) set_root(panel, col);
   __syncthreads();
 }
 
-/// A warp solves 32 rows of a panel, from `row` on, against the factored `width` x `width` block at its top.
-template <Scalar T>
-__device__ __forceinline__ void solve_rows(Panel<T> panel, int row, int width) {
+/// For each lane of a warp: how many of a factored panel's first `width` pivots come before a failure.
+template <Scalar T, bool Packed>
+__device__ __forceinline__ int count_good_pivots(Panel<T, Packed> panel, int width) {
+  int good = 0;
 #pragma unroll 1
-  for (int col = 0; col < width; col += strip_width) {
-    if (col > 0) update_strip<warp_size, Units::matrix>(panel, row + warp_size, row, col, 0, col);
-    __syncwarp();
-    solve_row(panel, row + lane_index(), col);
-    __syncwarp();
+  for (int first = 0; first < width; first += warp_size) {
+    const int col = first + lane_index();
+    good += __popc(__ballot_sync(all_lanes, col < width && panel.inverse_root(col) > 0));
   }
+  return good;
 }
 
 /// The block records in `info` the first failure among the `width` pivots of a factored panel that starts at column
@@ -150,15 +143,16 @@ __device__ __forceinline__ void solve_rows(Panel<T> panel, int row, int width) {
 template <Scalar T, bool Packed>
 __device__ __forceinline__ void report_pivots(Panel<T, Packed> panel, int first_col, int width, int& info) {
   if (warp_index() != 0) return;
-  int good = 0;
-#pragma unroll 1
-  for (int first = 0; first < width; first += warp_size) {
-    const int col = first + lane_index();
-    good += __popc(__ballot_sync(all_lanes, col < width && panel.inverse_root(col) > 0));
-  }
+  const int good = count_good_pivots(panel, width);
   if (lane_index() != 0) return;
   if (first_col == 0) info = 0;
   if (good < width && info == 0) info = first_col + good + 1;
+}
+
+/// Whether a block's item needs no work, since its order `n` is 0 or out of range (-1). That is then its `info`.
+__device__ __forceinline__ bool reported_as_empty(int n, int& info) {
+  if (n <= 0 && thread_index() == 0) info = n;
+  return n <= 0;
 }
 
 }  // namespace batchol::detail

@@ -1,7 +1,10 @@
 // A warp's running sum of products of strips.
 #pragma once
 
+#include <concepts>
+
 #include <batchol/arch/mma.cuh>
+#include <batchol/core/callable.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/device/arithmetic.cuh>
 #include <batchol/device/fragment.cuh>
@@ -21,12 +24,13 @@ class Product {
   /// Only the first `rows` rows exist in shared memory, a positive multiple of 8.
   __device__ __forceinline__ explicit Product(int rows = Rows) : rows_(rows) {}
 
-  /// Adds a b^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
-  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b) {
+  /// Adds a twist(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
+  template <Callable<T> Twist>
+  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, Twist twist) {
     if constexpr (With == Units::matrix && arch::has_matrix_units) {
-      add_on_matrix_units(a, b);
+      add_on_matrix_units(a, b, twist);
     } else {
-      add_with_fma(a, b);
+      add_with_fma(a, b, twist);
     }
   }
 
@@ -38,9 +42,21 @@ class Product {
         T pair[2];
         strip.from_row(row).read(lane_row(), lane_col(), pair);
 #pragma unroll
-        for (int e = 0; e < 2; ++e) pair[e] -= sum_[row / tile_height][col / strip_width][row / 8 % 2 * 2 + e];
+        for (int e = 0; e < 2; ++e) pair[e] -= held(row, col, e);
         strip.from_row(row).write(lane_row(), lane_col(), pair);
       }
+    }
+  }
+
+  /// Puts `change(i, j, element)` of the sum's eight columns from `col` on at the top of `strip`.
+  template <Callable<int, int, T> Change>
+  __device__ __forceinline__ void write_to(Strip<T> strip, int col, Change change) const {
+#pragma unroll
+    for (int row = 0; row < Rows; row += 8) {
+      T pair[2];
+#pragma unroll
+      for (int e = 0; e < 2; ++e) pair[e] = change(row + lane_row(), col + lane_col() + e, held(row, col, e));
+      if (exists(row)) strip.from_row(row).write(lane_row(), lane_col(), pair);
     }
   }
 
@@ -51,6 +67,10 @@ class Product {
   /// Of each 8x8 block, a lane holds two neighbours in one row.
   __device__ __forceinline__ static int lane_row() { return lane_index() / 4; }
   __device__ __forceinline__ static int lane_col() { return lane_index() % 4 * 2; }
+
+  __device__ __forceinline__ T held(int row, int col, int e) const {
+    return sum_[row / tile_height][col / strip_width][row / 8 % 2 * 2 + e];
+  }
 
   __device__ __forceinline__ bool exists(int row) const { return row == 0 || row < rows_; }
 
@@ -69,7 +89,8 @@ class Product {
     }
   }
 
-  __device__ __forceinline__ void add_on_matrix_units(Strip<T> a, Strip<T> b) {
+  template <class Twist>
+  __device__ __forceinline__ void add_on_matrix_units(Strip<T> a, Strip<T> b, Twist twist) {
     T pair[2];
     Fragment<T, 4> left[tiles];
 #pragma unroll
@@ -82,15 +103,16 @@ class Product {
     for (int s = 0; s < strips; ++s) {
       Fragment<T, 2> right;
       read_terms(b.from_row(s * strip_width), pair);
-      right.set(0, pair[0]);
-      right.set(1, pair[1]);
+      right.set(0, twist(pair[0]));
+      right.set(1, twist(pair[1]));
 #pragma unroll
       for (int tile = 0; tile < tiles; ++tile) multiply_add(sum_[tile][s], left[tile], right);
     }
   }
 
-  __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b) {
-    constexpr int depth = Strip<T>::piece;
+  template <class Twist>
+  __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b, Twist twist) {
+    constexpr int depth = widest_load<T>;
 #pragma unroll 1
     for (int k = 0; k < strip_width; k += depth) {
       T left[2 * tiles][depth];
@@ -104,7 +126,7 @@ class Product {
         for (int e = 0; e < 2 * tiles * depth; ++e) {
           const int block = e / depth;
           T& sum = sum_[block / 2][col / 2][block % 2 * 2 + col % 2];
-          sum = plus_product(sum, left[block][e % depth], right[e % depth]);
+          sum = plus_product(sum, left[block][e % depth], twist(right[e % depth]));
         }
       }
     }

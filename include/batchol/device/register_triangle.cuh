@@ -2,10 +2,11 @@
 #pragma once
 
 #include <batchol/arch/hints.cuh>
-#include <batchol/core/batch.hpp>
 #include <batchol/core/integer.hpp>
+#include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/device/lane_rows.cuh>
+#include <batchol/device/packed_triangle.cuh>
 #include <batchol/device/warp.cuh>
 
 namespace batchol::detail {
@@ -17,24 +18,39 @@ template <Scalar T, int Lanes, int Order>
 class RegisterTriangle {
  public:
   /// The elements of shared memory that a group needs, in whole 16 bytes. The spare 16 put groups in different banks.
-  __host__ __device__ static constexpr int shared_elements(Layout layout) {
-    constexpr int piece = 16 / sizeof(T);
-    constexpr int to_factor = sizeof(ColumnExchange<T, Order>) / sizeof(T) + piece;
-    constexpr int to_transpose = round_up(Lanes * (Lanes + 1), piece);
-    return layout == Layout::row_major && to_transpose > to_factor ? to_transpose : to_factor;
+  __host__ __device__ static constexpr int shared_elements(bool any_row_major) {
+    constexpr int to_factor = sizeof(ColumnExchange<T, Order>) / sizeof(T) + widest_load<T>;
+    constexpr int to_transpose = round_up(Lanes * (Lanes + 1), widest_load<T>);
+    return any_row_major && to_transpose > to_factor ? to_transpose : to_factor;
   }
 
-  __device__ __forceinline__ RegisterTriangle(Matrix<T> matrix, int n, T* shared)
-      : matrix_(matrix), n_(n), shared_(shared) {}
+  __device__ __forceinline__ RegisterTriangle(int n, T* shared) : n_(n), shared_(shared) {}
 
-  __device__ __forceinline__ void load() {
+  /// Here and in `store`, the matrix's `step` must be 1.
+  __device__ __forceinline__ void load(Matrix<const T> matrix) {
     const auto read = [](T& held, const T& stored) { held = stored; };
-    if (matrix_.layout() == Layout::col_major) {
-      for_each_element<Layout::col_major>(read);
+    if (matrix.layout() == Layout::col_major) {
+      for_each_element<Layout::col_major>(matrix, read);
+      __syncwarp();  // or the compiler puts off the last loads until their columns' turn, and then waits for memory
     } else {
-      for_each_element<Layout::row_major>(read);
+      for_each_element<Layout::row_major>(matrix, read);
       transpose_blocks();
     }
+  }
+
+  /// Loads from `source(row, col)`.
+  template <class Source>
+  __device__ __forceinline__ void generate(Source& source) {
+    for_each_held([&](int row, int col, T& held) {
+      if (row < n_) held = T(source(row, col));
+    });
+    __syncwarp();
+  }
+
+  __device__ __forceinline__ void shift_diagonal(Real<T> shift) {
+    for_each_held([&](int row, int col, T& held) {
+      if (row == col) held += shift;
+    });
   }
 
   /// Returns 0, or the 1-based index of the first bad pivot.
@@ -48,28 +64,46 @@ class RegisterTriangle {
     return good < n_ ? good + 1 : 0;
   }
 
+  __device__ __forceinline__ void copy_to(PackedTriangle<T, Order>& packed) {
+    for_each_held([&](int row, int col, const T& held) { packed(row, col) = held; });
+    __syncwarp();
+  }
+
   /// Leaves the registers in no useful order.
-  __device__ __forceinline__ void store() {
+  __device__ __forceinline__ void store(Matrix<T> matrix) {
     const auto write = [](const T& held, T& stored) { stored = held; };
-    if (matrix_.layout() == Layout::col_major) {
-      for_each_element<Layout::col_major>(write);
+    if (matrix.layout() == Layout::col_major) {
+      for_each_element<Layout::col_major>(matrix, write);
     } else {
       transpose_blocks();
-      for_each_element<Layout::row_major>(write);
+      for_each_element<Layout::row_major>(matrix, write);
     }
   }
 
  private:
   static constexpr int slots = ceil_div(Order, Lanes);
 
+  /// Visits this lane's elements of the triangle of order `Order`.
+  template <class Visit>
+  __device__ __forceinline__ void for_each_held(Visit visit) {
+#pragma unroll
+    for (int col = 0; col < Order; ++col) {
+#pragma unroll
+      for (int slot = col / Lanes; slot < slots; ++slot) {
+        const int row = slot * Lanes + lane_index() % Lanes;
+        if (col <= row && row < Order) visit(row, col, x_[slot][col]);
+      }
+    }
+  }
+
   /// Pairs registers with memory so that lanes run along memory. Row-major blocks thus arrive transposed.
-  template <Layout Stored, class Visit>
-  __device__ __forceinline__ void for_each_element(Visit visit) {
+  template <Layout Stored, Element E, class Visit>
+  __device__ __forceinline__ void for_each_element(Matrix<E> matrix, Visit visit) {
     constexpr bool down = Stored == Layout::col_major;
     const int lane = lane_index() % Lanes;
-    T* line_start = arch::in_global(matrix_.data()) + lane;
+    E* line_start = arch::in_global(matrix.data()) + lane;
 #pragma unroll
-    for (int line = 0; line < Order; ++line, line_start += matrix_.ld()) {
+    for (int line = 0; line < Order; ++line, line_start += matrix.ld()) {
 #pragma unroll
       for (int block = 0; block < slots; ++block) {
         const int along = block * Lanes + lane;
@@ -101,7 +135,6 @@ class RegisterTriangle {
   }
 
   T x_[slots][slots * Lanes] = {};
-  Matrix<T> matrix_;
   int n_;
   T* shared_;
 };

@@ -5,12 +5,11 @@
 #include <cstddef>
 
 #include <batchol/arch/async_copy.cuh>
-#include <batchol/core/batch.hpp>
-#include <batchol/core/integer.hpp>
+#include <batchol/core/callable.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/device/arithmetic.cuh>
 #include <batchol/device/panel.cuh>
-#include <batchol/device/panel_factor.cuh>
+#include <batchol/device/panel_solve.cuh>
 #include <batchol/device/product.cuh>
 #include <batchol/device/strip.cuh>
 #include <batchol/device/tile_copy.cuh>
@@ -18,105 +17,100 @@
 
 namespace batchol::detail {
 
-/// `Width` columns of a matrix and 32 rows for each of a block's `Warps` warps, in shared memory under the diagonal
-/// block of the same columns. A slab that starts on the diagonal is that block and the rows that follow it. The whole
-/// block calls each method.
+/// `Width` columns in shared memory: a square top, and under it 32 rows for each of a block's `Warps` warps. The top
+/// holds a factor's diagonal block, and the rows are solved against it. The whole block calls each method.
 template <Scalar T, int Warps, int Width>
-  requires((Width == 32 || Width == 64 || Width == 128) && Width <= Warps * warp_size)
+  requires((Width == 32 || Width == 64 || Width == 128) && Warps * warp_size % Width == 0)
 class Slab {
  public:
+  using Sum = Product<T, warp_size, Width>;
+
   static constexpr int height = Warps * warp_size;
   static constexpr std::size_t shared_bytes = Panel<T>::bytes(Width + height, Width);
-  /// For `__launch_bounds__`: a thread needs 96 registers besides those of the product, and may have 255.
+  /// For `__launch_bounds__`. A thread needs 96 registers besides those of the product, and may have 255; each of a
+  /// multiprocessor's four schedulers has 512 for each lane.
   static constexpr int resident_blocks =
-      std::max<int>(1, 65536 / height / std::min<int>(256, 96 + Width * sizeof(T) / 4));
+      std::max<int>(1, 4 * (512 / std::min<int>(256, 96 + Width * sizeof(T) / 4)) / Warps);
 
-  /// The slab whose first element is (`row`, `col`); `row` is `col`, or at least `col + Width`.
-  __device__ __forceinline__ Slab(const TileCopy<T>& matrix, int row, int col, T* shared)
-      : matrix_(matrix),
-        panel_(shared, Width + height, Width),
-        row_(row),
-        col_(col),
+  /// If the rows `start_on_top`, the first `Width` of them are the top.
+  __device__ __forceinline__ explicit Slab(T* shared, bool start_on_top = false)
+      : panel_(shared, Width + height, Width),
         warp_(warp_index()),
-        own_row_(row + warp_ * warp_size),
-        own_top_(own_row_ - row + (row == col ? 0 : Width)) {}
+        own_top_(warp_ * warp_size + (start_on_top ? 0 : Width)) {}
 
-  /// Loads the slab, less the share of the factor's columns [`begin`, `end`), which are multiples of `Width`.
+  __device__ __forceinline__ Panel<T> panel() const { return panel_; }
+  /// This warp's first row, among the slab's rows and in the panel.
+  __device__ __forceinline__ int own_row() const { return warp_ * warp_size; }
+  __device__ __forceinline__ int own_top() const { return own_top_; }
+  __device__ __forceinline__ Strip<T> own_strip(int col) const { return panel_.strip(col).from_row(own_top_); }
+
+  /// Each warp starts to fetch its share of the top's strip at `slot`, from (`row`, `col`) on.
+  template <Element E, Part Copied>
+  __device__ __forceinline__ void fetch_top(const TileCopy<E, Copied>& matrix, int row, int col, int slot) const {
+    constexpr int share = Width / Warps > tile_height ? warp_size : tile_height;
+    const int top = warp_ * share;
+    if (top < Width) matrix.template fetch<share>(row + top, col, panel_.strip(slot).from_row(top));
+  }
+
+  /// Streams strips through the panel as through a ring, and sums the warp's rows times the top's adjoint over the
+  /// first `terms` of the stream's `depth` columns. `fetch(position, slot)` starts to bring one strip.
   ///
-  /// Those columns stream through the panel as through a ring, last first as in `update_strip`. The slab's own columns
-  /// follow them in the stream, so that when the product is complete the ring holds the slab.
-  __device__ __forceinline__ void load_updated(int begin, int end) const {
+  /// The stream runs on for `Width` columns more. If `depth` is a multiple of `Width`, the panel then holds those in
+  /// order, each warp's own for that warp and the rest after a barrier.
+  template <Callable<int, int> Fetch, class Twist = Unchanged>
+  __device__ __forceinline__ Sum multiply(int depth, int terms, Fetch fetch, Twist twist = {}) const {
     constexpr int ahead = Width - strip_width;
-    const int depth = end - begin;
-    const auto fetch = [&](int position) {
-      fetch_strip(position < depth ? end - strip_width - position : col_ + position - depth, position & (Width - 1));
-      arch::commit_copies();
-    };
-
-    Product<T, warp_size, Width> product;
+    Sum sum;
 #pragma unroll 1
     for (int position = -ahead; position <= depth; position += strip_width) {
-      const bool multiplies = position >= 0 && position < depth;
-      if (multiplies) arch::wait_for_copies<ahead / strip_width - 1>();
+      if (position >= 0 && position < depth) arch::wait_for_copies<ahead / strip_width - 1>();
       if (position >= 0) __syncthreads();  // this strip has arrived, and the one before it is free
-      fetch(position + ahead);
-      if (multiplies && has_rows()) {
+      fetch(position + ahead, (position + ahead) & (Width - 1));
+      arch::commit_copies();
+      if (position >= 0 && position < terms) {
         const Strip<T> strip = panel_.strip(position & (Width - 1));
-        product.add(strip.from_row(own_top_), strip);
+        sum.add(strip.from_row(own_top_), strip, twist);
       }
     }
     arch::wait_for_copies<0>();
     __syncwarp();
-    if (depth > 0 && has_rows()) {
+    return sum;
+  }
+
+  /// A warp subtracts `sum` from its rows.
+  __device__ __forceinline__ void subtract(const Sum& sum) const {
 #pragma unroll
-      for (int col = 0; col < Width; col += strip_width) product.subtract_from(own_rows(col), col);
-    }
+    for (int col = 0; col < Width; col += strip_width) sum.subtract_from(own_strip(col), col);
+  }
+
+  /// A warp sets its rows to `change(row, col, element)` of `sum`.
+  template <Callable<int, int, T> Change>
+  __device__ __forceinline__ void assign(const Sum& sum, Change change) const {
+#pragma unroll
+    for (int col = 0; col < Width; col += strip_width) sum.write_to(own_strip(col), col, change);
+  }
+
+  /// Solves the first `width` columns, or all, against a top that has been fetched; each warp if it `has_rows`.
+  __device__ __forceinline__ void solve(bool has_rows, int width, GivenTop top) const {
     __syncthreads();
-  }
-
-  /// Factors a slab that starts on the diagonal, and records its first failure.
-  __device__ __forceinline__ void factor(int& info) const {
-    const int left = matrix_.order() - col_;
-    factor_panel(panel_, min(height, round_up(left, strip_width)), min(Width, round_up(left, strip_width)));
-    report_pivots(panel_, col_, min(Width, left), info);
-  }
-
-  /// Stands in for `factor` in a block that solves against a diagonal block which another block has factored.
-  __device__ __forceinline__ void invert_diagonal() const {
-    const int col = thread_index();
-    if (col < Width) panel_.inverse_root(col) = reciprocal(real_part(panel_(col, col)));
+    GivenTop::invert(panel_, Width);
     __syncthreads();
+    if (has_rows) solve_rows(panel_, own_top_, min(width, Width), top);
   }
 
-  /// Solves a slab below the diagonal against its column's factored diagonal block.
-  __device__ __forceinline__ void solve() const {
-    if (has_rows()) solve_rows(panel_, own_top_, Width);
-  }
-
-  __device__ __forceinline__ void store() const {
-    if (!has_rows()) return;
+  /// A warp stores the first `width` columns of its rows, or all, from (`row`, `col`) on.
+  template <Part Copied>
+  __device__ __forceinline__ void store(const TileCopy<T, Copied>& matrix, int row, int col, int width = Width) const {
 #pragma unroll 1
-    for (int col = 0; col < Width; col += strip_width)
-      matrix_.template store<warp_size>(own_row_, col_ + col, own_rows(col));
+    for (int slot = 0; slot < min(width, Width); slot += strip_width) {
+      matrix.template store<warp_size>(row, col + slot, own_strip(slot));
+    }
   }
 
  private:
-  __device__ __forceinline__ bool has_rows() const { return own_row_ < matrix_.order(); }
-  __device__ __forceinline__ Strip<T> own_rows(int col) const { return panel_.strip(col).from_row(own_top_); }
-
-  /// Each warp fetches its own rows of the matrix's strip at `col`, and a share of the diagonal block's rows.
-  __device__ __forceinline__ void fetch_strip(int col, int slot) const {
-    if (has_rows()) matrix_.template fetch<warp_size>(own_row_, col, own_rows(slot));
-    constexpr int share = Width / Warps > tile_height ? warp_size : tile_height;
-    const int top = warp_ * share;
-    if (row_ > col_ && top < Width) matrix_.template fetch<share>(col_ + top, col, panel_.strip(slot).from_row(top));
-  }
-
-  const TileCopy<T>& matrix_;
   Panel<T> panel_;
-  int row_, col_, warp_;
-  int own_row_;  // this warp's first row in the matrix
-  int own_top_;  // and in the panel
+  int warp_;
+  int own_top_;
 };
 
 }  // namespace batchol::detail

@@ -17,9 +17,6 @@ inline constexpr int tile_height = 16;
 template <Scalar T>
 class Strip {
  public:
-  /// The elements in 16 bytes.
-  static constexpr int piece = 16 / sizeof(T);
-
   static constexpr unsigned row_bytes = strip_width * sizeof(T);
 
   /// `address` is that of row 0, in shared memory.
@@ -60,6 +57,8 @@ class Strip {
   }
 
  private:
+  static constexpr int piece = widest_load<T>;
+
   template <int N>
   struct alignas(sizeof(T) * (N < piece ? N : piece)) Pack {
     static constexpr int size = N < piece ? N : piece;

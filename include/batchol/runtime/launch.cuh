@@ -25,14 +25,13 @@ inline KernelFacts assumed_kernel_facts(const Device& device) {
   return facts;
 }
 
-/// `device` is the current GPU, or one that is only described.
-template <auto Function>
-KernelFacts kernel_facts(const Device& device) {
+/// `device` is the current GPU, or one that is only described. `known` is the kernel's own.
+[[gnu::noinline]] inline KernelFacts kernel_facts(const void* kernel, PerDevice<KernelFacts>& known,
+                                                  const Device& device) {
   if (device.ordinal < 0) return assumed_kernel_facts(device);
-  static PerDevice<KernelFacts> facts;
-  return facts.get(device.ordinal, [&device] {
+  return known.get(device.ordinal, [&] {
     cudaFuncAttributes attributes{};
-    const cudaError_t status = cudaFuncGetAttributes(&attributes, Function);
+    const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
     if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
       cudaGetLastError();
       return KernelFacts{};
@@ -42,6 +41,42 @@ KernelFacts kernel_facts(const Device& device) {
   });
 }
 
+template <auto Function>
+KernelFacts kernel_facts(const Device& device) {
+  static PerDevice<KernelFacts> known;
+  return kernel_facts(reinterpret_cast<const void*>(Function), known, device);
+}
+
+/// All of a launch that is the same for every kernel, and so need not be compiled for each. It holds the range.
+class LaunchScope {
+ public:
+  [[gnu::noinline]] LaunchScope(Label label, const LaunchConfig& config, const void* kernel,
+                                KernelFacts (*facts)(const Device&))
+      : label_(label), range_(label) {
+    if (config.blocks > std::numeric_limits<int>::max()) check(cudaErrorInvalidConfiguration);
+
+    constexpr std::size_t granted_by_default = std::size_t{48} << 10;
+    if (config.shared_bytes > granted_by_default) {
+      // Always the most: a smaller limit, set by another thread, could land between this call and the launch.
+      const auto most = static_cast<int>(facts(current_device()).shared_bytes);
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
+    }
+
+    config_.gridDim = dim3(static_cast<unsigned>(config.blocks));
+    config_.blockDim = dim3(static_cast<unsigned>(config.threads));
+    config_.dynamicSmemBytes = config.shared_bytes;
+    config_.stream = config.stream;
+  }
+
+  [[nodiscard]] const cudaLaunchConfig_t* config() const { return &config_; }
+  [[gnu::noinline]] void check(cudaError_t status) const { check_cuda(status, label_.text()); }
+
+ private:
+  Label label_;
+  ProfilerRange range_;
+  cudaLaunchConfig_t config_{};
+};
+
 }  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
 
 namespace batchol::inline BATCHOL_DETAIL_BUILD {
@@ -49,22 +84,9 @@ namespace batchol::inline BATCHOL_DETAIL_BUILD {
 /// Launches the kernel `Function` inside a profiler range named `label`. Throws `CudaError` if the launch fails.
 template <auto Function, class... Arguments>
 void launch(Label label, const LaunchConfig& config, const Arguments&... arguments) {
-  const detail::ProfilerRange range(label);
-  if (config.blocks > std::numeric_limits<int>::max()) detail::check_cuda(cudaErrorInvalidConfiguration, label.text());
-
-  constexpr std::size_t granted_by_default = std::size_t{48} << 10;
-  if (config.shared_bytes > granted_by_default) {
-    // Always the most: a smaller limit, set by another thread, could land between this call and the launch.
-    const auto most = static_cast<int>(detail::kernel_facts<Function>(detail::current_device()).shared_bytes);
-    detail::check_cuda(cudaFuncSetAttribute(Function, cudaFuncAttributeMaxDynamicSharedMemorySize, most), label.text());
-  }
-
-  cudaLaunchConfig_t cuda_config{};
-  cuda_config.gridDim = dim3(static_cast<unsigned>(config.blocks));
-  cuda_config.blockDim = dim3(static_cast<unsigned>(config.threads));
-  cuda_config.dynamicSmemBytes = config.shared_bytes;
-  cuda_config.stream = config.stream;
-  detail::check_cuda(cudaLaunchKernelEx(&cuda_config, Function, arguments...), label.text());
+  const detail::LaunchScope scope(label, config, reinterpret_cast<const void*>(Function),
+                                  detail::kernel_facts<Function>);
+  scope.check(cudaLaunchKernelEx(scope.config(), Function, arguments...));
 }
 
 }  // namespace batchol::inline BATCHOL_DETAIL_BUILD

@@ -73,6 +73,7 @@ class Decision {
     chosen_ = *leanest;
   }
 
+  [[nodiscard]] std::string_view choice() const { return spelling_of(chosen_.index); }
   [[nodiscard]] std::size_t scratch_bytes() const { return chosen_.scratch_bytes; }
 
   void launch(std::span<std::byte> scratch) const {

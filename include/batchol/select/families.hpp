@@ -8,6 +8,11 @@
 
 namespace batchol {
 
+/// One thread holds each matrix in registers.
+struct Thread : NoFields {
+  static constexpr std::string_view name = "thread";
+};
+
 /// Part of a warp holds each matrix in registers.
 struct Tiny : NoFields {
   static constexpr std::string_view name = "tiny";
@@ -40,6 +45,19 @@ struct Blocked {
   static constexpr std::string_view name = "blocked";
   static constexpr std::array<std::string_view, 2> fields = {"warps", "panel"};
   static constexpr std::array values = {Warps, Width};
+};
+
+/// A block of `Warps` warps holds `Columns` right-hand sides in shared memory, and the factor streams past them.
+template <int Warps = 4, int Columns = 1>
+struct Sweep {
+  static constexpr std::string_view name = "sweep";
+  static constexpr std::array<std::string_view, 2> fields = {"warps", "columns"};
+  static constexpr std::array values = {Warps, Columns};
+};
+
+/// Several calls, each with the kernel that its own table chooses.
+struct Composed : NoFields {
+  static constexpr std::string_view name = "composed";
 };
 
 /// The vendor's library, wrapped to keep batchol's promises. It needs `BATCHOL_WITH_CUSOLVER`.

@@ -6,6 +6,7 @@
 
 #include <batchol/core/build.hpp>
 #include <batchol/core/device.hpp>
+#include <batchol/runtime/handle_loan.hpp>
 #include <batchol/runtime/launch.cuh>
 #include <batchol/select/kernel.hpp>
 
@@ -23,6 +24,15 @@ Verdict fits_device(const Device& device, std::size_t shared_bytes, int least_ar
                        static_cast<std::int64_t>(facts.shared_bytes));
   }
   return Verdict::yes();
+}
+
+/// The same for a kernel that prepares a vendor library's call on `stream`.
+template <auto Function>
+Verdict fits_vendor_call(const Device& device, cudaStream_t stream) {
+  if (device.ordinal >= 0 && is_capturing(stream)) {
+    return Verdict::no("it cannot be captured in a graph, since it may have to create a handle");
+  }
+  return fits_device<Function>(device, 0);
 }
 
 }  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD

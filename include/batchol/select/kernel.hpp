@@ -49,6 +49,14 @@ struct NoScratch {
   }
 };
 
+/// A base for a `Kernel` that has no limits.
+struct RunsAnything {
+  template <class Problem>
+  static constexpr Verdict can_run(const Problem& /*problem*/, const Device& /*device*/) {
+    return Verdict::yes();
+  }
+};
+
 /// A choice that works on host memory says so with `static constexpr bool on_host = true`. No GPU is asked anything.
 template <class Choice>
 concept HostChoice = KernelChoice<Choice> && Choice::on_host;

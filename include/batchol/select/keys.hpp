@@ -18,8 +18,11 @@ struct Key {
   std::string_view name;
   std::span<const std::string_view> words = {};
   int weight = 1;
+  /// How many of the words name the usual forms of a problem, which a shape means unless it says. 0 means all.
+  int usual = 0;
 
   [[nodiscard]] constexpr bool exact() const { return !words.empty(); }
+  [[nodiscard]] constexpr std::int64_t usual_words() const { return usual > 0 ? usual : std::ssize(words); }
 };
 
 using Keys = std::span<const Key>;

@@ -12,6 +12,7 @@
 #include <batchol/select/choice.hpp>
 #include <batchol/select/decision.hpp>
 #include <batchol/select/environment.hpp>
+#include <batchol/select/families.hpp>
 #include <batchol/select/kernel.hpp>
 #include <batchol/select/keys.hpp>
 
@@ -31,7 +32,7 @@ concept Operation = requires(const typename Op::template Problem<float>& problem
 
 inline namespace BATCHOL_DETAIL_BUILD {
 
-/// Each operation specializes this, with `choices()`, a `ChoiceList`, and `shipped_tables()`, their texts.
+/// Each operation specializes this, with `choices()`, a `ChoiceList`, and `shipped_tables`, their texts.
 template <Operation Op, Scalar T>
 struct Candidates;
 
@@ -50,6 +51,16 @@ constexpr auto candidates() {
 
 namespace detail::inline BATCHOL_DETAIL_BUILD {
 
+/// `native`, and after it `Vendor` if this build has it.
+template <KernelChoice... Choices>
+constexpr auto with_vendor(ChoiceList<Choices...> native) {
+#ifdef BATCHOL_WITH_CUSOLVER
+  return native + ChoiceList<Vendor>{};
+#else
+  return native;
+#endif
+}
+
 template <KernelChoice... Choices>
 inline constexpr std::array<std::string_view, sizeof...(Choices)> spelling_array = {spelling<Choices>...};
 
@@ -58,9 +69,19 @@ constexpr std::span<const std::string_view> spellings(ChoiceList<Choices...> /*l
   return spelling_array<Choices...>;
 }
 
+/// An operation that takes no matrices names what it takes itself.
+template <Operation Op, Scalar T>
+constexpr std::string_view scalar_of() {
+  if constexpr (requires { Op::scalar; }) {
+    return Op::scalar;
+  } else {
+    return scalar_name<T>;
+  }
+}
+
 template <Operation Op, Scalar T, KernelChoice... Choices>
 constexpr Catalog catalog_of(ChoiceList<Choices...> list) {
-  return {Op::name, scalar_name<T>, Op::keys, spellings(list), Op::last_resort};
+  return {Op::name, scalar_of<Op, T>(), Op::keys, spellings(list), Op::last_resort};
 }
 
 template <Operation Op, Scalar T>
@@ -96,7 +117,7 @@ template <Operation Op, Scalar T>
 const MenuOf<Op, T>& automatic_menu() {
   static const MenuOf<Op, T> menu = [] {
     MenuOf<Op, T> loaded = make_menu<Op, T>(candidates<Op, T>());
-    loaded.tables = TableSet(loaded.catalog, environment("BATCHOL_TABLE_DIR"), Candidates<Op, T>::shipped_tables());
+    loaded.tables = TableSet(loaded.catalog, environment("BATCHOL_TABLE_DIR"), Candidates<Op, T>::shipped_tables);
     return loaded;
   }();
   return menu;
@@ -104,3 +125,11 @@ const MenuOf<Op, T>& automatic_menu() {
 
 }  // namespace detail::inline BATCHOL_DETAIL_BUILD
 }  // namespace batchol
+
+/// Compiles the kernels that automatic selection has for an operation, such as `batchol::Potrf`, and the scalar `T`
+/// into this source file, for the whole program to share.
+#define BATCHOL_INSTANTIATE(Op, T) \
+  template const batchol::detail::MenuOf<Op, T>& batchol::detail::automatic_menu<Op, T>()
+
+/// Says that another source file, compiled with the same flags, has `BATCHOL_INSTANTIATE(Op, T)`.
+#define BATCHOL_EXTERN(Op, T) extern BATCHOL_INSTANTIATE(Op, T)

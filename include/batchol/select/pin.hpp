@@ -22,10 +22,11 @@ class Pin {
   [[nodiscard]] constexpr std::string_view origin() const { return origin_; }
 
   [[nodiscard]] constexpr bool admits_all() const { return text_.empty() || equal_ignoring_case(text_, "auto"); }
+  [[nodiscard]] constexpr bool is_native() const { return equal_ignoring_case(text_, "native"); }
 
   [[nodiscard]] constexpr bool admits(std::string_view spelling) const {
     if (admits_all()) return true;
-    if (equal_ignoring_case(text_, "native")) return family_of(spelling) != Vendor::name;
+    if (is_native()) return family_of(spelling) != Vendor::name;
     if (text_.find(':') == std::string_view::npos) return equal_ignoring_case(text_, family_of(spelling));
 
     std::string_view rest = text_;

@@ -24,7 +24,8 @@ inline std::string table_file_name(std::string_view operation, std::string_view 
   return concat(operation, ".", scalar, ".sm_", arch, ".table");
 }
 
-inline Table read_table_file(const std::string& path, Keys keys) {
+template <Lazy L = lazily>
+Table read_table_file(const std::string& path, Keys keys) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (!file) reject("table", path, " cannot be opened: ", std::generic_category().message(errno));
   std::string text;
@@ -34,12 +35,13 @@ inline Table read_table_file(const std::string& path, Keys keys) {
     if (std::ferror(file.get()) != 0)
       reject("table", path, " cannot be read: ", std::generic_category().message(errno));
   }
-  return parse_table(text, path, keys);
+  return parse_table<L>(text, path, keys);
 }
 
 /// The files `<operation>.<scalar>.*.table` in `folder`, in any letter case, sorted by name.
-inline std::vector<std::string> list_table_files(std::string_view folder, std::string_view operation,
-                                                 std::string_view scalar) {
+template <Lazy = lazily>
+std::vector<std::string> list_table_files(std::string_view folder, std::string_view operation,
+                                          std::string_view scalar) {
   std::error_code error;
   const std::filesystem::directory_iterator entries(folder, error);
   if (error) reject(operation, "BATCHOL_TABLE_DIR is \"", folder, "\"; expected a folder of tables: ", error.message());

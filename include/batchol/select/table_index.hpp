@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include <batchol/core/lazy.hpp>
 #include <batchol/select/keys.hpp>
 #include <batchol/select/table.hpp>
 
@@ -32,6 +33,7 @@ class TableIndex {
   };
 
   /// `spellings` are the candidates that `Entry::candidate` indexes.
+  template <Lazy = lazily>
   TableIndex(const Table& table, std::string file, Keys keys, std::span<const std::string_view> spellings)
       : file_(std::move(file)), arch_(table.arch), shared_bytes_(table.shared_bytes), keys_(keys) {
     for (const auto& [cell, ranking] : table.rows) {
@@ -77,6 +79,7 @@ class TableIndex {
   }
 
   /// Cells come in order, each just before its row is added.
+  template <Lazy = lazily>
   void add_to_tree(const Cell& cell) {
     std::size_t k = rows_.empty() ? 0 : std::ranges::mismatch(cell, rows_.back().cell).in1 - cell.begin();
     if (k > 0) ++levels_[k - 1].back().count;

@@ -46,18 +46,19 @@ class TableSet {
   TableSet() = default;
 
   /// The tables in `folder`, unless that is empty, and behind them the `shipped` texts.
-  TableSet(const Catalog& catalog, std::string_view folder, std::span<const std::string_view> shipped) {
+  template <Lazy L = lazily>
+  TableSet(const Catalog& catalog, std::string_view folder, std::span<const char* const> shipped) {
     const auto add = [&](const Table& table, const std::string& file) {
       check_table_is_for(catalog, table, file);
       tables_.emplace_back(table, file, catalog.keys, catalog.spellings);
     };
     if (!folder.empty()) {
-      for (const std::string& path : list_table_files(folder, catalog.operation, catalog.scalar)) {
-        add(read_table_file(path, catalog.keys), path);
+      for (const std::string& path : list_table_files<L>(folder, catalog.operation, catalog.scalar)) {
+        add(read_table_file<L>(path, catalog.keys), path);
       }
     }
     for (const std::string_view text : shipped) {
-      const Table table = parse_table(text, "a shipped table", catalog.keys);
+      const Table table = parse_table<L>(text, "a shipped table", catalog.keys);
       add(table, "shipped " + table_file_name(table.operation, table.scalar, table.arch));
     }
   }

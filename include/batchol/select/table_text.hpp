@@ -1,4 +1,4 @@
-// Reads and writes the text of a tuning table. docs/tuning.md describes the format.
+// Reads the text of a tuning table. docs/tuning.md describes the format.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <batchol/core/error.hpp>
+#include <batchol/core/lazy.hpp>
 #include <batchol/core/text.hpp>
 #include <batchol/select/keys.hpp>
 #include <batchol/select/table.hpp>
@@ -23,20 +24,7 @@ inline constexpr std::size_t max_table_bytes = std::size_t{16} << 20;
 inline constexpr std::string_view table_opening = "R\"table(";
 inline constexpr std::string_view table_closing = ")table\"";
 
-inline std::string print_table(const Table& table, Keys keys) {
-  std::string text =
-      concat(table_opening, "\nformat ", table_format, "\noperation ", table.operation, "\nscalar ", table.scalar,
-             "\narch sm_", table.arch, "\ngpu ", table.gpu, "\nshared_bytes ", table.shared_bytes, "\ntoolkit ",
-             table.toolkit, "\nsources ", table.sources, "\nkeys ", describe(keys),
-             "\n# Each row: the keys, then choices and their microseconds, best first.\n");
-  for (const auto& [cell, ranking] : table.rows) {
-    for (std::size_t k = 0; k < keys.size(); ++k) text += concat(k == 0 ? "" : " ", value_text(keys[k], cell[k]));
-    for (const Timing& timing : ranking) text += concat("  ", timing.choice, " ", timing.microseconds);
-    text += '\n';
-  }
-  return concat(text, "end\n", table_closing, "\n");
-}
-
+template <Lazy = lazily>
 class TableParser {
  public:
   TableParser(std::string_view text, std::string_view file, Keys keys) : rest_(text), file_(file), keys_(keys) {}
@@ -155,8 +143,9 @@ class TableParser {
 };
 
 /// Throws `std::invalid_argument`, naming `file` and the line, if the text is not a table with these keys.
-inline Table parse_table(std::string_view text, std::string_view file, Keys keys) {
-  return TableParser(text, file, keys).parse();
+template <Lazy L = lazily>
+Table parse_table(std::string_view text, std::string_view file, Keys keys) {
+  return TableParser<L>(text, file, keys).parse();
 }
 
 }  // namespace batchol::detail

@@ -1,4 +1,4 @@
-// Stands in for the CUDA runtime's C++ overloads, and sends launches to the SIMT runner.
+// Stands in for the CUDA runtime's C++ launch, and sends launches to the SIMT runner.
 #pragma once
 
 #include <functional>
@@ -15,16 +15,6 @@ cudaError_t check_launch(const cudaLaunchConfig_t& config, const void* kernel);
 }  // namespace simt
 
 // NOLINTBEGIN(readability-identifier-naming)
-
-template <class... Parameters>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Parameters...)) {
-  return cudaFuncGetAttributes(attributes, reinterpret_cast<const void*>(kernel));
-}
-
-template <class... Parameters>
-cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...), cudaFuncAttribute which, int value) {
-  return cudaFuncSetAttribute(reinterpret_cast<const void*>(kernel), which, value);
-}
 
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),

@@ -6,10 +6,12 @@
 #include <span>
 
 #include <batchol/arch/shared_memory.cuh>
+#include <batchol/device/other_triangle.cuh>
 #include <batchol/device/slab.cuh>
 #include <batchol/device/tile_copy.cuh>
-#include <batchol/ops/potrf/launch_items.cuh>
+#include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/runtime/launch_items.cuh>
 #include <batchol/select/fits.cuh>
 
 namespace batchol {
@@ -28,22 +30,29 @@ struct BlockedStep {
 /// slab's factorization, which is one block's chain of pivots and would leave the GPU idle.
 template <Scalar T, int Warps, int Width>
 __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
-    potrf_blocked(Batch<T> a, int* info, BlockedStep step) {
-  const int n = static_cast<int>(a.rows());
-  const unsigned item = blockIdx.x % static_cast<unsigned>(a.count());  // all diagonal slabs start first
-  const int index = static_cast<int>(blockIdx.x / static_cast<unsigned>(a.count()));
+    potrf_blocked(PotrfProblem<T> problem, BlockedStep step) {
+  const unsigned item = blockIdx.x % static_cast<unsigned>(problem.count());  // all diagonal slabs start first
+  const int index = static_cast<int>(blockIdx.x / static_cast<unsigned>(problem.count()));
+  const int n = problem.order(item);
+  if (index == 0 && reported_as_empty(n, problem.info[item])) return;
   const int col = step.col + index / step.down * Width;
   const int row = col + index % step.down * Slab<T, Warps, Width>::height;
+  if (problem.zero_other && step.col == 0 && !step.solves) {
+    const Team threads = {index * thread_count() + thread_index(), step.down * step.across * thread_count()};
+    clear_above_diagonal<warp_size>(problem.l[item], n, threads);
+  }
   if (row >= n || step.solves != (col == step.col && row > col)) return;
 
-  const TileCopy<T> matrix(a[item], n);
-  const Slab<T, Warps, Width> slab(matrix, row, col, arch::dynamic_shared<T>());
-  slab.load_updated(max(step.col - Width, 0), step.col);
+  // The first two steps are the first to touch each slab; later ones find it in `l`.
+  const bool in_l = problem.in_place || step.col > Width;
+  const TileCopy<T> l(problem.l[item], n);
+  const FactorSlab<T, Warps, Width> slab(l, row, col, arch::dynamic_shared<T>());
+  slab.load_updated(max(step.col - Width, 0), step.col, in_l, [&] { return problem.a[arch::keep(item)]; });
   if (step.solves) {
     slab.invert_diagonal();
     slab.solve();
   } else if (col == step.col) {
-    slab.factor(info[item]);
+    slab.factor(problem.info[item]);
   }
   slab.store();
 }

@@ -1,14 +1,15 @@
 // The kernels that automatic selection has for potrf, and their measured tables.
 #pragma once
 
+#include <array>
 #include <concepts>
-#include <span>
-#include <string_view>
 
 #include <batchol/ops/potrf/blocked.cuh>
+#include <batchol/ops/potrf/composed.cuh>
 #include <batchol/ops/potrf/cta.cuh>
 #include <batchol/ops/potrf/lpanel.cuh>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/ops/potrf/thread.cuh>
 #include <batchol/ops/potrf/tiled.cuh>
 #include <batchol/ops/potrf/tiny.cuh>
 #include <batchol/select/menu.hpp>
@@ -24,25 +25,18 @@ template <Scalar T>
 struct Candidates<Potrf, T> {
   static constexpr auto native() {
     if constexpr (std::same_as<T, float>) {
-      return ChoiceList<Tiny, Cta, Lpanel<8>, Lpanel<16>, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>, Tiled<2, 64>,
-                        Tiled<4, 64>, Tiled<8, 64>, Tiled<8, 128>, Blocked<2, 32>, Blocked<4, 64>>{};
+      return ChoiceList<Tiny, Thread, Cta, Lpanel<8>, Lpanel<16>, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>,
+                        Tiled<2, 64>, Tiled<4, 64>, Tiled<8, 64>, Tiled<8, 128>, Blocked<2, 32>, Blocked<4, 64>>{};
     } else if constexpr (sizeof(T) == 8) {
-      return ChoiceList<Tiny, Cta, Lpanel<8>, Tiled<2, 32>, Tiled<4, 32>, Tiled<2, 64>, Tiled<4, 64>, Tiled<8, 64>,
+      return ChoiceList<Tiny, Thread, Cta, Lpanel<8>, Tiled<2, 32>, Tiled<4, 32>, Tiled<4, 64>, Tiled<8, 64>,
                         Blocked<2, 32>, Blocked<4, 64>>{};
     } else {
-      return ChoiceList<Tiny, Cta, Lpanel<8>, Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>, Blocked<2, 32>>{};
+      return ChoiceList<Tiny, Thread, Cta, Lpanel<8>, Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>, Blocked<2, 32>>{};
     }
   }
 
-  static constexpr auto choices() {
-#ifdef BATCHOL_WITH_CUSOLVER
-    return native() + ChoiceList<Vendor>{};
-#else
-    return native();
-#endif
-  }
-
-  static std::span<const std::string_view> shipped_tables() { return potrf_tables<T>(); }
+  static constexpr auto choices() { return with_vendor(native() + ChoiceList<Composed>{}); }
+  static constexpr std::array shipped_tables = potrf_tables<T>;
 };
 
 }  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD

@@ -35,19 +35,25 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
       cells.push_back({1, n, batch});
     }
   };
-  std::vector<std::int64_t> orders = {33, 57, 63, 65, 97, 129, 161, 193, 257, 321, 385, 513};
+  std::vector<std::int64_t> orders = {17, 25, 33, 49, 57, 63, 65, 97, 129, 161, 193, 257, 321, 385, 513};
   orders.insert(orders.end(), potrf_grid_orders.begin(), potrf_grid_orders.end());
   for (const std::int64_t n : orders) {
-    if (n <= 32) add(n, std::array{1 << 20});
-    if (n >= 16 && n <= 32) add(n, std::array{1 << 18});
+    if (n <= 8) add(n, std::array{1 << 20});
+    if (n <= 32) add(n, std::array{1 << 18});
     add(n, potrf_grid_batches);
     if (n >= 64 && n <= 513) add(n, std::array{1024, 544, 408, 384});
     if (n >= 64) add(n, std::array{272, 256, 136, 64});
     if (!fits_potrf_grid(n, 32768, scalar_bytes)) add(n, std::array{16384});
     add(n, std::array{32, 8, 4, 2, 1});
   }
-  add(2048, std::array{128, 32, 8, 2, 1});
-  add(4096, std::array{8, 2, 1});
+  add(1600, std::array{128, 64, 8});
+  add(2048, std::array{128, 32, 8, 1});
+  add(4096, std::array{8, 1});
+  for (const std::int64_t n : {2, 4, 8, 16, 32, 64, 256}) {
+    for (const std::int64_t batch : {8, 2048, 1 << 18}) {
+      if (batch * n * n <= 1 << 26) cells.push_back({2, n, batch});  // interleaved
+    }
+  }
   return cells;
 }
 

@@ -5,14 +5,14 @@
 #include <cstddef>
 #include <span>
 
-#include <batchol/arch/hints.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/device/arithmetic.cuh>
+#include <batchol/device/other_triangle.cuh>
 #include <batchol/device/panel.cuh>
 #include <batchol/device/panel_factor.cuh>
 #include <batchol/device/strip.cuh>
-#include <batchol/ops/potrf/launch_items.cuh>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/runtime/launch_items.cuh>
 #include <batchol/select/fits.cuh>
 
 namespace batchol {
@@ -23,13 +23,13 @@ inline constexpr int lpanel_threads = 256;
 /// A thread loads one row of the panel at column `col`, less the share of the finished columns. Row k of `panel`, for
 /// k < `col`, holds the factor's column k at the panel's diagonal block.
 template <int Width, Scalar T>
-__device__ __forceinline__ void load_updated_row(Matrix<T> matrix, Panel<T> panel, int row, int col) {
+__device__ __forceinline__ void load_updated_row(Matrix<const T> a, Matrix<T> l, Panel<T> panel, int row, int col) {
   T sum[Width] = {};
 #pragma unroll 1
   for (int first = col - strip_width; first >= 0; first -= strip_width) {  // last first, as in `update_strip`
     T left[strip_width];
 #pragma unroll
-    for (int k = 0; k < strip_width; ++k) left[k] = matrix(row, first + k);
+    for (int k = 0; k < strip_width; ++k) left[k] = l(row, first + k);
 #pragma unroll
     for (int k = strip_width - 1; k >= 0; --k) {
 #pragma unroll
@@ -43,25 +43,26 @@ __device__ __forceinline__ void load_updated_row(Matrix<T> matrix, Panel<T> pane
   }
 #pragma unroll
   for (int j = 0; j < Width; ++j) {
-    if (col + j <= row) panel(row, j) = matrix(row, col + j) - sum[j];
+    if (col + j <= row) panel(row, j) = a(row, col + j) - sum[j];
   }
 }
 
 template <Scalar T, int Width>
-__global__ void __launch_bounds__(lpanel_threads) potrf_lpanel(Batch<T> a, int* info) {
-  const int n = static_cast<int>(a.rows());
+__global__ void __launch_bounds__(lpanel_threads) potrf_lpanel(PotrfProblem<T> problem) {
+  const int n = problem.order(blockIdx.x);
+  if (reported_as_empty(n, problem.info[blockIdx.x])) return;
   const int height = round_up(n, strip_width);
-  const Matrix<T> matrix(arch::in_global(a[blockIdx.x].data()), a.ld(), a.layout());
+  const Matrix<const T> a = problem.a[blockIdx.x];
+  const Matrix<T> l = problem.l[blockIdx.x];
   const Panel<T> panel(arch::dynamic_shared<T>(), height, Width);
 
   for (int col = 0; col < n; col += Width) {
     // The panel's rows above the diagonal are free, and just enough for the finished part of its diagonal rows.
     for (int e = thread_index(); e < col * Width; e += lpanel_threads) {
-      if (col + e % Width < n) panel(e / Width, e % Width) = matrix(col + e % Width, e / Width);
+      if (col + e % Width < n) panel(e / Width, e % Width) = l(col + e % Width, e / Width);
     }
     __syncthreads();
-    for (int row = col + thread_index(); row < n; row += lpanel_threads)
-      load_updated_row<Width>(matrix, panel, row, col);
+    for (int row = col + thread_index(); row < n; row += lpanel_threads) load_updated_row<Width>(a, l, panel, row, col);
     __syncthreads();
 
     factor_panel<Units::fma>(panel.from_row(col), height - col, min(Width, height - col));
@@ -69,12 +70,13 @@ __global__ void __launch_bounds__(lpanel_threads) potrf_lpanel(Batch<T> a, int* 
     for (int row = col + thread_index(); row < n; row += lpanel_threads) {
 #pragma unroll
       for (int j = 0; j < Width; ++j) {
-        if (col + j <= row) matrix(row, col + j) = panel(row, j);
+        if (col + j <= row) l(row, col + j) = panel(row, j);
       }
     }
-    report_pivots(panel, col, min(Width, n - col), info[blockIdx.x]);
+    report_pivots(panel, col, min(Width, n - col), problem.info[blockIdx.x]);
     __syncthreads();
   }
+  if (problem.zero_other) clear_above_diagonal<warp_size>(l, n, block_threads());
 }
 
 }  // namespace detail::inline BATCHOL_DETAIL_BUILD

@@ -15,17 +15,77 @@
 
 namespace batchol {
 
-/// A checked call of `potrf`: factor the lower triangle of each item of `a`, in place.
+namespace detail {
+
+/// The leading dimensions of right-hand sides that a later step will solve, if each item has its own.
+struct SideLds {
+  const int* lds = nullptr;
+  /// What each must reach: this many, or if it is -1 the item's order.
+  std::int64_t least = -1;
+};
+
+}  // namespace detail
+
+/// A checked call of `potrf`: factor the lower triangle of each item of `a`, into the lower triangle of `l`. Item b has
+/// the order `order(b)`; if that is -1, so is its `info`, and nothing else of it is written.
 ///
-/// A call for the upper triangle arrives as the transposed view. That view holds conj(A), whose lower factor is the
+/// A call for the upper triangle arrives as the transposed views. Such a view holds conj(A), whose lower factor is the
 /// transpose of A's upper one, so nothing needs conjugating.
 template <Scalar T>
 struct PotrfProblem {
-  Batch<T> a;
+  Batch<T> l;
   int* info;
-  cudaStream_t stream;
+  /// Whether `a` and `l` are the same view. If not, they share no memory, and may differ in layout.
+  bool in_place = true;
+  /// Whether `l` is to be cleared above its diagonal. Never in place.
+  bool zero_other = false;
+  /// Whether any order may differ from `l.rows()`.
+  bool mixed = false;
+  /// The call names its choice, so an item's bits must depend on that item alone.
+  bool pinned = false;
+  /// The call is a step of another `potrf`.
+  bool is_step = false;
+  Batch<const T> a = l;
+  cudaStream_t stream = nullptr;
+  detail::SideLds sides = {};
   /// The scratch that a kernel should keep within, if it can.
   std::size_t scratch_budget = 0;
+
+  __host__ __device__ constexpr std::int64_t count() const { return l.count(); }
+
+  struct Item {
+    Matrix<const T> a;
+    Matrix<T> l;
+    int n;
+  };
+
+  /// `a[index]`, `l[index]` and `order(index)`. The usual call takes no branch, and reads only the start of the
+  /// problem: in a launch of a few microseconds, each line of cold code or parameters shows.
+  __host__ __device__ Item item(std::int64_t index) const {
+    const Matrix<T> matrix = detail::BatchAccess::uniform_item(l, index);
+    Item item = {matrix, matrix, static_cast<int>(l.rows())};
+    if (mixed || !in_place) [[unlikely]] {
+      item = {a[index], l[index], order(index)};
+    }
+    return item;
+  }
+
+  __host__ __device__ int order(std::int64_t item) const {
+    if (!mixed) return static_cast<int>(l.rows());
+    const int n = l.order(item);
+    const bool sides_fit = sides.lds == nullptr || sides.lds[item] >= (sides.least < 0 ? n : sides.least);
+    return a.holds(item, n, n) && sides_fit ? n : -1;
+  }
+
+  /// The same call for `items` items, from `first` on.
+  [[nodiscard]] PotrfProblem slice(std::int64_t first, std::int64_t items) const {
+    PotrfProblem part = *this;
+    part.a = a.slice(first, items);
+    part.l = l.slice(first, items);
+    part.info += first;
+    if (sides.lds != nullptr) part.sides.lds += first;
+    return part;
+  }
 };
 
 /// The Cholesky factorization, as the first argument of `Kernel`, `label` and `candidates`.
@@ -35,20 +95,24 @@ struct Potrf {
   template <Scalar T>
   using Problem = PotrfProblem<T>;
 
-  /// `uplo` is the triangle as it lies in column-major memory. `n` weighs 3 because the work grows as its cube.
-  static constexpr std::array<std::string_view, 2> triangles = {"lower", "upper"};
-  static constexpr std::array keys = {detail::Key{.name = "uplo", .words = triangles},
+  /// `uplo` is the triangle as it lies in column-major memory, unless the items are interleaved or have orders. No
+  /// table has rows for the last, so they go to the last resort. `n` weighs 3 because the work grows as its cube.
+  static constexpr std::array<std::string_view, 4> triangles = {"lower", "upper", "interleaved", "mixed"};
+  static constexpr std::array keys = {detail::Key{.name = "uplo", .words = triangles, .usual = 2},
                                       detail::Key{.name = "n", .weight = 3}, detail::Key{.name = "batch"}};
-  static constexpr std::array last_resort = {Blocked<>::name, Vendor::name};
+  static constexpr std::array last_resort = {Composed::name, Blocked<>::name, Vendor::name};
 
   template <Scalar T>
   static constexpr detail::Cell cell(const Problem<T>& problem) {
-    return {problem.a.layout() == Layout::col_major ? 0 : 1, problem.a.rows(), problem.a.count()};
+    std::int64_t form = problem.l.layout() == Layout::col_major ? 0 : 1;
+    if (problem.l.orders() != nullptr && !problem.is_step) form = 3;
+    if (problem.l.step() != 1 || problem.a.step() != 1) form = 2;
+    return {form, problem.l.rows(), problem.count()};
   }
 
   template <Scalar T>
   static constexpr bool is_empty(const Problem<T>& problem) {
-    return problem.a.rows() == 0 || problem.a.count() == 0;
+    return problem.l.rows() == 0 || problem.count() == 0;
   }
 
   /// Scratch that holds one item for any kernel: a copy of it, and as much again to work in.

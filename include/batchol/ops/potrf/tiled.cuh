@@ -6,10 +6,11 @@
 
 #include <batchol/arch/mma.cuh>
 #include <batchol/arch/shared_memory.cuh>
+#include <batchol/device/other_triangle.cuh>
 #include <batchol/device/slab.cuh>
-#include <batchol/device/tile_copy.cuh>
-#include <batchol/ops/potrf/launch_items.cuh>
+#include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/runtime/launch_items.cuh>
 #include <batchol/select/fits.cuh>
 
 namespace batchol {
@@ -17,23 +18,12 @@ namespace detail::inline BATCHOL_DETAIL_BUILD {
 
 template <Scalar T, int Warps, int Width>
 __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
-    potrf_tiled([[maybe_unused]] Batch<T> a, [[maybe_unused]] int* info) {
+    potrf_tiled([[maybe_unused]] PotrfProblem<T> problem) {
   if constexpr (arch::has_matrix_units) {
-    const int n = static_cast<int>(a.rows());
-    const TileCopy<T> matrix(a[blockIdx.x], n);
-    for (int col = 0; col < n; col += Width) {
-      for (int row = col; row < n; row += Slab<T, Warps, Width>::height) {
-        const Slab<T, Warps, Width> slab(matrix, row, col, arch::dynamic_shared<T>());
-        slab.load_updated(0, col);
-        if (row == col) {
-          slab.factor(info[blockIdx.x]);
-        } else {
-          slab.solve();
-        }
-        slab.store();
-        __syncthreads();  // The next slab reads what this one wrote, into the same shared memory.
-      }
-    }
+    const int n = problem.order(blockIdx.x);
+    if (reported_as_empty(n, problem.info[blockIdx.x])) return;
+    factor_in_slabs<Warps, Width>(problem, blockIdx.x, n, problem.in_place, arch::dynamic_shared<T>());
+    if (problem.zero_other) clear_above_diagonal<warp_size>(problem.l[blockIdx.x], n, block_threads());
   }
 }
 

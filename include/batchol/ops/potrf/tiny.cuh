@@ -1,71 +1,79 @@
 // potrf in registers: part of a warp for each matrix.
 #pragma once
 
+#include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 #include <batchol/arch/shared_memory.cuh>
+#include <batchol/device/other_triangle.cuh>
 #include <batchol/device/register_triangle.cuh>
-#include <batchol/ops/potrf/launch_items.cuh>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/runtime/launch_items.cuh>
 #include <batchol/select/fits.cuh>
+#include <batchol/select/order_sizes.hpp>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
 
-/// Small blocks spread a small batch over the GPU, but the smallest matrices finish faster than such blocks can start.
-template <int Order>
-inline constexpr int tiny_threads = Order <= 8 ? 128 : 64;
+/// A complex kernel takes four times as long to compile, so there are fewer.
+template <Scalar T>
+using TinyOrders =
+    std::conditional_t<RealScalar<T>, OrderSizes<2, 4, 8, 12, 16, 20, 24, 28, 32>, OrderSizes<2, 4, 8, 12, 16, 24, 32>>;
 
-template <Scalar T, int Lanes, int Order>
-__global__ void __launch_bounds__(tiny_threads<Order>) potrf_tiny(Batch<T> a, int* info) {
-  using Triangle = RegisterTriangle<T, Lanes, Order>;
-  const int group = thread_index() / Lanes;
-  const std::int64_t item = std::int64_t{blockIdx.x} * (tiny_threads<Order> / Lanes) + group;
-
-  // Groups past the batch's end hold an empty matrix, because the whole warp takes part in each exchange.
-  const bool present = item < a.count();
-  Triangle triangle(a[present ? item : 0], present ? static_cast<int>(a.rows()) : 0,
-                    arch::dynamic_shared<T>() + group * Triangle::shared_elements(a.layout()));
-  triangle.load();
-  const int status = triangle.factor();
-  triangle.store();
-  if (present && thread_index() % Lanes == 0) info[item] = status;
-}
-
-/// The kernel for orders up to `Order`. Fewer lanes exchange less for each matrix, and need more registers.
+/// The block that factors orders up to `Order`.
 template <Scalar T, int Order>
-struct TinySize {
+struct TinyShape {
+  /// Fewer lanes exchange less for each matrix, and need more registers.
   static constexpr int lanes = [] {
     if (Order <= 4) return Order;
     if (Order <= 12 || Order * sizeof(T) <= 64) return 8;
-    return Order * sizeof(T) <= 256 ? 16 : 32;
+    return sizeof(T) < 16 || Order <= 16 ? 16 : 32;
+  }();
+  /// Small blocks spread a small batch over the GPU, but the smallest matrices finish faster than such blocks can
+  /// start.
+  static constexpr int threads = Order <= 8 ? 128 : 64;
+  static constexpr int groups = threads / lanes;
+  /// Sets the registers that the compiler aims at. Left to itself, which 0 means, it saves some by putting off updates,
+  /// and so lengthens the chain of pivots by up to a third.
+  static constexpr int resident_blocks = [] {
+    if (Order <= 12) return 0;
+    if (Order <= 16) return sizeof(T) == 8 ? 8 : 0;
+    if (sizeof(T) == 4) return Order <= 24 ? 10 : 320 / std::max(Order, 40);
+    return Order <= 20 ? 6 : 4;
   }();
 
-  static ItemGrid grid(const Batch<T>& a) {
-    constexpr int groups = tiny_threads<Order> / lanes;
-    return {.threads = tiny_threads<Order>,
-            .shared_bytes = sizeof(T) * groups * RegisterTriangle<T, lanes, Order>::shared_elements(a.layout()),
-            .items_per_block = groups};
+  using Triangle = RegisterTriangle<T, lanes, Order>;
+
+  /// For each group.
+  __host__ __device__ static constexpr int shared_elements(const PotrfProblem<T>& problem) {
+    return Triangle::shared_elements(problem.l.layout() == Layout::row_major ||
+                                     problem.a.layout() == Layout::row_major);
   }
-  static Verdict can_run(const Batch<T>& a, const Device& device) {
-    return fits_device<potrf_tiny<T, lanes, Order>>(device, grid(a).shared_bytes);
-  }
-  static void launch(const PotrfProblem<T>& problem) {
-    launch_items<potrf_tiny<T, lanes, Order>>(label<Potrf, Tiny>, problem, grid(problem.a));
+
+  static ItemGrid grid(const PotrfProblem<T>& problem) {
+    return {
+        .threads = threads, .shared_bytes = sizeof(T) * groups * shared_elements(problem), .items_per_block = groups};
   }
 };
 
-inline constexpr int tiny_limit = 32;
+template <Scalar T, int Order>
+__global__ void __launch_bounds__(TinyShape<T, Order>::threads, TinyShape<T, Order>::resident_blocks)
+    potrf_tiny(PotrfProblem<T> problem, int shared_elements) {
+  using Shape = TinyShape<T, Order>;
+  const GroupItem<Shape::lanes> place(problem.count());
+  const auto [a, l, order] = problem.item(place.item);
+  const int n = place.present ? order : 0;
 
-/// Calls `visit` with the smallest `TinySize` that holds order `n`.
-template <Scalar T, int Order = 2, class Visit>
-auto with_tiny_size(std::int64_t n, Visit visit) {
-  if constexpr (Order < tiny_limit) {
-    if (n > Order) return with_tiny_size<T, Order / 4 * 4 + 4>(n, visit);
-  }
-  return visit(TinySize<T, Order>{});
+  typename Shape::Triangle triangle(n, arch::dynamic_shared<T>() + place.group * shared_elements);
+  triangle.load(a);
+  const int status = triangle.factor();
+  triangle.store(l);
+  if (place.leads()) problem.info[place.item] = n < 0 ? -1 : status;
+  if (problem.zero_other) clear_above_diagonal<Shape::lanes>(l, n, {place.lane, Shape::lanes});
 }
 
 }  // namespace detail::inline BATCHOL_DETAIL_BUILD
@@ -73,13 +81,26 @@ auto with_tiny_size(std::int64_t n, Visit visit) {
 template <Scalar T>
 struct Kernel<Potrf, Tiny, T> : NoScratch {
   static Verdict can_run(const PotrfProblem<T>& problem, const Device& device) {
-    if (problem.a.rows() > detail::tiny_limit) return Verdict::no("its largest order is", detail::tiny_limit);
-    return detail::with_tiny_size<T>(problem.a.rows(), [&](auto size) { return size.can_run(problem.a, device); });
+    if (problem.a.step() != 1 || problem.l.step() != 1) return Verdict::no("it does not take interleaved items");
+    return Orders::fits(problem.l.rows(), [&]<int Order>() {
+      const detail::ItemGrid grid = detail::TinyShape<T, Order>::grid(problem);
+      return detail::fits_device<detail::potrf_tiny<T, Order>>(device, grid.shared_bytes);
+    });
   }
 
   static void launch(const PotrfProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
-    detail::with_tiny_size<T>(problem.a.rows(), [&](auto size) { size.launch(problem); });
+    Orders::with_least(problem.l.rows(), [&]<int Order>() {
+      using Shape = detail::TinyShape<T, Order>;
+      detail::launch_items<detail::potrf_tiny<T, Order>>(label<Potrf, Tiny>, problem, Shape::grid(problem),
+                                                         Shape::shared_elements(problem));
+    });
   }
+
+ private:
+  /// Only `float` has the registers to beat `Cta` beyond 32.
+  using Orders =
+      std::conditional_t<std::same_as<T, float>, detail::OrderSizes<2, 4, 8, 12, 16, 20, 24, 28, 32, 36, 40, 48>,
+                         detail::TinyOrders<T>>;
 };
 
 }  // namespace batchol

@@ -9,14 +9,14 @@
 #include <cstdint>
 #include <span>
 
-#include <cub/block/block_reduce.cuh>
 #include <cuda/std/limits>
 
 #include <batchol/core/integer.hpp>
+#include <batchol/core/pointer.hpp>
 #include <batchol/device/warp.cuh>
-#include <batchol/ops/potrf/launch_items.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/cusolver.hpp>
+#include <batchol/runtime/launch_items.cuh>
 #include <batchol/runtime/range.hpp>
 #include <batchol/select/fits.cuh>
 
@@ -30,55 +30,58 @@ template <Scalar T>
 struct Staging {
   T* matrices;
   T** pointers;
+  /// cuSOLVER's own verdicts.
+  int* info;
   std::byte* work;
   /// The elements from one copy to the next: whole 16 bytes, so that cuSOLVER treats each copy alike.
   std::int64_t stride;
 };
 
-/// Calls `visit(item, row, col, copy)` for this thread's elements. A matrix has a block for every 8 columns.
-template <Scalar T, class Visit>
-__device__ __forceinline__ void for_each_staged(const Batch<T>& a, const Staging<T>& staging, Visit visit) {
-  const int n = static_cast<int>(a.rows());
-  const unsigned blocks = ceil_div(n, 8);
-  const unsigned item = blockIdx.x / blocks;
-  const int first = static_cast<int>(blockIdx.x % blocks) * 8;
-  for (int e = thread_index(); e < n * min(8, n - first); e += staging_threads) {
-    visit(item, e % n, first + e / n, staging.matrices[item * staging.stride + std::int64_t{first} * n + e]);
+/// The element that a thread copies. A thread past its item's end has a `col` of n or more.
+template <Scalar T>
+struct StagedElement {
+  __device__ __forceinline__ StagedElement(std::int64_t n, const Staging<T>& staging) {
+    const auto blocks = static_cast<unsigned>(ceil_div(n * n, staging_threads));
+    const std::int64_t index = std::int64_t{blockIdx.x % blocks} * staging_threads + thread_index();
+    item = blockIdx.x / blocks;
+    row = index % n;
+    col = index / n;
+    copy = staging.matrices + item * staging.stride + index;
   }
-}
+
+  std::int64_t item, row, col;
+  T* copy;
+};
 
 template <Scalar T>
-__global__ void __launch_bounds__(staging_threads) stage_in(Batch<T> a, int* /*info*/, Staging<T> staging) {
-  for_each_staged(a, staging, [&](unsigned item, int row, int col, T& copy) {
-    copy = row > col ? a[item](row, col) : T(row == col ? real_part(a[item](row, col)) : 0);
-    if (row == 0 && col == 0) staging.pointers[item] = &copy;
-  });
+__global__ void __launch_bounds__(staging_threads) stage_in(PotrfProblem<T> problem, Staging<T> staging) {
+  const auto [item, row, col, copy] = StagedElement(problem.a.rows(), staging);
+  if (col >= problem.a.rows()) return;
+  const Matrix<const T> a = problem.a[item];
+  *copy = row > col ? a(row, col) : T(row == col ? real_part(a(row, col)) : 0);
+  if (row == 0 && col == 0) staging.pointers[item] = copy;
 }
 
-/// Corrects cuSOLVER's `info` to the first pivot that is not positive and finite.
+/// Also corrects cuSOLVER's `info`, to the first pivot that is not positive and finite.
 template <Scalar T>
-__global__ void __launch_bounds__(staging_threads) judge_pivots(Batch<T> a, int* info, Staging<T> staging) {
-  using Reduce = cub::BlockReduce<int, staging_threads>;
-  __shared__ typename Reduce::TempStorage storage;
-  const int n = static_cast<int>(a.rows());
-  const Matrix<T> factor(staging.pointers[blockIdx.x], n, Layout::col_major);
-  int good = info[blockIdx.x] > 0 ? info[blockIdx.x] - 1 : n;
-  for (int k = thread_index(); k < good; k += staging_threads) {
-    const Real<T> root = real_part(factor(k, k));
-    if (!(root > 0 && isfinite(root))) good = k;
+__global__ void __launch_bounds__(staging_threads) stage_out(PotrfProblem<T> problem, Staging<T> staging) {
+  const std::int64_t n = problem.l.rows();
+  const auto [item, row, col, copy] = StagedElement(n, staging);
+  const T* const factor = staging.matrices + item * staging.stride;
+  const auto is_bad = [&, reported = staging.info[item]](std::int64_t k) {
+    const Real<T> root = real_part(factor[k * (n + 1)]);
+    return k + 1 == reported || !(root > 0 && isfinite(root));
+  };
+
+  if (copy - factor < warp_size) {
+    const int status = first_index_where(static_cast<int>(n), is_bad);
+    if (copy == factor) problem.info[item] = status;
   }
-  good = Reduce(storage).Reduce(good, [](int x, int y) { return min(x, y); });
-  if (thread_index() == 0) info[blockIdx.x] = good < n ? good + 1 : 0;
-}
-
-template <Scalar T>
-__global__ void __launch_bounds__(staging_threads) stage_out(Batch<T> a, int* info, Staging<T> staging) {
-  for_each_staged(a, staging, [&](unsigned item, int row, int col, const T& copy) {
-    if (row > col) a[item](row, col) = copy;
-    if (row == col) {
-      a[item](row, col) = info[item] == row + 1 ? cuda::std::numeric_limits<Real<T>>::quiet_NaN() : real_part(copy);
-    }
-  });
+  if (col >= n) return;
+  const Matrix<T> l = problem.l[item];
+  if (row > col) l(row, col) = *copy;
+  if (row == col) l(row, col) = is_bad(row) ? cuda::std::numeric_limits<Real<T>>::quiet_NaN() : real_part(*copy);
+  if (row < col && problem.zero_other) l(row, col) = T(0);
 }
 
 /// How a batch goes through scratch: which routine, and how many items at a time.
@@ -87,7 +90,7 @@ class StagingPlan {
  public:
   StagingPlan(const PotrfProblem<T>& problem, const Device& device)
       : one_by_one_(problem.a.count() * 256 <= problem.a.rows() || problem.a.rows() > largest_batched),
-        stride_(round_up(problem.a.rows() * problem.a.rows(), 16 / sizeof(T))) {
+        stride_(round_up(problem.a.rows() * problem.a.rows(), widest_load<T>)) {
     if (one_by_one_ && device.ordinal >= 0) {
       work_bytes_ = Cusolver(device.ordinal, problem.stream).potrf_work_bytes<T>(problem.a.rows());
     }
@@ -102,9 +105,10 @@ class StagingPlan {
   [[nodiscard]] std::size_t bytes() const { return overhead_bytes() + chunk_ * item_bytes(); }
 
   [[nodiscard]] Staging<T> place(std::byte* scratch) const {
-    std::byte* work = scratch + -reinterpret_cast<std::uintptr_t>(scratch) % alignment;
+    auto* work = aligned_in<std::byte, alignment>(scratch);
     auto* matrices = reinterpret_cast<T*>(work + round_up(work_bytes_, alignment));
-    return {matrices, reinterpret_cast<T**>(matrices + chunk_ * stride_), work, stride_};
+    auto* pointers = reinterpret_cast<T**>(matrices + chunk_ * stride_);
+    return {matrices, pointers, reinterpret_cast<int*>(pointers + chunk_), work, stride_};
   }
 
  private:
@@ -114,7 +118,7 @@ class StagingPlan {
   static constexpr std::int64_t largest_batched = 46340;
 
   [[nodiscard]] std::size_t overhead_bytes() const { return alignment + round_up(work_bytes_, alignment); }
-  [[nodiscard]] std::size_t item_bytes() const { return stride_ * sizeof(T) + sizeof(T*); }
+  [[nodiscard]] std::size_t item_bytes() const { return stride_ * sizeof(T) + sizeof(T*) + sizeof(int); }
 
   bool one_by_one_;
   std::int64_t stride_;
@@ -127,10 +131,8 @@ class StagingPlan {
 template <Scalar T>
 struct Kernel<Potrf, Vendor, T> {
   static Verdict can_run(const PotrfProblem<T>& problem, const Device& device) {
-    if (device.ordinal >= 0 && detail::is_capturing(problem.stream)) {
-      return Verdict::no("it cannot be captured in a graph, since it may have to create a handle");
-    }
-    return detail::fits_device<detail::stage_in<T>>(device, 0);
+    if (problem.mixed) return Verdict::no("it does not take mixed sizes");
+    return detail::fits_vendor_call<detail::stage_in<T>>(device, problem.stream);
   }
 
   static std::size_t scratch_bytes(const PotrfProblem<T>& problem, const Device& device) {
@@ -144,20 +146,20 @@ struct Kernel<Potrf, Vendor, T> {
     const detail::Staging<T> staging = plan.place(scratch.data());
     const detail::Cusolver cusolver(device.ordinal, problem.stream);
     const std::int64_t n = problem.a.rows();
-    const detail::ItemGrid elements{.threads = detail::staging_threads, .blocks_per_item = detail::ceil_div(n, 8)};
+    const detail::ItemGrid elements{.threads = detail::staging_threads,
+                                    .blocks_per_item = detail::ceil_div(n * n, detail::staging_threads)};
 
     for (std::int64_t first = 0; first < problem.a.count(); first += plan.chunk()) {
       const std::int64_t count = std::min(plan.chunk(), problem.a.count() - first);
-      const PotrfProblem<T> chunk{problem.a.slice(first, count), problem.info + first, problem.stream};
+      const PotrfProblem<T> chunk = problem.slice(first, count);
       detail::launch_items<detail::stage_in<T>>(name, chunk, elements, staging);
       if (plan.one_by_one()) {
         for (std::int64_t item = 0; item < count; ++item) {
-          cusolver.potrf(n, staging.matrices + item * staging.stride, staging.work, chunk.info + item);
+          cusolver.potrf(n, staging.matrices + item * staging.stride, staging.work, staging.info + item);
         }
       } else {
-        cusolver.potrf_batched(static_cast<int>(n), staging.pointers, chunk.info, static_cast<int>(count));
+        cusolver.potrf_batched(static_cast<int>(n), staging.pointers, staging.info, static_cast<int>(count));
       }
-      detail::launch_items<detail::judge_pivots<T>>(name, chunk, {.threads = detail::staging_threads}, staging);
       detail::launch_items<detail::stage_out<T>>(name, chunk, elements, staging);
     }
   }

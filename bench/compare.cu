@@ -1,0 +1,88 @@
+// Times what batchol offers besides plain potrf, each beside its yardstick, in one run.
+#include <cstdio>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "collectives.cuh"
+#include "common/arguments.hpp"
+#include "common/files.hpp"
+#include "common/gpu.hpp"
+#include "interleaved.cuh"
+#include "mixed.cuh"
+#include "solves.cuh"
+
+namespace {
+
+using namespace batchol;
+using namespace batchol::bench;
+using namespace batchol::tools;
+
+constexpr const char* usage = R"(usage: batchol-compare [options]
+
+Times batchol's operations beside their peers, checks every result, and prints speed-ups.
+
+  --set NAME,...             solves: potrs, posv and potri beside cuSOLVER and cuBLAS
+                             variants: out-of-place potrf, potrf_jitter and fused posv beside potrf
+                             mixed: mixed sizes beside one size, and beside MAGMA
+                             interleaved: interleaved potrf and posv beside touching their bytes
+                             device: batchol::device beside potrf, and beside cuSolverDx (real scalars)
+  --magma PATH               a MAGMA shared library with 32-bit integers
+  --dx PATH                  a shared library around cuSolverDx; see bench/collectives.cuh
+  --scalar f32,f64,c32,c64   the scalars
+  --runs N                   timed runs after the warm-up; the median counts (3)
+  --csv FILE                 where the times go (batchol-compare.csv)
+)";
+
+constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,device";
+
+struct Peers {
+  std::optional<Magma> magma;
+  std::optional<SharedLibrary> dx;
+};
+
+template <Scalar T>
+void run_set(std::string_view set, const Timer& timer, const Peers& peers, std::vector<Comparison>& rows) {
+  SolveBench<T> solves(timer, rows);
+  if (set == "solves") for_each_solve_cell<T>([&](auto n, auto batch) { solves.measure(n, batch); });
+  if (set == "variants") for_each_solve_cell<T>([&](auto n, auto batch) { solves.measure_variants(n, batch); });
+  if (set == "mixed") compare_mixed<T>(timer, peers.magma, rows);
+  if (set == "interleaved") compare_interleaved<T>(timer, rows);
+  if constexpr (RealScalar<T>) {
+    if (set == "device") compare_collectives<T>(timer, peers.dx, rows);
+  }
+}
+
+int run(std::span<const std::string_view> words) {
+  const Arguments arguments(words, {"--set", "--magma", "--dx", "--scalar", "--runs", "--csv"});
+  static_cast<void>(arguments.plain(0));
+  const std::vector<std::string> sets = arguments.list("--set", all_sets);
+  for (const std::string& set : sets) {
+    if (concat(",", all_sets, ",").find(concat(",", set, ",")) != std::string::npos) continue;
+    throw std::invalid_argument(concat("--set has \"", set, "\"; expected some of ", all_sets));
+  }
+  const std::vector<std::string> scalars = arguments.list("--scalar", all_scalar_names);
+  for (const std::string& scalar : scalars) with_scalar(scalar, [](auto) {});
+  const std::int64_t runs = arguments.number("--runs", 3);
+  require_gpu();
+  Peers peers;
+  if (arguments.has("--magma")) peers.magma.emplace(arguments.text("--magma"));
+  if (arguments.has("--dx")) peers.dx.emplace("cuSolverDx", arguments.text("--dx"));
+
+  std::printf("%s, CUDA %s. Speed-ups are geometric means.\n", gpu_name().c_str(), toolkit_version().c_str());
+  const Timer timer{runs};
+  std::vector<Comparison> rows;
+  for (const std::string& set : sets) {
+    for (const std::string& scalar : scalars) {
+      with_scalar(scalar, [&]<Scalar T>(T) { run_set<T>(set, timer, peers, rows); });
+      replace_file(arguments.text("--csv", "batchol-compare.csv"), to_csv(rows));
+    }
+  }
+  print_speed_ups(rows);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) { return run_program(argc, argv, usage, run); }

@@ -1,0 +1,40 @@
+// The benchmarks' one way to take a time.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "common/statistics.hpp"
+#include "common/stopwatch.cuh"
+
+namespace batchol::bench {
+
+struct Timer {
+  std::int64_t runs;
+  tools::Stopwatch stopwatch = {};
+
+  /// The median microseconds of `work`, after a warm-up. Throws, naming `what`, unless `is_right()` after each run.
+  template <std::invocable Restore, std::invocable Work, std::predicate Check>
+  double time(const std::string& what, Restore restore, Work work, Check is_right) const {
+    std::vector<double> times;
+    for (std::int64_t run = 0; run <= runs; ++run) {
+      restore();
+      const double microseconds = stopwatch.time(work);
+      if (run == 0) continue;
+      times.push_back(microseconds);
+      if (!is_right()) throw std::runtime_error("a wrong result from " + what);
+    }
+    return tools::median(times);
+  }
+
+  /// The same for a workload that restores and checks itself.
+  template <class Workload, std::invocable Work>
+  double time_on(const std::string& what, const Workload& workload, Work work) const {
+    return time(what, [&] { workload.restore(); }, work, [&] { return workload.is_right(); });
+  }
+};
+
+}  // namespace batchol::bench

@@ -1,0 +1,20 @@
+# Each example is a whole program for `nvcc -std=c++20 -Iinclude`. Here they share the project's compiled kernels.
+function(batchol_add_example name)
+  add_executable(batchol-example-${name} ${name}.cu ${ARGN})
+  target_link_libraries(batchol-example-${name} PRIVATE batchol_kernels)
+  target_compile_options(batchol-example-${name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-include common/kernels.cuh>")
+  batchol_add_test(examples.${name} batchol-example-${name})
+endfunction()
+
+batchol_add_example(block_jacobi ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
+batchol_add_example(likelihood)
+batchol_add_example(mimo)
+batchol_add_example(own_choice)
+batchol_add_example(vecchia)
+
+if(TARGET MPI::MPI_CXX)
+  target_compile_definitions(batchol-example-vecchia PRIVATE WITH_MPI)
+  target_link_libraries(batchol-example-vecchia PRIVATE MPI::MPI_CXX)
+  batchol_add_mpi_test(examples.vecchia.2 2 batchol-example-vecchia)
+  set_tests_properties(examples.vecchia PROPERTIES RESOURCE_LOCK mpi)
+endif()

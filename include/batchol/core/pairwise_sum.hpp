@@ -1,0 +1,22 @@
+// The sum that the host's kernels are made of.
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+
+namespace batchol::detail {
+
+/// The sum of `term(k)` over k in [`begin`, `end`). Summing by halves keeps the error nearly flat in their number.
+template <std::invocable<std::int64_t> Term>
+std::invoke_result_t<Term, std::int64_t> pairwise_sum(std::int64_t begin, std::int64_t end, const Term& term) {
+  if (end - begin > 16) {
+    const std::int64_t middle = (begin + end) / 2;
+    return pairwise_sum(begin, middle, term) + pairwise_sum(middle, end, term);
+  }
+  std::invoke_result_t<Term, std::int64_t> sum{};
+  for (std::int64_t k = end - 1; k >= begin; --k) sum += term(k);
+  return sum;
+}
+
+}  // namespace batchol::detail

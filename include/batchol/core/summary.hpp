@@ -1,0 +1,19 @@
+// What `summarize` reports.
+#pragma once
+
+#include <cstdint>
+
+namespace batchol {
+
+/// The failures of a batch: the items whose `info` is not 0.
+struct Summary {
+  std::int64_t failures = 0;
+  /// The index of the first, or -1 if there is none.
+  std::int64_t first = -1;
+  /// Its `info`, or 0.
+  int first_info = 0;
+
+  bool operator==(const Summary&) const = default;
+};
+
+}  // namespace batchol

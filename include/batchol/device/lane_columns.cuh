@@ -1,0 +1,127 @@
+// Right-hand sides whose rows lie in the registers of a group of lanes, and substitution on them.
+#pragma once
+
+#include <cstdint>
+
+#include <batchol/core/integer.hpp>
+#include <batchol/core/scalar.hpp>
+#include <batchol/core/strided.hpp>
+#include <batchol/device/arithmetic.cuh>
+#include <batchol/device/warp.cuh>
+
+namespace batchol::detail {
+
+/// `Columns` vectors of `n` elements, at most `Order`; lane `i % Lanes` of a group holds their elements i. The whole
+/// warp calls each method, each group for its own vectors and its own `n`.
+///
+/// A substitution first divides each equation by its diagonal entry. That leaves one shuffle and one FMA in the chain
+/// from each unknown to the next.
+template <Scalar T, int Lanes, int Order, int Columns>
+class LaneColumns {
+ public:
+  __device__ __forceinline__ explicit LaneColumns(int n) : n_(n), last_(max(n - 1, 0)) {}
+
+  /// Loads the first `columns` columns of `b`, which may be more than `Columns`, or none.
+  __device__ __forceinline__ void load(Strided<T> b, std::int64_t columns, ConjugateIf twist) {
+    for_each_element(b, columns, [&](T& held, const T& stored) { held = twist(stored); });
+  }
+
+  __device__ __forceinline__ void store(Strided<T> b, std::int64_t columns, ConjugateIf twist) {
+    for_each_element(b, columns, [&](const T& held, T& stored) { stored = twist(held); });
+  }
+
+  /// Solves with the triangle `l(row, col)` if `forward`, and then with its adjoint if `backward`.
+  template <class Factor>
+  __device__ __forceinline__ void solve(const Factor& l, bool forward, bool backward) {
+    T inverse[slots];
+#pragma unroll
+    for (int slot = 0; slot < slots; ++slot)
+      inverse[slot] = reciprocal(T(l(min(row(slot), last_), min(row(slot), last_))));
+    if (forward) substitute_forward(l, inverse);
+    if (backward) substitute_backward(l, inverse);
+  }
+
+ private:
+  static constexpr int slots = ceil_div(Order, Lanes);
+  /// The steps whose coefficients are loaded together. More would cost a small batch more in cold code than they save.
+  static constexpr int unrolled = Order % 8 == 0 ? 8 : 4;
+
+  __device__ __forceinline__ static int row(int slot) { return slot * Lanes + lane_index() % Lanes; }
+
+  template <class Factor>
+  __device__ __forceinline__ void substitute_forward(const Factor& l, const T (&inverse)[slots]) {
+    scale(inverse, {false});
+#pragma unroll
+    for (int from = 0; from < slots; ++from) {
+#pragma unroll unrolled
+      for (int k = from * Lanes; k < min((from + 1) * Lanes, Order); ++k) {
+        eliminate(
+            from, k, from, slots, [&](int slot) { return k < row(slot) && row(slot) < n_; },
+            [&](int slot) { return conjugate(times(T(l(row(slot), k)), inverse[slot])); });
+      }
+    }
+  }
+
+  template <class Factor>
+  __device__ __forceinline__ void substitute_backward(const Factor& l, const T (&inverse)[slots]) {
+    scale(inverse, {true});
+#pragma unroll
+    for (int from = slots - 1; from >= 0; --from) {
+#pragma unroll unrolled
+      for (int k = min((from + 1) * Lanes, Order) - 1; k >= from * Lanes; --k) {
+        eliminate(
+            from, k, 0, from + 1, [&](int slot) { return row(slot) < k && k < n_; },
+            [&](int slot) { return times(T(l(k, row(slot))), inverse[slot]); });
+      }
+    }
+  }
+
+  __device__ __forceinline__ void scale(const T (&factors)[slots], ConjugateIf twist) {
+#pragma unroll
+    for (int e = 0; e < slots * Columns; ++e) {
+      x_[e / Columns][e % Columns] = times(x_[e / Columns][e % Columns], twist(factors[e / Columns]));
+    }
+  }
+
+  /// Takes the unknown `k`, of slot `from`, out of the equations that are still `open` in the slots [`begin`, `end`).
+  template <class Open, class Coefficient>
+  __device__ __forceinline__ void eliminate(int from, int k, int begin, int end, Open open, Coefficient coefficient) {
+    T known[Columns];
+#pragma unroll
+    for (int col = 0; col < Columns; ++col) known[col] = broadcast<Lanes>(x_[from][col], k);
+#pragma unroll
+    for (int slot = 0; slot < slots; ++slot) {
+      if (slot < begin || slot >= end) continue;
+      const T factor = open(slot) ? coefficient(slot) : T(0);
+#pragma unroll
+      for (int col = 0; col < Columns; ++col) {
+        const T updated = minus_product(x_[slot][col], known[col], factor);
+        if (open(slot)) x_[slot][col] = updated;
+      }
+    }
+  }
+
+  template <class Visit>
+  __device__ __forceinline__ void for_each_element(Strided<T> b, std::int64_t columns, Visit visit) {
+#pragma unroll
+    for (int e = 0; e < slots * Columns; ++e) {
+      const int slot = e % slots;
+      const int col = e / slots;
+      if (row(slot) < n_ && col < columns) visit(x_[slot][col], b(row(slot), col));
+    }
+  }
+
+  T x_[slots][Columns] = {};
+  int n_, last_;
+};
+
+/// Each group of lanes solves the first column of its `b`, in place.
+template <int Lanes, int Order, Scalar T, class Factor>
+__device__ __forceinline__ void solve_column(const Factor& l, int n, Strided<T> b, bool forward, bool backward) {
+  LaneColumns<T, Lanes, Order, 1> x(n);
+  x.load(b, 1, {false});
+  x.solve(l, forward, backward);
+  x.store(b, 1, {false});
+}
+
+}  // namespace batchol::detail

@@ -1,0 +1,81 @@
+// Solves a panel's rows against the triangle at its top, a strip at a time.
+#pragma once
+
+#include <batchol/core/scalar.hpp>
+#include <batchol/device/arithmetic.cuh>
+#include <batchol/device/panel.cuh>
+#include <batchol/device/product.cuh>
+#include <batchol/device/strip.cuh>
+#include <batchol/device/warp.cuh>
+
+namespace batchol::detail {
+
+/// A top that was factored in this panel: its diagonal is real, and the reciprocals lie with the pivots.
+struct FactoredTop : Unchanged {
+  template <Scalar T, bool Packed>
+  __device__ __forceinline__ T divide(T x, T /*diagonal*/, Panel<T, Packed> panel, int col, int j) const {
+    return x * panel.pivots(col).inverse_root[j];
+  }
+};
+
+/// A top that may be any triangle, or its conjugate, once `invert` has put the reciprocals on its diagonal.
+struct GivenTop : ConjugateIf {
+  /// The block calls it, between barriers.
+  template <Scalar T>
+  __device__ __forceinline__ static void invert(Panel<T> panel, int width) {
+    if (const int col = thread_index(); col < width) panel(col, col) = reciprocal(panel(col, col));
+  }
+
+  template <Scalar T>
+  __device__ __forceinline__ T divide(T x, T diagonal, Panel<T> /*panel*/, int /*col*/, int /*j*/) const {
+    return times(x, conjugate((*this)(diagonal)));
+  }
+};
+
+/// A warp subtracts, from `Rows` rows of the strip at `col`, the share of the finished columns [`begin`, `end`).
+///
+/// The last columns come first. They are the smallest in a typical covariance matrix, so the sum stays small for
+/// longest, and its rounding errors with it.
+template <int Rows, Units With, Scalar T, bool Packed, class Twist = Unchanged>
+__device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height, int row, int col, int begin, int end,
+                                             Twist twist = {}) {
+  Product<T, Rows, strip_width, With> product(height - row);
+  Strip<T> strip = panel.strip(end);
+#pragma unroll 2
+  for (int k = end; k > begin; k -= strip_width) {
+    strip = panel.before(strip, k);
+    product.add(strip.from_row(row), strip.from_row(col), twist);
+  }
+  product.subtract_from(panel.strip(col).from_row(row));
+}
+
+/// A thread solves one updated row of the strip at `col` against the strip's diagonal block.
+template <Scalar T, bool Packed, class Top = FactoredTop>
+__device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int col, Top top = {}) {
+  const Strip<T> strip = panel.strip(col);
+  T x[strip_width];
+  strip.read(row, 0, x);
+#pragma unroll
+  for (int j = 0; j < strip_width; ++j) {
+    T factor_row[strip_width];
+    strip.from_row(col).read(j, 0, factor_row);
+#pragma unroll
+    for (int k = 0; k < j; ++k) x[j] = minus_product(x[j], x[k], top(factor_row[k]));
+    x[j] = top.divide(x[j], factor_row[j], panel, col, j);
+  }
+  strip.write(row, 0, x);
+}
+
+/// A warp replaces 32 rows C of a panel, from `row` on, by the X with X L^H = C, for the `width` x `width` top L.
+template <Scalar T, class Top = FactoredTop>
+__device__ __forceinline__ void solve_rows(Panel<T> panel, int row, int width, Top top = {}) {
+#pragma unroll 1
+  for (int col = 0; col < width; col += strip_width) {
+    if (col > 0) update_strip<warp_size, Units::matrix>(panel, row + warp_size, row, col, 0, col, top);
+    __syncwarp();
+    solve_row(panel, row + lane_index(), col, top);
+    __syncwarp();
+  }
+}
+
+}  // namespace batchol::detail

@@ -1,0 +1,89 @@
+// Cholesky for a warp, or for each of its groups of lanes.
+#pragma once
+
+#include <cstddef>
+
+#include <batchol/core/matrix.hpp>
+#include <batchol/core/strided.hpp>
+#include <batchol/device/element_source.cuh>
+#include <batchol/device/lane_columns.cuh>
+#include <batchol/device/log_of_product.cuh>
+#include <batchol/device/packed_triangle.cuh>
+#include <batchol/device/register_triangle.cuh>
+
+namespace batchol::device {
+
+/// A matrix of order at most `N`, and then its lower factor L, held by `Lanes` neighbouring lanes. All 32 lanes of a
+/// warp call each method together, each group with its own storage and matrix, and with the same `columns`. Blocks are
+/// one-dimensional. What a method writes, the group's lanes may read when it returns.
+template <Scalar T, int N, int Lanes = detail::warp_size>
+  requires(N >= 1 && N <= 64 && Lanes >= 2 && detail::warp_size % Lanes == 0)
+class WarpCholesky {
+  using Triangle = detail::RegisterTriangle<T, Lanes, N>;
+
+ public:
+  /// For one group, in shared memory. It holds the factor, so it must outlive the object.
+  struct alignas(16) TempStorage {
+    std::byte factor[sizeof(detail::PackedTriangle<T, N>)];
+    std::byte exchange[sizeof(detail::ColumnExchange<T, N>)];
+  };
+
+  /// A group that has no matrix gives an `n` of 0.
+  __device__ __forceinline__ explicit WarpCholesky(TempStorage& storage, int n = N)
+      : factor_(*reinterpret_cast<detail::PackedTriangle<T, N>*>(storage.factor)),
+        exchange_(reinterpret_cast<T*>(storage.exchange)),
+        n_(n) {}
+
+  /// Factors the matrix whose lower triangle `a(row, col)` gives, and returns its `info` to every lane.
+  template <ElementSource<T> Source>
+  __device__ __forceinline__ int potrf(Source a) {
+    Triangle triangle(n_, exchange_);
+    triangle.generate(a);
+    const int info = triangle.factor();
+    triangle.copy_to(factor_);
+    return info;
+  }
+
+  /// Takes a lower triangle that is already a factor.
+  template <ElementSource<T> Source>
+  __device__ __forceinline__ void load_factor(Source l) {
+    Triangle triangle(n_, nullptr);
+    triangle.generate(l);
+    triangle.copy_to(factor_);
+  }
+
+  /// An element of L, with `col <= row < n`. Any lane may ask alone.
+  __device__ __forceinline__ T operator()(int row, int col) const { return factor_(row, col); }
+
+  /// Writes L to the lower triangle of `l`.
+  __device__ __forceinline__ void store(Matrix<T> l) const {
+    factor_.template store<Lanes>(l, n_, false);
+    __syncwarp();
+  }
+
+  /// Replaces each of the first `columns` columns x of `b` by L^-1 x, or by L^-H x.
+  __device__ __forceinline__ void trsm(Matrix<T> b, int columns = 1, bool adjoint = false) const {
+    solve(b, columns, !adjoint, adjoint);
+  }
+
+  /// Replaces each of the first `columns` columns x of `b` by A^-1 x.
+  __device__ __forceinline__ void potrs(Matrix<T> b, int columns = 1) const { solve(b, columns, true, true); }
+
+  /// log det A, for every lane.
+  __device__ __forceinline__ double logdet() const { return detail::logdet_in_lanes<Lanes>(factor_, n_); }
+
+ private:
+  __device__ __forceinline__ void solve(Matrix<T> b, int columns, bool forward, bool backward) const {
+    __syncwarp();
+    for (int col = 0; col < columns; ++col) {
+      detail::solve_column<Lanes, N>(factor_, n_, detail::strided(b).from_col(col), forward, backward);
+    }
+    __syncwarp();
+  }
+
+  detail::PackedTriangle<T, N>& factor_;
+  T* exchange_;
+  int n_;
+};
+
+}  // namespace batchol::device

@@ -1,0 +1,67 @@
+// mahalanobis on the GPU: copy, trsm and reduce, for as many items at a time as the scratch holds.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <batchol/ops/mahalanobis/spec.hpp>
+#include <batchol/ops/reduce/cta.cuh>
+#include <batchol/ops/trsm/candidates.cuh>
+#include <batchol/runtime/range.hpp>
+
+namespace batchol {
+namespace detail::inline BATCHOL_DETAIL_BUILD {
+
+template <Scalar T>
+__global__ void copy_vectors(Distances<T> part) {
+  for_each_in_grid(part.segments() * part.x.rows(), [&](std::int64_t element) { part.copy(element); });
+}
+
+template <Scalar T>
+struct Candidates<Mahalanobis, T> {
+  static constexpr auto choices() { return ChoiceList<Composed>{}; }
+  static constexpr std::array<const char*, 0> shipped_tables = {};
+};
+
+}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+
+template <Scalar T>
+struct Kernel<detail::Mahalanobis, Composed, T> : RunsAnything {
+  using Problem = detail::MahalanobisProblem<T>;
+
+  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
+    return problem.item_bytes() == 0 ? 0 : sizeof(T) + chunk(problem) * problem.item_bytes();
+  }
+
+  static void launch(const Problem& problem, const Device& device, std::span<std::byte> scratch) {
+    constexpr Label name = label<detail::Mahalanobis, Composed>;
+    const detail::ProfilerRange range(name);
+    T* const copies = detail::aligned_in<T, sizeof(T)>(scratch.data());
+    // The scratch is all taken, so the solve is one that needs none.
+    detail::StepOptions steps = problem.steps;
+    steps.options.choice = "native";
+    cudaStream_t stream = steps.options.stream;
+
+    for (std::int64_t first = 0; first < problem.x.count(); first += chunk(problem)) {
+      const detail::Distances<T> part =
+          problem.part(first, std::min(chunk(problem), problem.x.count() - first), copies);
+      if (const std::int64_t elements = part.segments() * part.x.rows(); elements > 0) {
+        batchol::launch<detail::copy_vectors<T>>(name, detail::grid_for(elements, stream), part);
+        detail::step<Trsm, T>(problem.solve(part), steps, device).run();
+      }
+      Kernel<detail::Reduction<detail::Distances<T>>, Cta, T>::launch({part, stream}, device, {});
+    }
+  }
+
+ private:
+  static std::int64_t chunk(const Problem& problem) {
+    if (problem.item_bytes() == 0) return problem.x.count();
+    const std::size_t room = problem.scratch_budget - std::min(problem.scratch_budget, sizeof(T));
+    return static_cast<std::int64_t>(std::clamp<std::size_t>(room / problem.item_bytes(), 1, problem.x.count()));
+  }
+};
+
+}  // namespace batchol

@@ -1,0 +1,106 @@
+// mahalanobis as its kernels and selection see it: a forward solve on copies of the vectors, and their squared lengths.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <batchol/core/real_output.hpp>
+#include <batchol/core/views.hpp>
+#include <batchol/ops/reduce/spec.hpp>
+#include <batchol/ops/trsm/spec.hpp>
+#include <batchol/select/steps.hpp>
+
+namespace batchol::detail {
+
+/// Some items' factors and vectors, packed copies of the vectors, and where their results go. As a job, it is the
+/// squared lengths of the copies.
+template <Scalar T>
+struct Distances : SumOfEachItem<double> {
+  static constexpr std::string_view name = "mahalanobis";
+  static constexpr std::string_view scalar = scalar_name<T>;
+
+  Batch<const T> l, x;
+  T* copies;
+  RealOutput<Real<T>> out;
+
+  __host__ __device__ std::int64_t segments() const { return x.count() * x.cols(); }
+  [[nodiscard]] std::int64_t longest() const { return x.rows(); }
+
+  /// -1 if the order or an `ld` of the column's item is out of range.
+  __host__ __device__ std::int64_t length(std::int64_t column) const {
+    const std::int64_t item = column / x.cols();
+    const int n = l.order(l.count() == 1 ? 0 : item);
+    return x.holds(item, n, x.cols()) ? n : -1;
+  }
+
+  /// Fills one element of the copies.
+  __host__ __device__ void copy(std::int64_t element) const {
+    const std::int64_t column = element / x.rows();
+    const std::int64_t row = element % x.rows();
+    copies[element] = row < length(column) ? x[column / x.cols()](row, column % x.cols()) : T(0);
+  }
+
+  __host__ __device__ double term(std::int64_t column, std::int64_t row) const {
+    const double real = cuda::std::real(copies[column * x.rows() + row]);
+    const double imag = cuda::std::imag(copies[column * x.rows() + row]);
+    return real * real + imag * imag;
+  }
+  __host__ __device__ void finish(std::int64_t column, double sum) const {
+    out.set(column, length(column) < 0 ? quiet_nan : sum);
+  }
+};
+
+/// L is the lower triangle of each item of `l`, or its conjugate.
+template <Scalar T>
+struct MahalanobisProblem {
+  Batch<const T> l, x;
+  RealOutput<Real<T>> out;
+  bool conjugate;
+  StepOptions steps;
+  std::size_t scratch_budget = 0;
+
+  [[nodiscard]] std::size_t item_bytes() const { return sizeof(T) * x.rows() * x.cols(); }
+
+  /// The `items` items from `first` on.
+  [[nodiscard]] Distances<T> part(std::int64_t first, std::int64_t items, T* copies) const {
+    return {{}, l.count() == 1 ? l : l.slice(first, items), x.slice(first, items), copies, out.from(first * x.cols())};
+  }
+
+  /// What comes between copying a part and reducing it.
+  [[nodiscard]] SolveProblem<T> solve(const Distances<T>& part) const {
+    return {.l = part.l,
+            .b = col_major(part.copies, {.rows = x.rows(), .cols = x.cols(), .count = part.x.count()}),
+            .stream = steps.options.stream,
+            .backward = false,
+            .conjugate = conjugate};
+  }
+};
+
+struct Mahalanobis {
+  static constexpr std::string_view name = "mahalanobis";
+
+  template <Scalar T>
+  using Problem = MahalanobisProblem<T>;
+
+  static constexpr auto keys = Trsm::keys;
+  static constexpr std::array last_resort = {Composed::name};
+
+  template <Scalar T>
+  static constexpr Cell cell(const Problem<T>& problem) {
+    return {storage_of(problem.x), problem.x.rows(), problem.x.cols(), problem.x.count()};
+  }
+
+  template <Scalar T>
+  static constexpr bool is_empty(const Problem<T>& problem) {
+    return problem.x.cols() == 0 || problem.x.count() == 0;
+  }
+
+  template <Scalar T>
+  static constexpr std::size_t item_scratch_bytes(const Problem<T>& problem) {
+    return problem.item_bytes() + sizeof(T);
+  }
+};
+
+}  // namespace batchol::detail

@@ -1,0 +1,20 @@
+// The kernels that automatic selection has for posv, and their measured tables.
+#pragma once
+
+#include <array>
+
+#include <batchol/ops/posv/composed.cuh>
+#include <batchol/ops/posv/thread.cuh>
+#include <batchol/ops/posv/tiny.cuh>
+#include <batchol/select/menu.hpp>
+#include <batchol/tuned/posv.hpp>
+
+namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+
+template <Scalar T>
+struct Candidates<Posv, T> {
+  static constexpr auto choices() { return ChoiceList<Tiny, Thread, Composed>{}; }
+  static constexpr std::array shipped_tables = posv_tables<T>;
+};
+
+}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD

@@ -1,0 +1,21 @@
+// posv in plain C++, on host memory.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <batchol/ops/posv/spec.hpp>
+#include <batchol/ops/potrf/host.hpp>
+#include <batchol/ops/trsm/host.hpp>
+
+namespace batchol {
+
+template <Scalar T>
+struct Kernel<Posv, Host, T> : RunsAnything, NoScratch {
+  static void launch(const PosvProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
+    Kernel<Potrf, Host, T>::launch(problem.factor, device, scratch);
+    if (!Potrs::is_empty(problem.solve)) Kernel<Potrs, Host, T>::launch(problem.solve, device, scratch);
+  }
+};
+
+}  // namespace batchol

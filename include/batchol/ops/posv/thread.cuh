@@ -1,0 +1,56 @@
+// posv in one kernel, with a thread for each matrix.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <batchol/device/thread_cholesky.cuh>
+#include <batchol/device/thread_column.cuh>
+#include <batchol/ops/posv/fused.hpp>
+#include <batchol/select/thread_kernel.cuh>
+
+namespace batchol {
+namespace detail::inline BATCHOL_DETAIL_BUILD {
+
+template <Scalar T, int Order>
+__global__ void __launch_bounds__(item_threads) posv_thread(FusedProblem<T> problem) {
+  const GroupItem<1> place(problem.count());
+  if (!place.present) return;
+  const auto [a, sides, n] = problem.item(place.item);
+  const Strided<T> b = strided(sides);
+  ThreadColumn<T, Order> column;
+  column.load(b, problem.b.cols() > 0 ? n : 0, {problem.conjugate});
+
+  device::ThreadCholesky<T, Order> cholesky(n);
+  const int status = cholesky.potrf(a);
+  cholesky.store(a);
+  problem.info[place.item] = n < 0 ? -1 : status;
+#pragma unroll 1
+  for (std::int64_t col = 0; col < problem.b.cols() && status == 0; ++col) {
+    if (col > 0) column.load(b.from_col(col), n, {problem.conjugate});
+    cholesky.potrs(column.x);
+    column.store(b.from_col(col), n, {problem.conjugate});
+  }
+}
+
+}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+
+template <Scalar T>
+struct Kernel<Posv, Thread, T> : NoScratch {
+  static Verdict can_run(const PosvProblem<T>& problem, const Device& device) {
+    if (const Verdict verdict = detail::FusedProblem<T>::accepts(problem); !verdict) return verdict;
+    return detail::ThreadOrders::fits(problem.factor.l.rows(), [&]<int Order>() {
+      return detail::fits_device<detail::posv_thread<T, Order>>(device, 0);
+    });
+  }
+
+  static void launch(const PosvProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+    detail::ThreadOrders::with_least(problem.factor.l.rows(), [&]<int Order>() {
+      detail::launch_items<detail::posv_thread<T, Order>>(label<Posv, Thread>, detail::FusedProblem(problem),
+                                                          detail::thread_grid);
+    });
+  }
+};
+
+}  // namespace batchol

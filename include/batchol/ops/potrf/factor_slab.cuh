@@ -1,0 +1,92 @@
+// A slab of a factorization: what `Tiled` and `Blocked` are made of.
+#pragma once
+
+#include <batchol/core/integer.hpp>
+#include <batchol/device/panel_factor.cuh>
+#include <batchol/device/panel_solve.cuh>
+#include <batchol/device/slab.cuh>
+#include <batchol/device/tile_copy.cuh>
+#include <batchol/ops/potrf/spec.hpp>
+
+namespace batchol::detail {
+
+/// The slab of a factor whose first element is (`row`, `col`). One that starts on the diagonal is the diagonal block
+/// and the rows that follow it; any other starts below that block. The whole block calls each method.
+template <Scalar T, int Warps, int Width>
+class FactorSlab {
+ public:
+  __device__ __forceinline__ FactorSlab(const TileCopy<T>& l, int row, int col, T* shared)
+      : l_(l), slab_(shared, row == col), row_(row), col_(col), own_row_(row + slab_.own_row()) {}
+
+  /// Loads the slab, less the share of the factor's columns [`begin`, `end`), which are multiples of `Width` and come
+  /// last first, as in `update_strip`. It is loaded from `l` itself if `in_place`, and else from `a()`.
+  template <class Source>
+  __device__ __forceinline__ void load_updated(int begin, int end, bool in_place, Source a) const {
+    const int depth = end - begin;
+    const int in_l = has_rows() ? depth + (in_place ? Width : 0) : 0;
+    const auto sum = slab_.multiply(depth, has_rows() ? depth : 0, [&](int position, int slot) {
+      const int col = position < depth ? end - strip_width - position : col_ + position - depth;
+      if (position < in_l) l_.template fetch<warp_size>(own_row_, col, slab_.own_strip(slot));
+      if (position >= in_l && has_rows()) [[unlikely]] {
+        // Made anew for each strip, since the product leaves no registers to keep it in.
+        TileCopy<const T>(a(), l_.rows()).template fetch<warp_size>(own_row_, col, slab_.own_strip(slot));
+      }
+      if (row_ > col_) slab_.fetch_top(l_, col_, col, slot);
+    });
+    if (depth > 0 && has_rows()) slab_.subtract(sum);
+    __syncthreads();
+  }
+
+  /// Factors a slab that starts on the diagonal, and records its first failure.
+  __device__ __forceinline__ void factor(int& info) const {
+    const int left = l_.rows() - col_;
+    const int size = round_up(left, strip_width);
+    factor_panel(slab_.panel(), min(slab_.height, size), min(Width, size));
+    report_pivots(slab_.panel(), col_, min(Width, left), info);
+  }
+
+  /// Stands in for `factor` in a block that solves against a diagonal block which another block has factored.
+  __device__ __forceinline__ void invert_diagonal() const {
+    const int col = thread_index();
+    if (col < Width) slab_.panel().inverse_root(col) = reciprocal(real_part(slab_.panel()(col, col)));
+    __syncthreads();
+  }
+
+  /// Solves a slab below the diagonal against its column's factored diagonal block.
+  __device__ __forceinline__ void solve() const {
+    if (has_rows()) solve_rows(slab_.panel(), slab_.own_top(), Width);
+  }
+
+  __device__ __forceinline__ void store() const {
+    if (has_rows()) slab_.store(l_, own_row_, col_);
+  }
+
+ private:
+  __device__ __forceinline__ bool has_rows() const { return own_row_ < l_.rows(); }
+
+  const TileCopy<T>& l_;
+  Slab<T, Warps, Width> slab_;
+  int row_, col_, own_row_;
+};
+
+/// A block factors one item of order `n`, left-looking, and ends in a barrier.
+template <int Warps, int Width, Scalar T>
+__device__ __forceinline__ void factor_in_slabs(const PotrfProblem<T>& problem, std::int64_t item, int n, bool in_place,
+                                                T* shared) {
+  const TileCopy<T> l(problem.l[item], n);
+  for (int col = 0; col < n; col += Width) {
+    for (int row = col; row < n; row += Slab<T, Warps, Width>::height) {
+      const FactorSlab<T, Warps, Width> slab(l, row, col, shared);
+      slab.load_updated(0, col, in_place, [&] { return problem.a[arch::keep(item)]; });
+      if (row == col) {
+        slab.factor(problem.info[item]);
+      } else {
+        slab.solve();
+      }
+      slab.store();
+      __syncthreads();  // The next slab reads what this one wrote, into the same shared memory.
+    }
+  }
+}
+
+}  // namespace batchol::detail

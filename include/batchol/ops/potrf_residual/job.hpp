@@ -1,0 +1,90 @@
+// potrf_residual as a reduction.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#include <cuda/std/limits>
+
+#include <batchol/core/real_output.hpp>
+#include <batchol/core/triangle_order.hpp>
+#include <batchol/ops/reduce/spec.hpp>
+
+namespace batchol::detail {
+
+/// A sum of products, with the rounding errors of `double` gathered beside it.
+class CompensatedSum {
+ public:
+  __host__ __device__ explicit CompensatedSum(double start) : sum_(start) {}
+
+  __host__ __device__ void add(double x, double y) {
+    const double product = std::fma(x, y, 0.0);  // which no compiler fuses with the next addition
+    const double sum = sum_ + product;
+    const double added = sum - sum_;
+    error_ += (sum_ - (sum - added)) + (product - added) + std::fma(x, y, -product);
+    sum_ = sum;
+  }
+  __host__ __device__ double value() const { return sum_ + error_; }
+
+ private:
+  double sum_;
+  double error_ = 0;
+};
+
+/// The Frobenius norms of a residual and of a matrix. They add as lengths do, so that no square overflows.
+struct Norms {
+  double residual = 0;
+  double matrix = 0;
+
+  /// Unlike `hypot` alone, this keeps a NaN beside an infinity.
+  __host__ __device__ friend Norms operator+(Norms x, Norms y) {
+    const bool finite = is_finite(x.residual + y.residual);
+    return {finite ? std::hypot(x.residual, y.residual) : x.residual + y.residual, std::hypot(x.matrix, y.matrix)};
+  }
+};
+
+template <Scalar T>
+struct Residual : SumOfEachItem<Norms> {
+  static constexpr std::string_view name = "potrf_residual";
+  static constexpr std::string_view scalar = scalar_name<T>;
+
+  Batch<const T> a, l;
+  RealOutput<Real<T>> out;
+
+  __host__ __device__ std::int64_t segments() const { return l.count(); }
+  __host__ __device__ std::int64_t length(std::int64_t item) const { return triangle_size(order(item)); }
+  [[nodiscard]] std::int64_t longest() const { return triangle_size(l.rows()); }
+
+  __host__ __device__ Norms term(std::int64_t item, std::int64_t index) const {
+    const auto [i, j] = lower_element(order(item), index, l.layout() == Layout::col_major);
+    const Matrix<const T> factor = l[item];
+    const T entry = i == j ? T(real_part(a[item](i, j))) : a[item](i, j);
+    CompensatedSum real(-cuda::std::real(entry));
+    CompensatedSum imag(-cuda::std::imag(entry));
+    for (std::int64_t k = 0; k <= j; ++k) {
+      const T x = factor(i, k);
+      const T y = factor(j, k);
+      real.add(real_part(x), real_part(y));
+      if constexpr (ComplexScalar<T>) {
+        real.add(x.imag(), y.imag());
+        imag.add(x.imag(), y.real());
+        imag.add(-x.real(), y.imag());
+      }
+    }
+    const Norms once =
+        Norms{std::fabs(real.value()), cuda::std::real(entry)} + Norms{std::fabs(imag.value()), cuda::std::imag(entry)};
+    return i == j ? once : once + once;
+  }
+
+  __host__ __device__ void finish(std::int64_t item, Norms norms) const {
+    constexpr double roundoff = cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
+    if (order(item) < 0) return out.set(item, quiet_nan);
+    out.set(item, norms.residual == 0 ? 0 : norms.residual / norms.matrix / roundoff);
+  }
+
+ private:
+  __host__ __device__ int order(std::int64_t item) const { return a.order(item) < 0 ? -1 : l.order(item); }
+};
+
+}  // namespace batchol::detail

@@ -1,0 +1,28 @@
+// The kernels that automatic selection has for both solves.
+#pragma once
+
+#include <batchol/ops/trsm/sweep.cuh>
+#include <batchol/ops/trsm/thread.cuh>
+#include <batchol/ops/trsm/tiled.cuh>
+#include <batchol/ops/trsm/tiny.cuh>
+#include <batchol/select/menu.hpp>
+
+#ifdef BATCHOL_WITH_CUSOLVER
+#include <batchol/ops/trsm/vendor.cuh>
+#endif
+
+namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+
+template <Scalar T>
+constexpr auto solve_choices() {
+  constexpr ChoiceList<Tiny, Thread, Sweep<1, 1>, Sweep<2, 1>, Sweep<4, 1>, Sweep<8, 1>, Sweep<1, 4>, Sweep<2, 4>,
+                       Sweep<4, 4>, Sweep<8, 4>, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>>
+      common;
+  if constexpr (sizeof(T) <= 8) {
+    return with_vendor(common + ChoiceList<Tiled<4, 64>>{});
+  } else {
+    return with_vendor(common);
+  }
+}
+
+}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD

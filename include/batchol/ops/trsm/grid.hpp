@@ -1,0 +1,38 @@
+// The shapes on which the solves are tuned.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+#include <batchol/select/keys.hpp>
+
+namespace batchol::detail {
+
+/// The largest batch that is tuned. It fills a GPU, and leaves even the least suited kernel done in milliseconds.
+constexpr std::int64_t largest_solve_batch(std::int64_t n, std::int64_t nrhs, std::size_t scalar_bytes) {
+  const auto column_bytes = static_cast<std::int64_t>(scalar_bytes) * n;
+  return std::min((std::int64_t{1} << 29) / column_bytes / (n + nrhs),
+                  (std::int64_t{1} << 36) / column_bytes / n / nrhs);
+}
+
+inline std::vector<Cell> solve_tuning_grid(std::size_t scalar_bytes, std::initializer_list<std::int64_t> orders = {
+                                                                         2, 4, 8, 16, 32, 64, 128, 256, 512}) {
+  std::vector<Cell> cells;
+  for (const std::int64_t n : orders) {
+    for (const std::int64_t nrhs : {1, 2, 4, 8, 16, 32, 64, 128, 512}) {
+      const std::int64_t largest = largest_solve_batch(n, nrhs, scalar_bytes);
+      for (const std::int64_t batch : {8, 128, 512, 2048, 16384}) {
+        cells.push_back({0, n, nrhs, std::min(batch, largest)});
+        if (nrhs == 1 || (nrhs == 32 && n <= 64))
+          cells.push_back({1, n, nrhs, std::min(batch, largest)});  // interleaved
+        if (batch >= largest) break;
+      }
+    }
+  }
+  return cells;
+}
+
+}  // namespace batchol::detail

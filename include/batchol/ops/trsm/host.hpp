@@ -1,0 +1,33 @@
+// Triangular solves in plain C++, on host memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <batchol/core/pairwise_sum.hpp>
+#include <batchol/ops/trsm/spec.hpp>
+#include <batchol/select/kernel.hpp>
+
+namespace batchol {
+
+template <detail::SolveOperation Op, Scalar T>
+struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
+  static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+    for (std::int64_t item = 0; item < problem.count(); ++item) {
+      const int n = problem.order(item);
+      if (n == 0) continue;
+      detail::for_each_pass(problem, item, n, [&](const detail::Pass<T>& pass) {
+        for (std::int64_t col = 0; col < problem.b.cols(); ++col) {
+          for (std::int64_t i = 0; i < n; ++i) {
+            const T known =
+                detail::pairwise_sum(0, i, [&](auto k) { return pass.twist(pass.l(i, k)) * pass.b(k, col); });
+            pass.b(i, col) = (pass.b(i, col) - known) / pass.twist(pass.l(i, i));
+          }
+        }
+      });
+    }
+  }
+};
+
+}  // namespace batchol

@@ -1,0 +1,141 @@
+// Solves with few right-hand sides: they stay in shared memory, and the factor streams past them once for each pass.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include <batchol/arch/async_copy.cuh>
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/device/arithmetic.cuh>
+#include <batchol/device/strip.cuh>
+#include <batchol/device/tile_copy.cuh>
+#include <batchol/device/tile_stream.cuh>
+#include <batchol/ops/trsm/spec.hpp>
+#include <batchol/runtime/launch_items.cuh>
+#include <batchol/select/fits.cuh>
+
+namespace batchol {
+namespace detail::inline BATCHOL_DETAIL_BUILD {
+
+inline constexpr int sweep_most_warps = 16;
+
+/// 32 rows of the right-hand sides.
+template <Scalar T, int Columns>
+struct alignas(16) SweepRows {
+  T x[warp_size][Columns];
+};
+
+/// A warp takes the share of the `known` unknowns out of 32 equations, whose coefficients are a tile.
+template <Scalar T, int Columns>
+__device__ __forceinline__ void sweep_update(SquareTile<T> tile, const SweepRows<T, Columns>& known,
+                                             SweepRows<T, Columns>& rows) {
+  T sum[Columns] = {};
+#pragma unroll
+  for (int first = 0; first < warp_size; first += strip_width) {
+    T l[strip_width];
+    tile.strip(first).read(lane_index(), 0, l);
+#pragma unroll
+    for (int e = 0; e < strip_width * Columns; ++e) {
+      sum[e % Columns] = plus_product(sum[e % Columns], known.x[first + e / Columns][e % Columns], l[e / Columns]);
+    }
+  }
+#pragma unroll
+  for (int col = 0; col < Columns; ++col) rows.x[lane_index()][col] -= sum[col];
+}
+
+/// A warp solves the `order` equations of a diagonal tile, each divided by its diagonal entry as in `LaneColumns`.
+template <Scalar T, int Columns>
+__device__ __forceinline__ void sweep_solve(SquareTile<T> tile, int order, SweepRows<T, Columns>& rows) {
+  const int lane = lane_index();
+  const T inverse = reciprocal(tile.strip(lane & -strip_width)(lane, lane % strip_width));
+  T x[Columns];
+#pragma unroll
+  for (int col = 0; col < Columns; ++col) x[col] = times(rows.x[lane][col], conjugate(inverse));
+#pragma unroll 1
+  for (int first = 0; first < order; first += strip_width) {
+    T l[strip_width];
+    tile.strip(first).read(lane, 0, l);
+#pragma unroll
+    for (int e = 0; e < strip_width * Columns; ++e) {
+      const int k = e / Columns;
+      const T known = broadcast<warp_size>(x[e % Columns], first + k);
+      if (lane > first + k) x[e % Columns] = minus_product(x[e % Columns], known, times(l[k], inverse));
+    }
+  }
+#pragma unroll
+  for (int col = 0; col < Columns; ++col) rows.x[lane][col] = x[col];
+}
+
+/// Right-looking. Warps take turns at owning 32 rows, so the bits do not depend on their number.
+template <Scalar T, int Columns>
+__global__ void __launch_bounds__(sweep_most_warps* warp_size, 1) solve_sweep(SolveProblem<T> problem) {
+  const auto chunks = static_cast<unsigned>(ceil_div(problem.b.cols(), Columns));
+  const unsigned item = blockIdx.x / chunks;
+  const std::int64_t first_col = std::int64_t{blockIdx.x % chunks} * Columns;
+  const int n = problem.order(item);
+  if (n == 0) return;
+
+  const Team warps = block_warps();
+  T* const ring = arch::dynamic_shared<T>() + warps.rank * TileStream<T>::elements;
+  auto* const rows =
+      reinterpret_cast<SweepRows<T, Columns>*>(arch::dynamic_shared<T>() + warps.size * TileStream<T>::elements);
+
+  for_each_pass(problem, item, n, [&](const Pass<T>& pass) {
+    // The products conjugate the factor. Where the pass does not, the right-hand sides are conjugated as well.
+    const ConjugateIf twist = {!pass.twist.conjugates};
+    const auto for_each_own = [&](auto visit) {
+      for (int row = thread_index(); row < n; row += thread_count()) {
+#pragma unroll
+        for (int col = 0; col < Columns; ++col) {
+          if (first_col + col < problem.b.cols())
+            visit(rows[row / warp_size].x[row % warp_size][col], pass.b(row, first_col + col));
+        }
+      }
+    };
+
+    TileStream<T> tiles(pass.l, n, warps, ring);
+    for_each_own([&](T& held, const T& stored) { held = twist(stored); });
+    for (int col = 0; col < n; col += warp_size) {
+      if (tiles.is_at(col, col)) {
+        sweep_solve(tiles.front(), min(warp_size, n - col), rows[col / warp_size]);
+        tiles.pop();
+      }
+      __syncthreads();
+      for (; tiles.is_in_column(col); tiles.pop()) {
+        sweep_update(tiles.front(), rows[col / warp_size], rows[tiles.row() / warp_size]);
+      }
+    }
+    for_each_own([&](const T& held, T& stored) { stored = twist(held); });
+    __syncthreads();  // The next pass reads what this one wrote.
+  });
+}
+
+}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+
+template <detail::SolveOperation Op, int Warps, int Columns, Scalar T>
+  requires(Warps >= 1 && Warps <= detail::sweep_most_warps && Columns >= 1)
+struct Kernel<Op, Sweep<Warps, Columns>, T> : NoScratch {
+  static Verdict can_run(const SolveProblem<T>& problem, const Device& device) {
+    constexpr std::int64_t most = std::int64_t{std::numeric_limits<int>::max()} * Columns;
+    if (problem.b.cols() > most) return Verdict::no("its most right-hand sides are", most);
+    return detail::fits_device<detail::solve_sweep<T, Columns>>(device, grid(problem).shared_bytes);
+  }
+
+  static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+    detail::launch_items<detail::solve_sweep<T, Columns>>(label<Op, Sweep<Warps, Columns>>, problem, grid(problem));
+  }
+
+ private:
+  static detail::ItemGrid grid(const SolveProblem<T>& problem) {
+    const std::int64_t tiles = detail::ceil_div(problem.l.rows(), detail::warp_size);
+    const auto warps = static_cast<int>(std::min<std::int64_t>(Warps, tiles));
+    return {.threads = warps * detail::warp_size,
+            .shared_bytes =
+                sizeof(T) * warps * detail::TileStream<T>::elements + sizeof(detail::SweepRows<T, Columns>) * tiles,
+            .blocks_per_item = detail::ceil_div(problem.b.cols(), Columns)};
+  }
+};
+
+}  // namespace batchol

@@ -1,0 +1,72 @@
+// Solves with many right-hand sides, for any order: they are the rows of a slab, as if they lay under the factor.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/device/panel_solve.cuh>
+#include <batchol/device/slab.cuh>
+#include <batchol/device/tile_copy.cuh>
+#include <batchol/ops/trsm/spec.hpp>
+#include <batchol/runtime/launch_items.cuh>
+#include <batchol/select/fits.cuh>
+
+namespace batchol {
+namespace detail::inline BATCHOL_DETAIL_BUILD {
+
+template <Scalar T, int Warps, int Width>
+__global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
+    solve_tiled(SolveProblem<T> problem) {
+  const Slab<T, Warps, Width> slab(arch::dynamic_shared<T>());
+  const auto slabs = static_cast<unsigned>(ceil_div(problem.b.cols(), slab.height));
+  const unsigned item = blockIdx.x / slabs;
+  const std::int64_t first = std::int64_t{blockIdx.x % slabs} * slab.height + slab.own_row();
+  const int sides = first + warp_size <= problem.b.cols() ? warp_size : static_cast<int>(problem.b.cols() - first);
+  const int n = problem.order(item);
+  if (n == 0) return;
+
+  for_each_pass(problem, item, n, [&](const Pass<T>& pass) {
+    const TileCopy<const T> l(pass.l, n, n);
+    const TileCopy<T, Part::whole> x(pass.b.from_col(first).transposed(), sides, n);
+    // A slab solves X L^H = C, whose transpose has conj(L).
+    const GivenTop top = {{!pass.twist.conjugates}};
+
+    for (int col = 0; col < n; col += Width) {
+      const auto fetch = [&](int position, int slot) {
+        if (position >= n) return;
+        if (sides > 0) x.template fetch<warp_size>(0, position, slab.own_strip(slot));
+        slab.fetch_top(l, col, position, slot);
+      };
+      const auto sum = slab.multiply(col, sides > 0 ? col : 0, fetch, top);
+      if (col > 0 && sides > 0) slab.subtract(sum);
+      slab.solve(sides > 0, n - col, top);
+      if (sides > 0) slab.store(x, 0, col, n - col);
+      __syncthreads();  // The next slab reads what this one wrote, into the same shared memory.
+    }
+  });
+}
+
+}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+
+/// Without matrix units it multiplies with plain FMA, so that it is the last resort everywhere.
+template <detail::SolveOperation Op, int Warps, int Width, Scalar T>
+struct Kernel<Op, Tiled<Warps, Width>, T> : NoScratch {
+  static Verdict can_run(const SolveProblem<T>& /*problem*/, const Device& device) {
+    return detail::fits_device<detail::solve_tiled<T, Warps, Width>>(device, Slab::shared_bytes);
+  }
+
+  static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+    detail::launch_items<detail::solve_tiled<T, Warps, Width>>(
+        label<Op, Tiled<Warps, Width>>, problem,
+        {.threads = Slab::height,
+         .shared_bytes = Slab::shared_bytes,
+         .blocks_per_item = detail::ceil_div(problem.b.cols(), Slab::height)});
+  }
+
+ private:
+  using Slab = detail::Slab<T, Warps, Width>;
+};
+
+}  // namespace batchol

@@ -1,0 +1,99 @@
+// trtri as its kernels and selection see it. Its kernels serve potri too.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <cuda_runtime_api.h>
+
+#include <batchol/core/batch.hpp>
+#include <batchol/core/checks.hpp>
+#include <batchol/core/scalar.hpp>
+#include <batchol/select/families.hpp>
+#include <batchol/select/keys.hpp>
+
+namespace batchol {
+
+/// What replaces a triangle L.
+enum class Inverse {
+  of_triangle,       ///< W = L^-1.
+  of_product,        ///< The lower triangle of W^H W.
+  of_product_whole,  ///< All of W^H W.
+};
+
+/// A checked call of `trtri` or `potri`, on the lower triangle of each item of `l`. As for `potrf`, a call for the
+/// upper triangle arrives as the transposed view.
+///
+/// A kernel works W out by rows, from W L = I: it is that residual which bounds the residual of W^H W.
+template <Scalar T>
+struct InverseProblem {
+  Batch<T> l;
+  /// Becomes 0, or the 1-based index of the first diagonal entry that is zero or not finite; that item is not written,
+  /// and nor is one whose `l.order()` is -1, which becomes its `info`.
+  int* info;
+  cudaStream_t stream;
+  Inverse wanted = Inverse::of_triangle;
+  /// The scratch that a kernel should keep within, if it can.
+  std::size_t scratch_budget = 0;
+
+  __host__ __device__ constexpr std::int64_t count() const { return l.count(); }
+
+  /// The same call for `items` items, from `first` on.
+  [[nodiscard]] InverseProblem slice(std::int64_t first, std::int64_t items) const {
+    return {l.slice(first, items), info + first, stream, wanted, scratch_budget};
+  }
+};
+
+namespace detail {
+
+template <Scalar T>
+__host__ __device__ bool is_singular(T diagonal) {
+  return diagonal == T(0) || !is_finite(diagonal);
+}
+
+template <Scalar T>
+InverseProblem<T> inverse_problem(Checks check, Batch<T> l, int* info, const Options& options, Inverse wanted) {
+  check.options(options);
+  check.square("l", l);
+  check.writable("l", l);
+  return {lower_view(l, options.uplo), info, options.stream, wanted};
+}
+
+/// What the specs of `trtri` and `potri` share.
+struct InverseSpec {
+  template <Scalar T>
+  using Problem = InverseProblem<T>;
+
+  static constexpr std::array keys = {Key{.name = "n", .weight = 3}, Key{.name = "batch"}};
+  static constexpr std::array last_resort = {Tiny::name, Tiled<>::name};
+
+  template <Scalar T>
+  static constexpr Cell cell(const Problem<T>& problem) {
+    return {problem.l.rows(), problem.l.count()};
+  }
+
+  template <Scalar T>
+  static constexpr bool is_empty(const Problem<T>& problem) {
+    return BatchAccess::geometry(problem.l).empty();
+  }
+
+  template <Scalar T>
+  static constexpr std::size_t item_scratch_bytes(const Problem<T>& /*problem*/) {
+    return 0;
+  }
+};
+
+template <class Op>
+concept InverseOperation = std::derived_from<Op, InverseSpec>;
+
+}  // namespace detail
+
+/// The inverse of a triangle, as the first argument of `Kernel`, `label` and `candidates`.
+struct Trtri : detail::InverseSpec {
+  static constexpr std::string_view name = "trtri";
+};
+
+}  // namespace batchol

@@ -1,0 +1,53 @@
+// Launches a kernel over a batch of any count.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include <batchol/core/build.hpp>
+#include <batchol/core/integer.hpp>
+#include <batchol/runtime/launch.cuh>
+
+namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+
+/// How a kernel spreads over a batch. A block takes several items, or an item takes several blocks, or neither.
+struct ItemGrid {
+  int threads = 0;
+  std::size_t shared_bytes = 0;
+  int items_per_block = 1;
+  std::int64_t blocks_per_item = 1;
+};
+
+/// For a kernel that calls `for_each_in_grid` with that `count`.
+inline LaunchConfig grid_for(std::int64_t count, cudaStream_t stream) {
+  constexpr int threads = 256;
+  return {.blocks = std::min<std::int64_t>(ceil_div(count, threads), 1 << 20), .threads = threads, .stream = stream};
+}
+
+/// A problem that is made of independent items.
+template <class Problem>
+concept Sliceable = requires(const Problem& problem, std::int64_t index) {
+  { problem.count() } -> std::same_as<std::int64_t>;
+  { problem.slice(index, index) } -> std::same_as<Problem>;
+  { problem.stream } -> std::convertible_to<cudaStream_t>;
+};
+
+/// Calls `Function(problem, arguments...)`, on slices of the problem if it needs more blocks than a grid has.
+template <auto Function, Sliceable Problem, class... Arguments>
+void launch_items(Label label, const Problem& problem, const ItemGrid& grid, const Arguments&... arguments) {
+  const std::int64_t most_items =
+      std::max<std::int64_t>(std::numeric_limits<int>::max() / grid.blocks_per_item, 1) * grid.items_per_block;
+  for (std::int64_t first = 0; first < problem.count(); first += most_items) {
+    const std::int64_t count = std::min(most_items, problem.count() - first);
+    const LaunchConfig config{.blocks = ceil_div(count, grid.items_per_block) * grid.blocks_per_item,
+                              .threads = grid.threads,
+                              .shared_bytes = grid.shared_bytes,
+                              .stream = problem.stream};
+    launch<Function>(label, config, problem.slice(first, count), arguments...);
+  }
+}
+
+}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD

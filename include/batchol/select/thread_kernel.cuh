@@ -1,0 +1,16 @@
+// What the `Thread` kernels of all operations share.
+#pragma once
+
+#include <batchol/runtime/launch_items.cuh>
+#include <batchol/select/fits.cuh>
+#include <batchol/select/order_sizes.hpp>
+
+namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+
+inline constexpr int item_threads = 256;
+inline constexpr ItemGrid thread_grid = {.threads = item_threads, .items_per_block = item_threads};
+
+/// Beyond these, the widest scalar's triangle no longer fits a thread's registers.
+using ThreadOrders = OrderSizes<1, 2, 3, 4, 6, 8>;
+
+}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD

@@ -1,0 +1,21 @@
+// posv's shipped tables. Each file is batchol-tune's output, unchanged.
+#pragma once
+
+#include <array>
+
+#include <batchol/core/scalar.hpp>
+
+namespace batchol::detail {
+
+template <Scalar T>
+inline constexpr std::array posv_tables = {for_scalar<T>(
+#include <batchol/tuned/posv.f32.sm_90.table>
+    ,
+#include <batchol/tuned/posv.f64.sm_90.table>
+    ,
+#include <batchol/tuned/posv.c32.sm_90.table>
+    ,
+#include <batchol/tuned/posv.c64.sm_90.table>
+    )};
+
+}  // namespace batchol::detail

@@ -1,0 +1,21 @@
+// potri's shipped tables. Each file is batchol-tune's output, unchanged.
+#pragma once
+
+#include <array>
+
+#include <batchol/core/scalar.hpp>
+
+namespace batchol::detail {
+
+template <Scalar T>
+inline constexpr std::array potri_tables = {for_scalar<T>(
+#include <batchol/tuned/potri.f32.sm_90.table>
+    ,
+#include <batchol/tuned/potri.f64.sm_90.table>
+    ,
+#include <batchol/tuned/potri.c32.sm_90.table>
+    ,
+#include <batchol/tuned/potri.c64.sm_90.table>
+    )};
+
+}  // namespace batchol::detail

@@ -1,0 +1,21 @@
+// trsm's shipped tables. Each file is batchol-tune's output, unchanged.
+#pragma once
+
+#include <array>
+
+#include <batchol/core/scalar.hpp>
+
+namespace batchol::detail {
+
+template <Scalar T>
+inline constexpr std::array trsm_tables = {for_scalar<T>(
+#include <batchol/tuned/trsm.f32.sm_90.table>
+    ,
+#include <batchol/tuned/trsm.f64.sm_90.table>
+    ,
+#include <batchol/tuned/trsm.c32.sm_90.table>
+    ,
+#include <batchol/tuned/trsm.c64.sm_90.table>
+    )};
+
+}  // namespace batchol::detail

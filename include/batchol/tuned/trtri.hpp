@@ -1,0 +1,21 @@
+// trtri's shipped tables. Each file is batchol-tune's output, unchanged.
+#pragma once
+
+#include <array>
+
+#include <batchol/core/scalar.hpp>
+
+namespace batchol::detail {
+
+template <Scalar T>
+inline constexpr std::array trtri_tables = {for_scalar<T>(
+#include <batchol/tuned/trtri.f32.sm_90.table>
+    ,
+#include <batchol/tuned/trtri.f64.sm_90.table>
+    ,
+#include <batchol/tuned/trtri.c32.sm_90.table>
+    ,
+#include <batchol/tuned/trtri.c64.sm_90.table>
+    )};
+
+}  // namespace batchol::detail

@@ -1,0 +1,105 @@
+// potri and trtri.
+#include <map>
+#include <vector>
+
+#include "support/solve.cuh"
+
+using namespace batchol;
+using namespace batchol::test;
+
+namespace {
+
+/// Checks both inverses of the factors of `a`.
+template <Scalar T>
+void check_inverses(const Matrices<T>& a, const std::vector<Storage>& forms) {
+  const auto l = factors_of(a);
+  for (const bool triangle_only : {false, true}) {
+    for_each_inverse(triangle_only, l, forms, [&](auto, const Factored<T>& result) {
+      CHECK(result.info == std::vector<int>(a.count));
+      for (int item = 0; item < a.count; ++item) {
+        CAPTURE(item);
+        const Dense x = dense(result.l, item);
+        const double error = triangle_only ? inverse_error(dense(l, item).lower(), x.lower())
+                                           : inverse_error(dense(a, item).hermitian(), x.hermitian());
+        CHECK(error / roundoff<T> < 30);
+        int unreal = 0;
+        for (int k = 0; k < a.n; ++k) unreal += x(k, k).imag() != 0 ? 1 : 0;
+        CHECK(unreal == 0);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("the inverses pass LAPACK's test", T, ALL_SCALARS) {
+  for (const int n : on_gpu ? std::vector{0, 1, 2, 3, 5, 10, 32, 33, 50, 70} : std::vector{0, 1, 3, 10, 34}) {
+    check_inverses(items_of(lapack_batch<T>(n), definite_types),
+                   on_gpu ? both_triangles : std::vector{both_triangles[n % 2]});
+  }
+}
+
+TEST_CASE_TEMPLATE("the inverses are right on both sides of every edge", T, ALL_SCALARS) {
+  std::vector orders = {4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 137};
+  if (on_gpu) orders.insert(orders.end(), {31, 63, 96, 97, 128, 129, 191, 256, 257, 300});
+  for (const int n : orders) check_inverses(spd_batch<T>({.n = n}), {both_triangles[n % 2]});
+}
+
+TEST_CASE_TEMPLATE("the inverses take every storage form", T, ALL_SCALARS) {
+  std::vector<Storage> forms;
+  forms.reserve(odd_storages.size());
+  for (const Storages& storages : odd_storages) forms.push_back(storages.first);
+  forms[0].finite_filler = forms[1].finite_filler = true;
+  for (const int n : {3, 35}) check_inverses(spd_batch<T>({.n = n, .count = 2}), forms);
+}
+
+TEST_CASE_TEMPLATE("a small exact inverse comes out exactly", T, ALL_SCALARS) {
+  const auto l = copies_of<T>({{2}, {1, 2}});
+  for_each_inverse(false, l, both_triangles, [](auto, const auto& result) {
+    CHECK(result.l.elements == copies_of<T>({{5.0F / 16}, {-2.0F / 16, 4.0F / 16}}).elements);
+  });
+  if constexpr (ComplexScalar<T>) {
+    for_each_inverse(true, copies_of<T>({{T(0, 2)}, {1, -1}}), both_triangles, [](auto, const auto& result) {
+      CHECK(result.l.elements == copies_of<T>({{T(0, -0.5)}, {T(0, -0.5), -1}}).elements);
+    });
+  }
+}
+
+TEST_CASE_TEMPLATE("a singular or failed factor is reported and left alone, and harms no other", T, ALL_SCALARS) {
+  for (const int n : {3, 40}) {
+    auto l = factors_of(spd_batch<T>({.n = n, .count = 4}));
+    l.assign(0, Matrices<T>({.n = n}));
+    l(1, n - 1, n - 1) = 0;
+    l(2, 1, 1) = not_a_number<T>;
+    l(2, 2, 2) = 0;
+    for (const bool triangle_only : {false, true}) {
+      std::map<std::string_view, std::vector<T>> alone;
+      for_each_inverse(triangle_only, items_of(l, {3}), {{}},
+                       [&](auto choice, const auto& result) { alone[choice] = result.l.elements; });
+      for_each_inverse(triangle_only, l, {{}}, [&](auto choice, const auto& result) {
+        CHECK(result.info == std::vector{1, n, 2, 0});
+        for (int item = 0; item < 3; ++item) CHECK(same_bits(result.l[item], l[item], n));
+        CHECK(items_of(result.l, {3}).elements == alone[choice]);
+      });
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("potri can write both triangles, as an exactly Hermitian matrix", T, ALL_SCALARS) {
+  for (const int n : {7, 70}) {
+    const auto a = spd_batch<T>({.n = n});
+    const auto l = factors_of(a);
+    for (const auto choice : choices_in(potri_explain(shape_only<T>(n), nullptr))) {
+      CAPTURE(choice);
+      Stored stored(l, {.layout = n < 32 ? Layout::row_major : Layout::col_major, .padding = 1, .whole = true},
+                    choice == Host::name);
+      with_policy(choice, Uplo::lower, [&]<class Policy>(PotriOptions options) {
+        options.both_triangles = true;
+        potri<Policy>(stored.view(), stored.info(), options);
+      });
+      const Dense x = dense(stored.result().l, 0);
+      CHECK(x.elements == x.hermitian().elements);
+      CHECK(inverse_error(dense(a, 0).hermitian(), x) / roundoff<T> < 30);
+    }
+  }
+}

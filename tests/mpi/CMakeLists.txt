@@ -1,0 +1,15 @@
+if(NOT TARGET MPI::MPI_CXX)
+  batchol_add_test(mpi sh -c "echo 'skipped: MPI was not found' && exit 77")
+  return()
+endif()
+
+add_executable(batchol-test-mpi ranks.cu)
+target_include_directories(batchol-test-mpi PRIVATE ..)
+target_include_directories(batchol-test-mpi SYSTEM PRIVATE ${BATCHOL_DOCTEST_DIR})
+target_link_libraries(batchol-test-mpi PRIVATE batchol_tool_headers MPI::MPI_CXX ${CMAKE_DL_LIBS})
+
+foreach(side host gpu)
+  foreach(ranks 1 2 4)
+    batchol_add_mpi_test(mpi.${side}.${ranks} ${ranks} batchol-test-mpi ${side})
+  endforeach()
+endforeach()

@@ -1,0 +1,18 @@
+// The names that the docs' code takes for granted.
+#pragma once
+
+#include <iostream>
+#include <vector>
+
+#include <cuda/std/mdspan>
+
+#include <batchol/batchol.cuh>
+
+#include "common/kernels.cuh"
+
+extern int n, nrhs, batch, nx, ny, nz;
+extern int *d_info, *h_info, *d_orders, *d_lds;
+extern double *d_a, *d_b, *d_out, **d_pointers, **d_b_pointers;
+extern batchol::Summary* d_summary;
+extern batchol::Batch<double> a, b, l, x, host_view;
+extern cudaStream_t stream;

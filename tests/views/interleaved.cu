@@ -1,0 +1,62 @@
+// Interleaved batches, for every operation.
+#include <vector>
+
+#include <batchol/batchol.cuh>
+
+#include "support/solve.cuh"
+
+using namespace batchol;
+using namespace batchol::test;
+
+TEST_CASE_TEMPLATE("interleaved batches are right at every order", T, ALL_SCALARS) {
+  for (const int n :
+       on_gpu ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 9, 20, 33, 70, 150} : std::vector{1, 3, 6, 8, 9, 34}) {
+    const Storage storage = {
+        .uplo = n % 2 == 0 ? Uplo::lower : Uplo::upper, .gap = n % 3, .finite_filler = n % 4 == 0, .interleaved = true};
+    const auto a = spd_batch<T>({.n = n, .count = n == 3 ? 131 : 2});
+    const auto b = noise_batch<T>({.n = n, .count = a.count, .cols = 2});
+    const std::vector<Storages> forms = {{storage, {.gap = 1, .interleaved = true}}};
+    Stored shape(a, storage);
+
+    for (const auto choice : choices_in(potrf_explain(shape.view(), nullptr))) {
+      CAPTURE(choice);
+      if (n != 3 || on_gpu || choice == Thread::name) check_factors(a, factor(a, choice, storage));
+    }
+    for_each_posv(a, b, forms, [&](auto, const auto& factored, const auto& x) {
+      check_factors(a, factored);
+      check_solutions(a, x, b);
+    });
+    if (n == 3) continue;
+    for_each_potrs(factors_of(a), b, forms, [&](auto, const auto& x) { check_solutions(a, x, b); });
+    for_each_inverse(false, factors_of(a), {storage}, [&](auto, const Factored<T>& result) {
+      CHECK(inverse_error(dense(a, 1).hermitian(), dense(result.l, 1).hermitian()) / roundoff<T> < 30);
+    });
+  }
+}
+
+TEST_CASE("potrf goes between interleaved and plain storage") {
+  const tools::DeviceArray<float> mingled(std::vector<float>{4, 16, 2, 4, -1, -1, 5, 2});
+  const tools::DeviceArray<float> plain(8);
+  const tools::DeviceArray<int> info(2);
+  const Shape shape = {.rows = 2, .cols = 2, .count = 2};
+  potrf(interleaved(mingled, shape), row_major(plain, shape), info, {.zero_other = true});
+  CHECK(plain.download() == std::vector<float>{2, 0, 1, 2, 4, 0, 1, 1});
+  potrf(row_major(plain, shape).slice(1, 1), interleaved(mingled, shape).slice(0, 1), info,
+        {.uplo = Uplo::upper, .zero_other = true});
+  CHECK(mingled.download() == std::vector<float>{2, 16, 0, 4, 0, -1, 1, 2});
+}
+
+TEST_CASE("an interleaved shape is checked, and its slices may be used side by side") {
+  const tools::DeviceArray<float> memory(std::vector<float>{4, 9, 8, 27});
+  const tools::DeviceArray<int> info(2);
+  check_rejected("stride is 1; expected at least the count, 2",
+                 [&] { return interleaved(memory, {.rows = 1, .cols = 1, .count = 2, .stride = 1}); });
+  check_rejected("an interleaved batch takes none",
+                 [&] { return interleaved(memory, {.rows = 1, .cols = 1, .count = 2, .ld = 1}); });
+  check_rejected("overflow", [&] { return interleaved(memory, {.rows = 1 << 30, .cols = 1 << 30, .count = 64}); });
+  const auto all = interleaved(memory, {.rows = 1, .cols = 1, .count = 4});
+  check_rejected("overlaps a", [&] { posv(all.slice(0, 2), all.slice(1, 2), info); });
+  posv(all.slice(0, 2), all.slice(2, 2), info);
+  CHECK(memory.download()[2] == 2);
+  CHECK(memory.download()[3] == doctest::Approx(3));
+}
