@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
-#include <batchol/core/batch.hpp>
+#include <batchol/core/scalar.hpp>
 #include <batchol/core/text.hpp>
 #include <batchol/runtime/current_device.hpp>
 
@@ -35,14 +36,17 @@ class Magma {
     if (status != 0) throw std::runtime_error(detail::concat("MAGMA's potrf_batched returned ", status));
   }
 
-  /// The same for the `items` of `a`, with their orders and `ld`s. This is the form of `potrf_vbatched` that is told
-  /// the largest order, as batchol is, and checks nothing.
+  /// The same for packed items of mixed `orders`, which has one entry to spare. Given the `largest` order, it calls the
+  /// form of `potrf_vbatched` that neither looks for that nor checks its arguments.
   template <Scalar T>
-  void potrf_mixed(const Batch<T>& a, const tools::DeviceArray<T*>& items, int* info) const {
-    static auto* const routine = library_.function<int(int, const int*, T**, const int*, int*, int, int, void*)>(
-        detail::concat("magma_", letter<T>, "potrf_vbatched_max_nocheck"));
-    const int status = routine(lower, a.orders(), items.get(), a.lds(), info, static_cast<int>(a.count()),
-                               static_cast<int>(a.rows()), queue_);
+  void potrf_mixed(int* orders, const tools::DeviceArray<T*>& items, int* info, std::optional<int> largest) const {
+    const std::string name = detail::concat("magma_", letter<T>, "potrf_vbatched");
+    static auto* const plain = library_.function<int(int, int*, T**, int*, int*, int, void*)>(name);
+    static auto* const told =
+        library_.function<int(int, int*, T**, int*, int*, int, int, void*)>(name + "_max_nocheck");
+    const auto count = static_cast<int>(items.size());
+    const int status = largest ? told(lower, orders, items.get(), orders, info, count, *largest, queue_)
+                               : plain(lower, orders, items.get(), orders, info, count, queue_);
     if (status != 0) throw std::runtime_error(detail::concat("MAGMA's potrf_vbatched returned ", status));
   }
 

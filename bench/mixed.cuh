@@ -96,10 +96,13 @@ void compare_mixed(const Timer& timer, const std::optional<Magma>& magma, std::v
     const MixedWorkload<T> workload(orders);
     record("potrf mixed", workload, "one size with the same flops",
            equal(std::llround(std::cbrt(cubes / count)), count));
-    if (magma && RealScalar<T>) {
-      record("potrf mixed", workload, "MAGMA potrf_vbatched", timer.time_on("MAGMA", workload, [&] {
-        magma->potrf_mixed(workload.matrices(), workload.items(), workload.info());
-      }));
+    if (!magma || ComplexScalar<T>) continue;
+    orders.push_back(0);
+    const tools::DeviceArray<int> their_orders(orders);
+    for (const std::optional<int> told : {std::optional<int>(), std::optional(largest)}) {
+      record("potrf mixed", workload, told ? "its max_nocheck form" : "MAGMA potrf_vbatched",
+             timer.time_on("MAGMA", workload,
+                           [&] { magma->potrf_mixed(their_orders.get(), workload.items(), workload.info(), told); }));
     }
   }
 

@@ -8,6 +8,7 @@
 
 #include "common/files.hpp"
 #include "support/testing.hpp"
+#include "tune/print_table.hpp"
 
 using namespace batchol;
 using namespace batchol::detail;

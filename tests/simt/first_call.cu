@@ -12,6 +12,7 @@
 #include "gpus.hpp"
 #include "support/factor.cuh"
 #include "support/standard_error.hpp"
+#include "tune/print_table.hpp"
 
 using namespace batchol;
 using namespace batchol::test;

@@ -123,7 +123,7 @@ template <Scalar T, class Test>
 void for_each_potrs(const Matrices<T>& l, const Matrices<T>& b, const std::vector<Storages>& forms, Test test) {
   for_each_result(
       l, b, forms, [](auto... arguments) { return potrs_explain(arguments...); },
-      []<class Policy>(Batch<T> factors, Batch<T> sides, int*, const Options& options) {
+      [&]<class Policy>(Batch<T> factors, Batch<T> sides, int*, const Options& options) {
         potrs<Policy>(factors, sides, options);
       },
       [&](auto choice, auto, Stored<T>& factors, const Matrices<T>& x) {
@@ -138,7 +138,7 @@ void for_each_posv(const Matrices<T>& a, const Matrices<T>& b, const std::vector
   for_each_result(
       a, b, forms,
       [](auto matrices, auto sides, auto options) { return posv_explain(matrices, sides, nullptr, options); },
-      []<class Policy>(auto... arguments) { posv<Policy>(arguments...); },
+      [&]<class Policy>(auto... arguments) { posv<Policy>(arguments...); },
       [&](auto choice, auto, Stored<T>& factors, const Matrices<T>& x) { test(choice, factors.result(), x); });
 }
 

@@ -13,8 +13,12 @@
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
 
+/// The larger orders take so many registers that whole blocks of the usual size would leave a third of them unused.
+template <int Order>
+inline constexpr int posv_threads = Order <= 4 ? item_threads : item_threads / 2;
+
 template <Scalar T, int Order>
-__global__ void __launch_bounds__(item_threads) posv_thread(FusedProblem<T> problem) {
+__global__ void __launch_bounds__(posv_threads<Order>) posv_thread(FusedProblem<T> problem) {
   const GroupItem<1> place(problem.count());
   if (!place.present) return;
   const auto [a, sides, n] = problem.item(place.item);
@@ -47,8 +51,9 @@ struct Kernel<Posv, Thread, T> : NoScratch {
 
   static void launch(const PosvProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     detail::ThreadOrders::with_least(problem.factor.l.rows(), [&]<int Order>() {
-      detail::launch_items<detail::posv_thread<T, Order>>(label<Posv, Thread>, detail::FusedProblem(problem),
-                                                          detail::thread_grid);
+      detail::launch_items<detail::posv_thread<T, Order>>(
+          label<Posv, Thread>, detail::FusedProblem(problem),
+          {.threads = detail::posv_threads<Order>, .items_per_block = detail::posv_threads<Order>});
     });
   }
 };

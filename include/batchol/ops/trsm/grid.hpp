@@ -11,7 +11,7 @@
 
 namespace batchol::detail {
 
-/// The largest batch that is tuned. It fills a GPU, and leaves even the least suited kernel done in milliseconds.
+/// The largest batch that is tuned, as a rule. It leaves even the least suited kernel done in milliseconds.
 constexpr std::int64_t largest_solve_batch(std::int64_t n, std::int64_t nrhs, std::size_t scalar_bytes) {
   const auto column_bytes = static_cast<std::int64_t>(scalar_bytes) * n;
   return std::min((std::int64_t{1} << 29) / column_bytes / (n + nrhs),
@@ -30,6 +30,8 @@ inline std::vector<Cell> solve_tuning_grid(std::size_t scalar_bytes, std::initia
           cells.push_back({1, n, nrhs, std::min(batch, largest)});  // interleaved
         if (batch >= largest) break;
       }
+      // With few right-hand sides an item may be a single warp, and it takes more items to fill a GPU.
+      if (nrhs >= 8 && nrhs <= 64 && largest < 1024) cells.push_back({0, n, nrhs, 1024});
     }
   }
   return cells;
