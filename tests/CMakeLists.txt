@@ -37,7 +37,7 @@ set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
 batchol_add_test(programs.compile_errors ${programs}/compile_errors.sh ${CMAKE_CUDA_COMPILER})
 batchol_add_test(programs.real_matrices ${programs}/real_matrices.sh $<TARGET_FILE:batchol-quickstart>)
 batchol_add_test(programs.command_lines ${programs}/command_lines.sh $<TARGET_FILE:batchol-quickstart>
-                 $<TARGET_FILE:batchol-tune> $<TARGET_FILE:batchol-bench>)
+                 $<TARGET_FILE:batchol-tune> $<TARGET_FILE:batchol-bench> $<TARGET_FILE:batchol-compare>)
 batchol_add_test(programs.doc_code ${programs}/doc_code.sh ${CMAKE_CUDA_COMPILER})
 foreach(route find_package FetchContent add_subdirectory nvcc)
   batchol_add_test(consumer.${route} ${programs}/consumer.sh ${CMAKE_COMMAND} ${CMAKE_CUDA_COMPILER} ${route})

@@ -5,7 +5,7 @@
 
 double solve(const double* factor);
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): which fails the test
   double a[] = {4, 2, 0, 5};
   int info = -1;
   batchol::potrf<batchol::Host>(batchol::col_major(a, {.rows = 2, .cols = 2, .count = 1}), &info);

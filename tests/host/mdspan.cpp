@@ -34,6 +34,7 @@ void check_view(const Span& span) {
   REQUIRE(batch.count() == span.extent(0) * span.extent(1));
   REQUIRE((batch.rows() == span.extent(2) && batch.cols() == span.extent(3)));
   std::vector<std::pair<int, int>> places;
+  places.reserve(batch.count());
   for (int e = 0; e < batch.count(); ++e) places.emplace_back(e % span.extent(0), e / span.extent(0));
   std::ranges::sort(places, {}, [&](auto place) { return &span(place.first, place.second, 0, 0); });
   int misplaced = 0;

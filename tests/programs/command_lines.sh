@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # The programs, run as a user would run them.
-# usage: command_lines.sh QUICKSTART TUNE BENCH
+# usage: command_lines.sh QUICKSTART TUNE BENCH COMPARE
 set -euo pipefail
-quickstart=$1 tune=$2 bench=$3
+quickstart=$1 tune=$2 bench=$3 compare=$4
 tables=$(dirname "$0")/../../include/batchol/tuned
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -33,8 +33,13 @@ expect 2 'valid.*stale' "$tune" check "$work/potrf.f32.sm_90.table"
 expect 1 'potrf.f64.sm_90.table:20: the table is cut short' "$tune" check "$work/potrf.f64.sm_90.table"
 expect 0 'shipped potrf.f64.sm_90.table, row uplo = upper, n = 64, batch = 128' \
   env CUDA_VISIBLE_DEVICES= "$tune" explain --scalar f64 n=64,batch=128
+expect 0 'shipped potrs.f32.sm_90.table, row storage = plain, n = 64, nrhs = 4, batch = 128' \
+  env CUDA_VISIBLE_DEVICES= "$tune" explain --op potrs --scalar f32 n=64,nrhs=4,batch=128
+expect 1 'expected one of potrf,trsm' "$tune" explain --op getrf n=64,batch=128
 expect 1 'has no value for batch' "$tune" explain n=64
 expect 1 'needs a GPU' env CUDA_VISIBLE_DEVICES= "$tune" tune --out "$work/new"
 expect 1 'needs a GPU' env CUDA_VISIBLE_DEVICES= "$bench"
 expect 1 'unknown option --size' "$bench" --size 3
+expect 1 'needs a GPU' env CUDA_VISIBLE_DEVICES= "$compare"
+expect 1 'expected some of solves,' "$compare" --set solve
 [[ ! -e $work/new ]]
