@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "gpus.hpp"
-#include "support/factor.cuh"
+#include "support/solve.cuh"
 
 using namespace batchol;
 using namespace batchol::test;
@@ -35,6 +35,23 @@ TEST_CASE_TEMPLATE("a GPU with less shared memory gets a kernel that it can run"
     }
     CHECK(potrf_explain(shape_only<T>(100'000), nullptr).choice.starts_with("blocked"));
   }
+}
+
+TEST_CASE_TEMPLATE("so it does for the solves and the inverses", T, ALL_SCALARS) {
+  const ScopedVariable quiet("BATCHOL_QUIET", "1");
+  const OnGpu gpu(simt::turing);
+  for (const int n : {32, 70}) {
+    const auto a = spd_batch<T>({.n = n});
+    const auto b = noise_batch<T>({.n = n, .cols = 2});
+    for_each_posv(a, b, {Storages{}}, [&](auto, const auto&, const auto& x) { check_solutions(a, x, b); });
+    for_each_potrs(factors_of(a), b, {Storages{}}, [&](auto, const auto& x) { check_solutions(a, x, b); });
+    for_each_inverse(false, factors_of(a), {Storage{}}, [&](auto, const auto& result) {
+      CHECK(inverse_error(dense(a, 0).hermitian(), dense(result.l, 0).hermitian()) / roundoff<T> < 30);
+    });
+  }
+  const auto huge = shape_only<T>(100'000);
+  CHECK(potrs_explain(huge, huge).choice.starts_with("tiled"));
+  CHECK(potri_explain(huge, nullptr).choice.starts_with("tiled"));
 }
 
 TEST_CASE_TEMPLATE("the matrix units need both a GPU that has them and code that uses them", T, ALL_SCALARS) {
