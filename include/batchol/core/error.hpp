@@ -1,6 +1,7 @@
 // What the library throws.
 #pragma once
 
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -23,10 +24,15 @@ class CudaError : public std::runtime_error {
 
 namespace detail {
 
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_misuse(std::string_view call,
+                                                                std::initializer_list<Piece> pieces) {
+  throw std::invalid_argument(concat("batchol::", call, ": ", join(pieces)));
+}
+
 /// Throws `std::invalid_argument` with the message `batchol::<call>: <pieces>`.
 template <class... Pieces>
-[[noreturn, gnu::cold, gnu::noinline]] void reject(std::string_view call, const Pieces&... pieces) {
-  throw std::invalid_argument(concat("batchol::", call, ": ", pieces...));
+[[noreturn]] void reject(std::string_view call, const Pieces&... pieces) {
+  throw_misuse(call, {Piece(pieces)...});
 }
 
 }  // namespace detail

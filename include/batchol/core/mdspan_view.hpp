@@ -39,10 +39,11 @@ struct SpanAxis {
 template <Lazy = lazily>
 constexpr std::uint16_t numbering_of(std::span<const SpanAxis> axes) {
   if (axes.size() < 2) return 0;
-  if (std::ranges::is_sorted(axes, std::ranges::greater(), &SpanAxis::index)) return 1;
+  if (std::is_sorted(axes.begin(), axes.end(), [](SpanAxis a, SpanAxis b) { return a.index > b.index; })) return 1;
   std::uint64_t hash = 0;
   for (const SpanAxis& axis : axes) {
-    const auto place = std::ranges::count_if(axes, [&](const SpanAxis& other) { return other.index < axis.index; });
+    const auto place =
+        std::count_if(axes.begin(), axes.end(), [&](SpanAxis other) { return other.index < axis.index; });
     hash = ((hash + place) * 0x9E3779B97F4A7C15ULL + axis.extent) * 0x9E3779B97F4A7C15ULL;
   }
   return std::max<std::uint16_t>(hash >> 48, 2);
@@ -51,10 +52,13 @@ constexpr std::uint16_t numbering_of(std::span<const SpanAxis> axes) {
 /// Folds the leading axes into `count`, `stride` and `numbering`.
 template <Lazy L = lazily>
 void collapse(std::span<SpanAxis> leading, Geometry& g) {
-  if (std::ranges::count(leading, 0, &SpanAxis::extent) > 0) g.count = 0;
-  const auto unit = std::ranges::remove(leading, 1, &SpanAxis::extent);
-  const std::span axes = leading.first(g.count == 0 ? 0 : leading.size() - unit.size());
-  std::ranges::sort(axes, {}, &SpanAxis::stride);
+  std::size_t kept = 0;
+  for (const SpanAxis axis : leading) {
+    if (axis.extent == 0) g.count = 0;
+    if (axis.extent > 1) leading[kept++] = axis;
+  }
+  const std::span<SpanAxis> axes = leading.first(g.count == 0 ? 0 : kept);
+  std::sort(axes.begin(), axes.end(), [](SpanAxis a, SpanAxis b) { return a.stride < b.stride; });
   if (!axes.empty()) g.stride = axes[0].stride;
   for (const SpanAxis& axis : axes) {
     constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();

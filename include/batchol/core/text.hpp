@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstddef>
+#include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -18,12 +21,17 @@ constexpr char to_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char
 
 inline std::string lowercase(std::string_view text) {
   std::string result(text);
-  std::ranges::transform(result, result.begin(), to_lower);
+  for (char& c : result) c = to_lower(c);
   return result;
 }
 
 constexpr bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, to_lower, to_lower);
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](char x, char y) { return to_lower(x) == to_lower(y); });
+}
+
+/// The place of `word` among `words`, or their number if it is none of them.
+constexpr std::size_t index_in(std::span<const std::string_view> words, std::string_view word) {
+  return static_cast<std::size_t>(std::find(words.begin(), words.end(), word) - words.begin());
 }
 
 constexpr std::string_view trim(std::string_view text) {
@@ -69,25 +77,43 @@ std::optional<Number> parse_number(std::string_view text) {
   return value;
 }
 
-[[gnu::noinline]] inline void append(std::string& text, std::string_view piece) { text += piece; }
+/// A string, which must outlive it, or a number. Messages are lists of these, so that one function puts them all
+/// together: a function for each list of types takes a second to compile.
+class Piece {
+ public:
+  Piece(std::string_view text) : text_(text) {}
 
-template <class Number>
-  requires std::is_arithmetic_v<Number>
-[[gnu::noinline]] void append(std::string& text, Number value) {
-  std::array<char, 32> digits{};
-  text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
-}
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  [[gnu::noinline]] Piece(Number value) {
+    char* const first = digits_.data();
+    digit_count_ = std::to_chars(first, first + digits_.size(), value).ptr - first;
+  }
 
-/// Strings and numbers, one after another. No hot path makes text, and inlining its parts takes seconds to compile.
-template <class... Pieces>
-[[gnu::cold]] std::string concat(const Pieces&... pieces) {
+  [[nodiscard]] std::string_view text() const {
+    return digit_count_ > 0 ? std::string_view(digits_.data(), digit_count_) : text_;
+  }
+
+ private:
+  std::string_view text_;
+  std::array<char, 32> digits_ = {};
+  std::size_t digit_count_ = 0;
+};
+
+[[gnu::cold, gnu::noinline]] inline std::string join(std::initializer_list<Piece> pieces) {
   std::string text;
-  (append(text, pieces), ...);
+  for (const Piece& piece : pieces) text += piece.text();
   return text;
 }
 
+/// Strings and numbers, one after another.
+template <class... Pieces>
+std::string concat(const Pieces&... pieces) {
+  return join({Piece(pieces)...});
+}
+
 /// Adds an entry to a comma-separated list.
-inline void append_listed(std::string& list, std::string_view entry) {
+[[gnu::cold]] inline void append_listed(std::string& list, std::string_view entry) {
   if (!list.empty()) list += ", ";
   list += entry;
 }

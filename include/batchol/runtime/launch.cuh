@@ -6,6 +6,7 @@
 
 #include <cuda_runtime.h>
 
+#include <batchol/arch/early_launch.cuh>
 #include <batchol/core/build.hpp>
 #include <batchol/core/device.hpp>
 #include <batchol/core/launch_config.hpp>
@@ -47,10 +48,28 @@ KernelFacts kernel_facts(const Device& device) {
   return kernel_facts(reinterpret_cast<const void*>(Function), known, device);
 }
 
-/// All of a launch that is the same for every kernel, and so need not be compiled for each. It holds the range.
+/// A kernel, with a type that tells only its parameters. What launches it is then compiled once for all such kernels.
+template <class... Parameters>
+struct KernelHandle {
+  void (*function)(Parameters...);
+  KernelFacts (*facts)(const Device&);
+};
+
+template <auto Function>
+constexpr auto handle_of() {
+  return []<class... Parameters>(void (*function)(Parameters...)) {
+    return KernelHandle<Parameters...>{function, kernel_facts<Function>};
+  }(Function);
+}
+
+/// When a kernel may start. An `early` one starts while the launch before it still runs, if its code is for sm_90 or
+/// newer, and must call `arch::await_previous_launch` before it touches what that launch does.
+enum class Start { in_turn, early };
+
+/// All of a launch that is the same for every kernel. It holds the range.
 class LaunchScope {
  public:
-  [[gnu::noinline]] LaunchScope(Label label, const LaunchConfig& config, const void* kernel,
+  [[gnu::noinline]] LaunchScope(Label label, const LaunchConfig& config, Start start, const void* kernel,
                                 KernelFacts (*facts)(const Device&))
       : label_(label), range_(label) {
     if (config.blocks > std::numeric_limits<int>::max()) check(cudaErrorInvalidConfiguration);
@@ -61,6 +80,14 @@ class LaunchScope {
       const auto most = static_cast<int>(facts(current_device()).shared_bytes);
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
     }
+    constexpr bool graphs_take_early_launches = CUDART_VERSION >= 12030;
+    if (graphs_take_early_launches && start == Start::early &&
+        facts(current_device()).arch >= arch::first_with_early_launches) {
+      early_.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      early_.val.programmaticStreamSerializationAllowed = 1;
+      config_.attrs = &early_;
+      config_.numAttrs = 1;
+    }
 
     config_.gridDim = dim3(static_cast<unsigned>(config.blocks));
     config_.blockDim = dim3(static_cast<unsigned>(config.threads));
@@ -69,13 +96,21 @@ class LaunchScope {
   }
 
   [[nodiscard]] const cudaLaunchConfig_t* config() const { return &config_; }
-  [[gnu::noinline]] void check(cudaError_t status) const { check_cuda(status, label_.text()); }
+  void check(cudaError_t status) const { check_cuda(status, label_.text()); }
 
  private:
   Label label_;
   ProfilerRange range_;
+  cudaLaunchAttribute early_{};
   cudaLaunchConfig_t config_{};
 };
+
+template <class... Parameters, class... Arguments>
+void launch_kernel(KernelHandle<Parameters...> kernel, Label label, const LaunchConfig& config, Start start,
+                   const Arguments&... arguments) {
+  const LaunchScope scope(label, config, start, reinterpret_cast<const void*>(kernel.function), kernel.facts);
+  scope.check(cudaLaunchKernelEx(scope.config(), kernel.function, arguments...));
+}
 
 }  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
 
@@ -84,9 +119,7 @@ namespace batchol::inline BATCHOL_DETAIL_BUILD {
 /// Launches the kernel `Function` inside a profiler range named `label`. Throws `CudaError` if the launch fails.
 template <auto Function, class... Arguments>
 void launch(Label label, const LaunchConfig& config, const Arguments&... arguments) {
-  const detail::LaunchScope scope(label, config, reinterpret_cast<const void*>(Function),
-                                  detail::kernel_facts<Function>);
-  scope.check(cudaLaunchKernelEx(scope.config(), Function, arguments...));
+  detail::launch_kernel(detail::handle_of<Function>(), label, config, detail::Start::in_turn, arguments...);
 }
 
 }  // namespace batchol::inline BATCHOL_DETAIL_BUILD

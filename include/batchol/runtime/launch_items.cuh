@@ -19,6 +19,7 @@ struct ItemGrid {
   std::size_t shared_bytes = 0;
   int items_per_block = 1;
   std::int64_t blocks_per_item = 1;
+  Start start = Start::in_turn;
 };
 
 /// For a kernel that calls `for_each_in_grid` with that `count`.
@@ -35,9 +36,9 @@ concept Sliceable = requires(const Problem& problem, std::int64_t index) {
   { problem.stream } -> std::convertible_to<cudaStream_t>;
 };
 
-/// Calls `Function(problem, arguments...)`, on slices of the problem if it needs more blocks than a grid has.
-template <auto Function, Sliceable Problem, class... Arguments>
-void launch_items(Label label, const Problem& problem, const ItemGrid& grid, const Arguments&... arguments) {
+template <class... Parameters, Sliceable Problem, class... Arguments>
+[[gnu::noinline]] void launch_slices(KernelHandle<Parameters...> kernel, Label label, const Problem& problem,
+                                     const ItemGrid& grid, const Arguments&... arguments) {
   const std::int64_t most_items =
       std::max<std::int64_t>(std::numeric_limits<int>::max() / grid.blocks_per_item, 1) * grid.items_per_block;
   for (std::int64_t first = 0; first < problem.count(); first += most_items) {
@@ -46,8 +47,14 @@ void launch_items(Label label, const Problem& problem, const ItemGrid& grid, con
                               .threads = grid.threads,
                               .shared_bytes = grid.shared_bytes,
                               .stream = problem.stream};
-    launch<Function>(label, config, problem.slice(first, count), arguments...);
+    launch_kernel(kernel, label, config, grid.start, problem.slice(first, count), arguments...);
   }
+}
+
+/// Calls `Function(problem, arguments...)`, on slices of the problem if it needs more blocks than a grid has.
+template <auto Function, Sliceable Problem, class... Arguments>
+void launch_items(Label label, const Problem& problem, const ItemGrid& grid, const Arguments&... arguments) {
+  launch_slices(handle_of<Function>(), label, problem, grid, arguments...);
 }
 
 }  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD

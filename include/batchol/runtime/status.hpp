@@ -9,11 +9,14 @@
 
 namespace batchol::detail {
 
-inline void check_cuda(cudaError_t status, std::string_view doing) {
-  if (status == cudaSuccess) return;
+[[noreturn, gnu::cold, gnu::noinline]] inline void throw_failure(cudaError_t status, std::string_view doing) {
   cudaGetLastError();  // The exception reports it; the caller's next check should not find it again.
   throw CudaError(concat("batchol: ", doing, " failed: ", cudaGetErrorName(status), ": ", cudaGetErrorString(status)),
                   status);
+}
+
+inline void check_cuda(cudaError_t status, std::string_view doing) {
+  if (status != cudaSuccess) throw_failure(status, doing);
 }
 
 }  // namespace batchol::detail

@@ -89,7 +89,7 @@ class Call {
   void run_unless(StandIn stands_in) const {
     if (Op::is_empty(problem_)) return check_pin_is_known();
     const Decision decision = decide();
-    if (switched_on("BATCHOL_TRACE")) std::fprintf(stderr, "batchol::%s\n", decision.explain().summary().c_str());
+    if (switched_on("BATCHOL_TRACE")) std::fprintf(stderr, "batchol::%s\n", decision.outline().summary().c_str());
     if (stands_in(decision.choice())) return;
 
     const std::size_t bytes = decision.scratch_bytes();
@@ -106,6 +106,9 @@ class Call {
       decision.launch({scratch.data(), bytes});
     }
   }
+
+  /// The spelling of what `run` would launch, for a problem that is not empty.
+  [[nodiscard]] std::string_view choice() const { return decide().choice(); }
 
   [[nodiscard]] std::size_t scratch_bytes() const {
     if (!Op::is_empty(problem_)) return decide().scratch_bytes();

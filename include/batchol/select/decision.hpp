@@ -59,9 +59,9 @@ class Decision {
         request_(request),
         match_(menu.tables.find(device.arch, request.cell)) {
     std::optional<Option> leanest;
-    in_order([&](std::size_t index, std::optional<double> /*microseconds*/) {
+    in_order([&](std::size_t index, std::optional<double> microseconds) {
       if (!request.pin.admits(spelling_of(index)) || !can_run(index)) return false;
-      const Option option{index, scratch_of(index)};
+      const Option option{index, scratch_of(index), microseconds.has_value()};
       if (!leanest || option.scratch_bytes < leanest->scratch_bytes) leanest = option;
       return option.scratch_bytes <= allowed_bytes();
     });
@@ -81,12 +81,17 @@ class Decision {
     menu_.candidates[chosen_.index].launch(problem_, device_, scratch);
   }
 
+  /// Without the candidates, which a trace does not print.
+  [[nodiscard, gnu::cold]] Explanation outline() const {
+    return {.problem = concat(operation(), " ", menu_.catalog.scalar, ", ", cell_text(request_.cell)),
+            .choice = choice(),
+            .reason = reason(),
+            .scratch_bytes = chosen_.scratch_bytes,
+            .candidates = {}};
+  }
+
   [[nodiscard]] Explanation explain() const {
-    Explanation explanation{.problem = concat(operation(), " ", menu_.catalog.scalar, ", ", cell_text(request_.cell)),
-                            .choice = spelling_of(chosen_.index),
-                            .reason = reason(),
-                            .scratch_bytes = chosen_.scratch_bytes,
-                            .candidates = {}};
+    Explanation explanation = outline();
     in_order([&](std::size_t index, std::optional<double> microseconds) {
       explanation.candidates.push_back({spelling_of(index), microseconds, obstacle(index)});
       return false;
@@ -98,6 +103,8 @@ class Decision {
   struct Option {
     std::size_t index = 0;
     std::size_t scratch_bytes = 0;
+    /// Whether the table's row has it.
+    bool ranked = false;
   };
 
   /// Visits each candidate once, until `visit` returns true: the table's row, the last resort, then the rest.
@@ -152,13 +159,12 @@ class Decision {
     const Pin& pin = request_.pin;
     if (!pin.admits_all()) {
       text = concat("pinned by ", pin.origin(), " \"", pin.text(), "\"");
-      if (std::ranges::count_if(menu_.catalog.spellings, [&](auto s) { return pin.admits(s); }) == 1) return text;
+      int admitted = 0;
+      for (const std::string_view spelling : menu_.catalog.spellings) admitted += pin.admits(spelling) ? 1 : 0;
+      if (admitted == 1) return text;
       text += ", then ";
     }
-    using Entry = TableIndex::Entry;
-    if (match_.row == nullptr || std::ranges::count(match_.row->ranking, chosen_.index, &Entry::candidate) == 0) {
-      return text + "last resort";
-    }
+    if (!chosen_.ranked) return text + "last resort";
     return concat(text, borrowed() ? "borrowed from " : "", match_.table->file(), ", row ",
                   cell_text(match_.row->cell));
   }

@@ -3,13 +3,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdio>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <vector>
+
+#include <dirent.h>
 
 #include <batchol/core/error.hpp>
 #include <batchol/core/text.hpp>
@@ -19,6 +21,8 @@
 
 namespace batchol::detail {
 
+inline std::string last_error() { return std::generic_category().message(errno); }
+
 /// `potrf.f32.sm_90.table`
 inline std::string table_file_name(std::string_view operation, std::string_view scalar, int arch) {
   return concat(operation, ".", scalar, ".sm_", arch, ".table");
@@ -27,13 +31,12 @@ inline std::string table_file_name(std::string_view operation, std::string_view 
 template <Lazy L = lazily>
 Table read_table_file(const std::string& path, Keys keys) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) reject("table", path, " cannot be opened: ", std::generic_category().message(errno));
+  if (!file) reject("table", path, " cannot be opened: ", last_error());
   std::string text;
   std::array<char, 4096> block{};
   while (text.size() <= max_table_bytes && std::feof(file.get()) == 0) {
     text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
-    if (std::ferror(file.get()) != 0)
-      reject("table", path, " cannot be read: ", std::generic_category().message(errno));
+    if (std::ferror(file.get()) != 0) reject("table", path, " cannot be read: ", last_error());
   }
   return parse_table<L>(text, path, keys);
 }
@@ -42,17 +45,19 @@ Table read_table_file(const std::string& path, Keys keys) {
 template <Lazy = lazily>
 std::vector<std::string> list_table_files(std::string_view folder, std::string_view operation,
                                           std::string_view scalar) {
-  std::error_code error;
-  const std::filesystem::directory_iterator entries(folder, error);
-  if (error) reject(operation, "BATCHOL_TABLE_DIR is \"", folder, "\"; expected a folder of tables: ", error.message());
+  // <filesystem> would add a second to the compilation of every source file.
+  const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(std::string(folder).c_str()), closedir);
+  if (!entries) {
+    reject(operation, "BATCHOL_TABLE_DIR is \"", folder, "\"; expected a folder of tables: ", last_error());
+  }
   std::vector<std::string> paths;
-  for (const auto& entry : entries) {
-    const std::string name = lowercase(entry.path().filename().string());
+  while (const dirent* entry = readdir(entries.get())) {
+    const std::string name = lowercase(entry->d_name);
     if (name.starts_with(concat(operation, ".", scalar, ".")) && name.ends_with(".table")) {
-      paths.push_back(entry.path().string());
+      paths.push_back(concat(folder, folder.ends_with('/') ? "" : "/", entry->d_name));
     }
   }
-  std::ranges::sort(paths);
+  std::sort(paths.begin(), paths.end());
   return paths;
 }
 

@@ -40,8 +40,7 @@ class TableIndex {
       add_to_tree(cell);
       Row& row = rows_.emplace_back(Row{cell, {}});
       for (const Timing& timing : ranking) {
-        const auto candidate =
-            static_cast<std::size_t>(std::ranges::find(spellings, timing.choice) - spellings.begin());
+        const std::size_t candidate = index_in(spellings, timing.choice);
         if (candidate < spellings.size()) row.ranking.push_back({candidate, timing.microseconds});
       }
     }
@@ -81,7 +80,8 @@ class TableIndex {
   /// Cells come in order, each just before its row is added.
   template <Lazy = lazily>
   void add_to_tree(const Cell& cell) {
-    std::size_t k = rows_.empty() ? 0 : std::ranges::mismatch(cell, rows_.back().cell).in1 - cell.begin();
+    std::size_t k = 0;
+    while (!rows_.empty() && cell[k] == rows_.back().cell[k]) ++k;
     if (k > 0) ++levels_[k - 1].back().count;
     for (; k < keys_.size(); ++k) {
       levels_[k].push_back({position_of(k, cell[k]), k + 1 < keys_.size() ? levels_[k + 1].size() : rows_.size(), 1});
@@ -91,7 +91,8 @@ class TableIndex {
   /// Tries the nodes of key `k`, nearest first, until that key alone takes them too far.
   void descend(Search& search, std::size_t k, std::span<const Node> nodes, float distance) const {
     const float wanted = search.position[k];
-    auto above = std::ranges::lower_bound(nodes, wanted, {}, &Node::position);
+    auto above =
+        std::partition_point(nodes.begin(), nodes.end(), [&](const Node& node) { return node.position < wanted; });
     auto below = above;
     while (below != nodes.begin() || above != nodes.end()) {
       const bool upwards =

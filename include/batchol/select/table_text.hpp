@@ -110,7 +110,7 @@ class TableParser {
       const Key& key = keys_[k];
       const std::string word = lowercase(take_word(line_));
       if (key.exact()) {
-        values[k] = std::ranges::find(key.words, word) - key.words.begin();
+        values[k] = static_cast<std::int64_t>(index_in(key.words, word));
         if (std::cmp_equal(values[k], key.words.size())) expected(concat(key.name, ", such as ", key.words[0]), word);
       } else {
         values[k] = positive<std::int64_t>(word, key.name);
@@ -127,7 +127,9 @@ class TableParser {
       const bool spelled = !choice.empty() && choice[0] >= 'a' && choice[0] <= 'z' &&
                            choice.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_:=-") == std::string::npos;
       if (!spelled) expected("a choice", choice);
-      if (std::ranges::count(timings, choice, &Timing::choice) > 0) fail(excerpt(choice), " stands twice in the row");
+      for (const Timing& earlier : timings) {
+        if (earlier.choice == choice) fail(excerpt(choice), " stands twice in the row");
+      }
       if (timings.size() == most_choices) fail("the row has more than ", most_choices, " choices");
       const auto time = positive<double>(take_word(line_), concat("the time of ", excerpt(choice)));
       timings.push_back({std::move(choice), time});

@@ -1,0 +1,10 @@
+// Stands in for arch/early_launch.cuh. Launches run one after another.
+#pragma once
+
+namespace batchol::detail::arch {
+
+inline constexpr int first_with_early_launches = 90;
+
+inline void await_previous_launch() {}
+
+}  // namespace batchol::detail::arch
