@@ -66,7 +66,7 @@ TEST_CASE("so it is for the other operations, whose scratch may start as NaN") {
     const auto x = sides.view();
     int* const info = matrices.info();
     in_arena(
-        "composed", [&](auto o) { return posv_workspace_size(l.with_orders(orders), x, info, o); },
+        "auto", [&](auto o) { return posv_workspace_size(l.with_orders(orders), x, info, o); },
         [&](auto o) { posv(l.with_orders(orders), x, info, o); });
     check_solution(a, sides.result().l, b, 0);
     matrices.restore();

@@ -8,6 +8,15 @@
 
 namespace batchol::test {
 
+/// An item for each order. Where that is out of range, the item has order 2.
+template <Scalar T>
+std::vector<Matrices<T>> spd_items(const std::vector<int>& orders, int largest) {
+  std::vector<Matrices<T>> items;
+  items.reserve(orders.size());
+  for (const int n : orders) items.push_back(spd_batch<T>({.n = n < 0 || n > largest ? 2 : n}));
+  return items;
+}
+
 template <Scalar T>
 class Ragged {
  public:

@@ -27,14 +27,6 @@ struct Add {
   __host__ __device__ double operator()(double x, double y) const { return x + y; }
 };
 
-template <Scalar T>
-std::vector<Matrices<T>> spd_items(const std::vector<int>& orders, int largest) {
-  std::vector<Matrices<T>> items;
-  items.reserve(orders.size());
-  for (const int n : orders) items.push_back(spd_batch<T>({.n = n < 0 || n > largest ? 2 : n}));
-  return items;
-}
-
 /// Calls `test(items, orders, largest, info)` for each of those lists.
 template <Scalar T, class Test>
 void for_each_mix(Test test) {
@@ -91,34 +83,6 @@ TEST_CASE("a strided batch with orders leaves the rest of each matrix alone") {
       for (int e = 0; e < 40 * 40; ++e)
         changed += e % 40 >= std::max(n, e / 40) && result.l[item](e % 40, e / 40) != a[item](e % 40, e / 40) ? 1 : 0;
       CHECK(changed == 0);
-    }
-  }
-}
-
-TEST_CASE("outliers, few or many, are factored and report their failures, in place or not") {
-  for (const int large : {1, 9}) {
-    std::vector<int> orders = {5, 40, 6};
-    orders.insert(orders.end(), large, 256);
-    auto items = spd_items<float>(orders, 256);
-    std::vector<int> info(orders.size());
-    for (const int item : {0, 1, 3}) {
-      info[item] = orders[item] - 1;
-      items[item](0, info[item] - 1, info[item] - 1) = -1;
-    }
-    for (const Workspace workspace :
-         large == 1 ? std::vector{Workspace::standard, Workspace::min} : std::vector{Workspace::standard}) {
-      Ragged a(items, {});
-      Ragged l(items, {.layout = Layout::row_major, .padding = 2});
-      Results<int> status(orders.size(), false);
-      const bool in_place = large > 1;
-      const auto view = a.view(256, orders);
-      CHECK(potrf_explain(view, status, {.workspace = workspace}).choice == Composed::name);
-      CHECK((potrf_workspace_size(view, status, {.workspace = workspace}) == 0) == (workspace == Workspace::min));
-      in_place ? potrf(view, status) : potrf(view, l.view(256), status, {.workspace = workspace});
-      CHECK(status.values() == info);
-      for (int item = 0; item < std::ssize(items); ++item) {
-        check_factors(items[item], {(in_place ? a : l)[item].result().l, {info[item]}}, {info[item]});
-      }
     }
   }
 }

@@ -149,9 +149,10 @@ __device__ __forceinline__ void report_pivots(Panel<T, Packed> panel, int first_
   if (good < width && info == 0) info = first_col + good + 1;
 }
 
-/// Whether a block's item needs no work, since its order `n` is 0 or out of range (-1). That is then its `info`.
+/// Whether a block's item needs no work, since its order `n` is 0 or out of range (-1), which is then its `info`, or
+/// since it is not this launch's (less).
 __device__ __forceinline__ bool reported_as_empty(int n, int& info) {
-  if (n <= 0 && thread_index() == 0) info = n;
+  if ((n == 0 || n == -1) && thread_index() == 0) info = n;
   return n <= 0;
 }
 

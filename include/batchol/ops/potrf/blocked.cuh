@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include <batchol/arch/early_launch.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/device/other_triangle.cuh>
 #include <batchol/device/slab.cuh>
@@ -26,26 +27,36 @@ struct BlockedStep {
   bool solves;
 };
 
+/// Few matrices do not fill the GPU, so complex scalars may as well take all the registers that a thread can have.
+template <Scalar T, int Warps, int Width>
+inline constexpr int blocked_resident_blocks =
+    RealScalar<T> ? Slab<T, Warps, Width>::resident_blocks : ceil_div(8, Warps);
+
 /// Every slab takes the previous block column's share. Those to the right of `step.col` do so beside the diagonal
 /// slab's factorization, which is one block's chain of pivots and would leave the GPU idle.
 template <Scalar T, int Warps, int Width>
-__global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
+__global__ void __launch_bounds__(Warps* warp_size, blocked_resident_blocks<T, Warps, Width>)
     potrf_blocked(PotrfProblem<T> problem, BlockedStep step) {
   const unsigned item = blockIdx.x % static_cast<unsigned>(problem.count());  // all diagonal slabs start first
   const int index = static_cast<int>(blockIdx.x / static_cast<unsigned>(problem.count()));
   const int n = problem.order(item);
-  if (index == 0 && reported_as_empty(n, problem.info[item])) return;
   const int col = step.col + index / step.down * Width;
   const int row = col + index % step.down * Slab<T, Warps, Width>::height;
+  const bool idle = row >= n || step.solves != (col == step.col && row > col);
+  const Matrix<T> matrix = problem.l[item];
+
+  // No step writes what has been read so far. Idle blocks make room at once, but one must stay to keep steps in order.
+  if (!idle || index == 0) arch::await_previous_launch();
+  if (index == 0 && reported_as_empty(n, problem.info[item])) return;
   if (problem.zero_other && step.col == 0 && !step.solves) {
     const Team threads = {index * thread_count() + thread_index(), step.down * step.across * thread_count()};
-    clear_above_diagonal<warp_size>(problem.l[item], n, threads);
+    clear_above_diagonal<warp_size>(matrix, n, threads);
   }
-  if (row >= n || step.solves != (col == step.col && row > col)) return;
+  if (idle) return;
 
   // The first two steps are the first to touch each slab; later ones find it in `l`.
   const bool in_l = problem.in_place || step.col > Width;
-  const TileCopy<T> l(problem.l[item], n);
+  const TileCopy<T> l(matrix, n);
   const FactorSlab<T, Warps, Width> slab(l, row, col, arch::dynamic_shared<T>());
   slab.load_updated(max(step.col - Width, 0), step.col, in_l, [&] { return problem.a[arch::keep(item)]; });
   if (step.solves) {
@@ -83,7 +94,8 @@ struct Kernel<Potrf, Blocked<Warps, Width>, T> : NoScratch {
         label<Potrf, Blocked<Warps, Width>>, problem,
         {.threads = Slab::height,
          .shared_bytes = Slab::shared_bytes,
-         .blocks_per_item = std::int64_t{step.down} * step.across},
+         .blocks_per_item = std::int64_t{step.down} * step.across,
+         .start = step.col == 0 && !step.solves ? detail::Start::in_turn : detail::Start::early},
         step);
   }
 };

@@ -24,6 +24,21 @@ struct SideLds {
   std::int64_t least = -1;
 };
 
+/// The values of the key `uplo`, in the order of `Potrf::triangles`.
+enum PotrfForm : std::int64_t { lower_form, upper_form, interleaved_form, mixed_form };
+
+/// The items of a mixed batch that one step of `Composed` takes.
+struct OrderClass {
+  /// The order that a step sees for an item of another. It writes nothing of that item, not even its `info`.
+  static constexpr int elsewhere = -2;
+
+  /// The orders as given. Negative ones count as huge, so the class without a `most` has all that are out of range.
+  unsigned least = 0;
+  unsigned most = ~0U;
+  /// If not null, valid items of this order and above are left out. It is in device memory.
+  const int* least_outlier = nullptr;
+};
+
 }  // namespace detail
 
 /// A checked call of `potrf`: factor the lower triangle of each item of `a`, into the lower triangle of `l`. Item b has
@@ -43,11 +58,13 @@ struct PotrfProblem {
   bool mixed = false;
   /// The call names its choice, so an item's bits must depend on that item alone.
   bool pinned = false;
-  /// The call is a step of another `potrf`.
+  /// The call is a step of `Composed`. Only the library's own kernels are given one.
   bool is_step = false;
   Batch<const T> a = l;
   cudaStream_t stream = nullptr;
   detail::SideLds sides = {};
+  /// The items of a step.
+  detail::OrderClass own = {};
   /// The scratch that a kernel should keep within, if it can.
   std::size_t scratch_budget = 0;
 
@@ -72,9 +89,19 @@ struct PotrfProblem {
 
   __host__ __device__ int order(std::int64_t item) const {
     if (!mixed) return static_cast<int>(l.rows());
+    if (is_step) {
+      const auto given = static_cast<unsigned>(l.orders()[item]);
+      if (given < own.least || given > own.most) return detail::OrderClass::elsewhere;
+    }
     const int n = l.order(item);
     const bool sides_fit = sides.lds == nullptr || sides.lds[item] >= (sides.least < 0 ? n : sides.least);
-    return a.holds(item, n, n) && sides_fit ? n : -1;
+    if (!a.holds(item, n, n) || !sides_fit) return -1;
+    return own.least_outlier != nullptr && n >= *own.least_outlier ? detail::OrderClass::elsewhere : n;
+  }
+
+  /// Sets the `info` of an item of order `n`, whose factorization gave `status`.
+  __host__ __device__ void report(std::int64_t item, int n, int status) const {
+    if (n != detail::OrderClass::elsewhere) info[item] = n < 0 ? -1 : status;
   }
 
   /// The same call for `items` items, from `first` on.
@@ -104,9 +131,9 @@ struct Potrf {
 
   template <Scalar T>
   static constexpr detail::Cell cell(const Problem<T>& problem) {
-    std::int64_t form = problem.l.layout() == Layout::col_major ? 0 : 1;
-    if (problem.l.orders() != nullptr && !problem.is_step) form = 3;
-    if (problem.l.step() != 1 || problem.a.step() != 1) form = 2;
+    detail::PotrfForm form = problem.l.layout() == Layout::col_major ? detail::lower_form : detail::upper_form;
+    if (problem.l.orders() != nullptr && !problem.is_step) form = detail::mixed_form;
+    if (problem.l.step() != 1 || problem.a.step() != 1) form = detail::interleaved_form;
     return {form, problem.l.rows(), problem.count()};
   }
 

@@ -20,7 +20,7 @@ __global__ void __launch_bounds__(item_threads) potrf_thread(PotrfProblem<T> pro
   device::ThreadCholesky<T, Order> cholesky(n);
   const int status = cholesky.potrf(a);
   cholesky.store(l);
-  problem.info[place.item] = n < 0 ? -1 : status;
+  problem.report(place.item, n, status);
   if (problem.zero_other) clear_above_diagonal<1>(l, n, {0, 1});
 }
 

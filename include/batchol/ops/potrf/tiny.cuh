@@ -67,12 +67,16 @@ __global__ void __launch_bounds__(TinyShape<T, Order>::threads, TinyShape<T, Ord
   const GroupItem<Shape::lanes> place(problem.count());
   const auto [a, l, order] = problem.item(place.item);
   const int n = place.present ? order : 0;
+  if (problem.mixed && __ballot_sync(all_lanes, n > 0) == 0) [[unlikely]] {
+    if (place.leads()) problem.report(place.item, n, 0);
+    return;
+  }
 
   typename Shape::Triangle triangle(n, arch::dynamic_shared<T>() + place.group * shared_elements);
   triangle.load(a);
   const int status = triangle.factor();
   triangle.store(l);
-  if (place.leads()) problem.info[place.item] = n < 0 ? -1 : status;
+  if (place.leads()) problem.report(place.item, n, status);
   if (problem.zero_other) clear_above_diagonal<Shape::lanes>(l, n, {place.lane, Shape::lanes});
 }
 
