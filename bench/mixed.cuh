@@ -84,6 +84,12 @@ void compare_mixed(const Timer& timer, const std::optional<Magma>& magma, std::v
     rows.push_back({subject, against, scalar_name<T>, a.rows(), 0, a.count(), potrf_explain(a, nullptr).choice,
                     timer.time_on("mixed potrf", workload, [&] { potrf(a, workload.info()); }), theirs});
   };
+  const auto also_against = [&](std::string_view against, double theirs) {
+    Comparison row = rows.back();
+    row.against = against;
+    row.against_microseconds = theirs;
+    rows.push_back(row);
+  };
 
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const auto& [largest, count] : {std::pair(32, 100'000), {128, 20'000}, {512, 2000}}) {
@@ -96,13 +102,13 @@ void compare_mixed(const Timer& timer, const std::optional<Magma>& magma, std::v
     const MixedWorkload<T> workload(orders);
     record("potrf mixed", workload, "one size with the same flops",
            equal(std::llround(std::cbrt(cubes / count)), count));
-    if (!magma || ComplexScalar<T>) continue;
+    if (!magma) continue;
     orders.push_back(0);
     const tools::DeviceArray<int> their_orders(orders);
     for (const std::optional<int> told : {std::optional<int>(), std::optional(largest)}) {
-      record("potrf mixed", workload, told ? "its max_nocheck form" : "MAGMA potrf_vbatched",
-             timer.time_on("MAGMA", workload,
-                           [&] { magma->potrf_mixed(their_orders.get(), workload.items(), workload.info(), told); }));
+      also_against(told ? "its max_nocheck form" : "MAGMA potrf_vbatched", timer.time_on("MAGMA", workload, [&] {
+        magma->potrf_mixed(their_orders.get(), workload.items(), workload.info(), told);
+      }));
     }
   }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/potrf_workload.cuh"
+#include "common/solve_workload.cuh"
 #include "support/factor.cuh"
 
 using namespace batchol;
@@ -138,4 +139,22 @@ TEST_CASE_TEMPLATE("the tools' check sees one wrong element, and a wrong info", 
   CHECK(right_after_clearing(workload.info(), 0, sizeof(int)));
   CHECK(!right_after_clearing(workload.info() + 7, 1, sizeof(int)));
   CHECK(!right_after_clearing(&workload.matrices()[2500](50, 0), 0, sizeof(T)));
+}
+
+TEST_CASE_TEMPLATE("the tools' check sees one wrong element of a solution or an inverse", T, ALL_SCALARS) {
+  tools::SolveWorkload<T> workload;
+  workload.prepare(40, 3, 3000);
+  const auto check = [&]<class Op>(Op /*operation*/, Batch<T> result) {
+    CAPTURE(Op::name);
+    workload.template restore<Op>();
+    workload.template run<Op>({});
+    CHECK(workload.template is_right<Op>());
+    check_cuda(cudaMemset(&result[2500](2, 2), 0, sizeof(T)), "spoiling a result");
+    CHECK(!workload.template is_right<Op>());
+  };
+  check(Trsm(), workload.sides());
+  check(Potrs(), workload.sides());
+  check(Posv(), workload.sides());
+  check(Trtri(), workload.matrices());
+  check(Potri(), workload.matrices());
 }

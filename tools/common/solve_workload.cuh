@@ -13,13 +13,12 @@ namespace batchol::tools {
 /// Fills `b` with noise, or with identities.
 template <Scalar T>
 __global__ void fill_sides(Batch<T> b, bool identity) {
-  const std::int64_t step = std::int64_t{gridDim.x} * workload_threads;
-  for (std::int64_t e = blockIdx.x * workload_threads + threadIdx.x; e < b.count() * b.rows() * b.cols(); e += step) {
+  detail::for_each_in_grid(b.count() * b.rows() * b.cols(), [&](std::int64_t e) {
     T value = noise(2 * e);
     if constexpr (ComplexScalar<T>) value.imag(noise(2 * e + 1));
     if (identity) value = e % b.stride() % (b.rows() + 1) == 0 ? 1 : 0;
     b[0].data()[e] = value;
-  }
+  });
 }
 
 /// How a workload departs from noise in plain storage: B is the identity, or all batches are interleaved.

@@ -33,6 +33,11 @@ __device__ __forceinline__ T times(T a, T b) {
   }
 }
 
+template <ComplexScalar T>
+__device__ __forceinline__ T times(T a, Real<T> b) {
+  return {a.real() * b, a.imag() * b};
+}
+
 /// What a product does to its right operand first, unless it is given a `ConjugateIf`.
 struct Unchanged {
   template <Scalar T>

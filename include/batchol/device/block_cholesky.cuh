@@ -21,7 +21,7 @@ template <Scalar T, int N>
   requires(N >= 1 && N <= 512)
 class BlockCholesky {
   using Triangle = detail::Panel<T, true>;
-  static constexpr int capacity = (N + detail::strip_width - 1) / detail::strip_width * detail::strip_width;
+  static constexpr int capacity = detail::round_up(N, detail::strip_width);
 
  public:
   /// In shared memory. It holds the factor, so it must outlive the object.

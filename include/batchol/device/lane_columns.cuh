@@ -30,13 +30,20 @@ class LaneColumns {
     for_each_element(b, columns, [&](const T& held, T& stored) { stored = twist(held); });
   }
 
-  /// Solves with the triangle `l(row, col)` if `forward`, and then with its adjoint if `backward`.
-  template <class Factor>
+  /// Solves with the triangle `l(row, col)` if `forward`, and then with its adjoint if `backward`. Where its
+  /// diagonal is known to be real, `Diagonal` may be `Real<T>`, which saves a quarter of the arithmetic.
+  template <Scalar Diagonal = T, class Factor>
   __device__ __forceinline__ void solve(const Factor& l, bool forward, bool backward) {
-    T inverse[slots];
+    Diagonal inverse[slots];
 #pragma unroll
-    for (int slot = 0; slot < slots; ++slot)
-      inverse[slot] = reciprocal(T(l(min(row(slot), last_), min(row(slot), last_))));
+    for (int slot = 0; slot < slots; ++slot) {
+      const T entry = l(min(row(slot), last_), min(row(slot), last_));
+      if constexpr (RealScalar<Diagonal>) {
+        inverse[slot] = reciprocal(real_part(entry));
+      } else {
+        inverse[slot] = reciprocal(entry);
+      }
+    }
     if (forward) substitute_forward(l, inverse);
     if (backward) substitute_backward(l, inverse);
   }
@@ -48,8 +55,8 @@ class LaneColumns {
 
   __device__ __forceinline__ static int row(int slot) { return slot * Lanes + lane_index() % Lanes; }
 
-  template <class Factor>
-  __device__ __forceinline__ void substitute_forward(const Factor& l, const T (&inverse)[slots]) {
+  template <class Factor, Scalar Diagonal>
+  __device__ __forceinline__ void substitute_forward(const Factor& l, const Diagonal (&inverse)[slots]) {
     scale(inverse, {false});
 #pragma unroll
     for (int from = 0; from < slots; ++from) {
@@ -62,8 +69,8 @@ class LaneColumns {
     }
   }
 
-  template <class Factor>
-  __device__ __forceinline__ void substitute_backward(const Factor& l, const T (&inverse)[slots]) {
+  template <class Factor, Scalar Diagonal>
+  __device__ __forceinline__ void substitute_backward(const Factor& l, const Diagonal (&inverse)[slots]) {
     scale(inverse, {true});
 #pragma unroll
     for (int from = slots - 1; from >= 0; --from) {
@@ -76,7 +83,8 @@ class LaneColumns {
     }
   }
 
-  __device__ __forceinline__ void scale(const T (&factors)[slots], ConjugateIf twist) {
+  template <Scalar Diagonal>
+  __device__ __forceinline__ void scale(const Diagonal (&factors)[slots], ConjugateIf twist) {
 #pragma unroll
     for (int e = 0; e < slots * Columns; ++e) {
       x_[e / Columns][e % Columns] = times(x_[e / Columns][e % Columns], twist(factors[e / Columns]));

@@ -6,6 +6,7 @@
 #include <batchol/device/element_source.cuh>
 #include <batchol/device/lane_rows.cuh>
 #include <batchol/device/log_of_product.cuh>
+#include <batchol/device/thread_column.cuh>
 
 namespace batchol::device {
 
@@ -112,14 +113,10 @@ class ThreadCholesky {
   template <class Solve>
   __device__ __forceinline__ void for_each_column(Matrix<T> b, int columns, Solve solve) const {
     for (int col = 0; col < columns; ++col) {
-      T x[N];
-#pragma unroll
-      for (int row = 0; row < N; ++row) x[row] = row < n_ ? b(row, col) : T(0);
-      solve(x);
-#pragma unroll
-      for (int row = 0; row < N; ++row) {
-        if (row < n_) b(row, col) = x[row];
-      }
+      detail::ThreadColumn<T, N> column;
+      column.load(detail::strided(b).from_col(col), n_, {false});
+      solve(column.x);
+      column.store(detail::strided(b).from_col(col), n_, {false});
     }
   }
 

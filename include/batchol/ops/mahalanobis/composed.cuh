@@ -59,8 +59,7 @@ struct Kernel<detail::Mahalanobis, Composed, T> : RunsAnything {
  private:
   static std::int64_t chunk(const Problem& problem) {
     if (problem.item_bytes() == 0) return problem.x.count();
-    const std::size_t room = problem.scratch_budget - std::min(problem.scratch_budget, sizeof(T));
-    return static_cast<std::int64_t>(std::clamp<std::size_t>(room / problem.item_bytes(), 1, problem.x.count()));
+    return detail::items_within(problem.scratch_budget, sizeof(T), problem.item_bytes(), problem.x.count());
   }
 };
 

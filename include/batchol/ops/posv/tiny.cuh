@@ -38,7 +38,7 @@ __global__ void __launch_bounds__(TinyShape<T, Order>::threads, TinyShape<T, Ord
   for (std::int64_t col = 0; col < problem.b.cols(); ++col) {
     const int columns = status == 0 ? 1 : 0;
     if (col > 0) x.load(b.from_col(col), columns, {problem.conjugate});
-    x.solve(factors[place.group], true, true);
+    x.template solve<Real<T>>(factors[place.group], true, true);
     x.store(b.from_col(col), columns, {problem.conjugate});
   }
 }

@@ -94,9 +94,8 @@ class StagingPlan {
     if (one_by_one_ && device.ordinal >= 0) {
       work_bytes_ = Cusolver(device.ordinal, problem.stream).potrf_work_bytes<T>(problem.a.rows());
     }
-    const std::size_t room = problem.scratch_budget - std::min(problem.scratch_budget, overhead_bytes());
-    const auto most = static_cast<std::size_t>(std::min(problem.a.count(), largest_chunk));
-    chunk_ = static_cast<std::int64_t>(std::clamp<std::size_t>(room / item_bytes(), 1, most));
+    chunk_ = items_within(problem.scratch_budget, overhead_bytes(), item_bytes(),
+                          std::min(problem.a.count(), largest_chunk));
   }
 
   /// `Xpotrf` for each item beats `potrfBatched` on a few large matrices.

@@ -84,24 +84,25 @@ class TinySolve {
 template <detail::SolveOperation Op, Scalar T>
 struct Kernel<Op, Tiny, T> : NoScratch {
   static Verdict can_run(const SolveProblem<T>& problem, const Device& device) {
-    if (problem.l.rows() > Orders::largest) return Verdict::no("its largest order is", Orders::largest);
-    return with_plan(problem, [&](auto plan) { return plan.can_run(device); });
+    return Orders::fits(problem.l.rows(), [&]<int Order>() {
+      return with_plan<Order>(problem, [&](auto plan) { return plan.can_run(device); });
+    });
   }
 
   static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
-    with_plan(problem, [&](auto plan) { plan.launch(label<Op, Tiny>, problem); });
+    Orders::with_least(problem.l.rows(), [&]<int Order>() {
+      with_plan<Order>(problem, [&](auto plan) { plan.launch(label<Op, Tiny>, problem); });
+    });
   }
 
  private:
   using Orders = detail::OrderSizes<4, 8, 16, 32>;
 
-  template <class Visit>
+  template <int Order, class Visit>
   static auto with_plan(const SolveProblem<T>& problem, Visit visit) {
     const std::int64_t columns = problem.b.cols();
-    return Orders::with_least(problem.l.rows(), [&]<int Order>() {
-      return columns <= 2 ? visit(detail::TinySolve<T, Order, 1>(columns))
-                          : visit(detail::TinySolve<T, Order, 4>(columns));
-    });
+    return columns <= 2 ? visit(detail::TinySolve<T, Order, 1>(columns))
+                        : visit(detail::TinySolve<T, Order, 4>(columns));
   }
 };
 

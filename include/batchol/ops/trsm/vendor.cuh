@@ -20,10 +20,10 @@ namespace detail::inline BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 __global__ void list_items(SolveProblem<T> problem, const T** factors, T** sides) {
-  const std::int64_t item = std::int64_t{blockIdx.x} * thread_count() + thread_index();
-  if (item >= problem.count()) return;
-  factors[item] = problem.factor(item).data();
-  sides[item] = problem.b[item].data();
+  for_each_in_grid(problem.count(), [&](std::int64_t item) {
+    factors[item] = problem.factor(item).data();
+    sides[item] = problem.b[item].data();
+  });
 }
 
 }  // namespace detail::inline BATCHOL_DETAIL_BUILD
@@ -60,8 +60,8 @@ struct Kernel<Op, Vendor, T> {
     auto* const sides = detail::aligned_in<T*>(scratch.data()) + chunk(problem);
     for (std::int64_t first = 0; first < problem.count(); first += chunk(problem)) {
       const auto count = static_cast<int>(std::min(chunk(problem), problem.count() - first));
-      detail::launch_items<detail::list_items<T>>(label<Op, Vendor>, problem.slice(first, count),
-                                                  {.threads = 256, .items_per_block = 256}, factors, sides);
+      batchol::launch<detail::list_items<T>>(label<Op, Vendor>, detail::grid_for(count, problem.stream),
+                                             problem.slice(first, count), factors, sides);
       if (problem.forward) cublas.trsm_batched(call(problem, false), factors, sides, count);
       if (problem.backward) cublas.trsm_batched(call(problem, true), factors, sides, count);
     }
@@ -72,8 +72,8 @@ struct Kernel<Op, Vendor, T> {
   static constexpr std::int64_t largest_count = 65535;
 
   static std::int64_t chunk(const SolveProblem<T>& problem) {
-    const auto fit = static_cast<std::int64_t>(problem.scratch_budget / (2 * sizeof(T*))) - 1;
-    return std::clamp<std::int64_t>(fit, 1, std::min(problem.count(), largest_count));
+    return detail::items_within(problem.scratch_budget, sizeof(T*), 2 * sizeof(T*),
+                                std::min(problem.count(), largest_count));
   }
 
   /// Row-major memory is the transpose to cuBLAS; for `b` that moves the factor, transposed, to the other side.
