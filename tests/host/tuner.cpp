@@ -118,6 +118,14 @@ TEST_CASE("a bisected row gets a neighbour on a line that has another winner") {
   CHECK(beside_midpoints(subject, table, 1) == std::vector<Cell>{{0, 200, 9}});
 }
 
+TEST_CASE("an order that is bisected is not a multiple of 8") {
+  Table table;
+  table.rows[{0, 144, 1}] = {{"linear", 1}};
+  table.rows[{0, 160, 1}] = {{"flat", 1}};
+  CHECK(midpoints(table, {.axis = 1, .resolution = 1.1, .stakes = 0, .unaligned = true}) ==
+        std::vector<Cell>{{0, 151, 1}});
+}
+
 TEST_CASE("the batch is bisected only where a wrong guess would cost") {
   Table table;
   table.rows[{0, 100, 16}] = {{"flat", 100}, {"linear", 110}};

@@ -29,6 +29,8 @@ struct Bisection {
   double resolution;
   /// and one's winner takes more than this multiple of the best time in the other.
   double stakes;
+  /// The new row keeps off multiples of 8: such an order is aligned, and so a poor guide to those around it.
+  bool unaligned = false;
 };
 
 /// The time of `choice` over the best in a row; infinite if it cannot run there.
@@ -52,7 +54,8 @@ inline std::vector<Cell> midpoints(const Table& table, const Bisection& rule) {
     const Ranking& other = table.rows.at(previous);
     if (other[0].choice == ranking[0].choice) continue;
     if (std::max(loss_of(other[0].choice, ranking), loss_of(ranking[0].choice, other)) <= rule.stakes) continue;
-    line[rule.axis] = std::llround(std::sqrt(low * high));
+    const std::int64_t middle = std::llround(std::sqrt(low * high));
+    line[rule.axis] = rule.unaligned && middle % 8 == 0 && middle - 1 > previous[rule.axis] ? middle - 1 : middle;
     cells.push_back(line);
   }
   return cells;
@@ -111,7 +114,7 @@ inline void bisect(Subject& subject, CellTimer& timer, Table& table, const std::
     }
   };
   const auto first = static_cast<std::size_t>(std::ranges::count_if(keys, &detail::Key::exact));
-  along({.axis = first, .resolution = 1.1, .stakes = 0});
+  along({.axis = first, .resolution = 1.1, .stakes = 0, .unaligned = true});
   measure_missing(subject, timer, beside_midpoints(subject, table, first), table, "filling in", checkpoint);
   along({.axis = keys.size() - 1, .resolution = 1.45, .stakes = 1.25});
 }

@@ -25,14 +25,15 @@ constexpr bool fits_potrf_grid(std::int64_t n, std::int64_t batch, std::size_t s
 /// The comparison's grid in both triangles, and around it: small batches, large orders, and many tiny items.
 ///
 /// Times step up where an order starts a new tile, and where a batch starts a new wave of blocks. Rows stand in pairs
-/// across such steps, so that the nearest row is on the right side: 128 and 136 meet at an H100's 132 multiprocessors.
+/// across such steps, so that the nearest row is on the right side: 128 and 137 meet just above an H100's 132
+/// multiprocessors, since a batch of exactly 132 is still one wave.
 inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
   std::vector<Cell> cells;
   const auto add = [&](std::int64_t n, const auto& batches) {
     for (const std::int64_t batch : batches) {
       if (!fits_potrf_grid(n, batch, scalar_bytes)) continue;
-      cells.push_back({0, n, batch});
-      cells.push_back({1, n, batch});
+      cells.push_back({lower_form, n, batch});
+      cells.push_back({upper_form, n, batch});
     }
   };
   std::vector<std::int64_t> orders = {17, 25, 33, 49, 57, 63, 65, 97, 129, 161, 193, 257, 321, 385, 513};
@@ -41,17 +42,24 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
     if (n <= 8) add(n, std::array{1 << 20});
     if (n <= 32) add(n, std::array{1 << 18});
     add(n, potrf_grid_batches);
-    if (n >= 64 && n <= 513) add(n, std::array{1024, 544, 408, 384});
-    if (n >= 64) add(n, std::array{272, 256, 136, 64});
+    if (n >= 64 && n <= 513) add(n, std::array{1024, 545, 409, 384});
+    if (n >= 64) add(n, std::array{273, 256, 137, 64});
     if (!fits_potrf_grid(n, 32768, scalar_bytes)) add(n, std::array{16384});
     add(n, std::array{32, 8, 4, 2, 1});
+  }
+  // In `float`, `Cta` loses a third on an upper triangle whose lines are not whole sectors of memory. So the rows
+  // at 120, 128 and 144 must not speak for their neighbours, nor those for them.
+  for (const std::int64_t n : {120, 127, 144, 145}) {
+    for (const std::int64_t batch : {2048, 8192, 16384, 32768}) {
+      if (scalar_bytes == 4 && fits_potrf_grid(n, batch, scalar_bytes)) cells.push_back({upper_form, n, batch});
+    }
   }
   add(1600, std::array{128, 64, 8});
   add(2048, std::array{128, 32, 8, 1});
   add(4096, std::array{8, 1});
   for (const std::int64_t n : {2, 4, 8, 16, 32, 64, 256}) {
     for (const std::int64_t batch : {8, 2048, 1 << 18}) {
-      if (batch * n * n <= 1 << 26) cells.push_back({2, n, batch});  // interleaved
+      if (batch * n * n <= 1 << 26) cells.push_back({interleaved_form, n, batch});
     }
   }
   return cells;
