@@ -27,8 +27,10 @@ class PotrfSubject final : public GpuSubject<Potrf, T, PotrfWorkload<T>> {
   }
 
   [[nodiscard]] Explanation explain(const Cell& cell, const Device& device, std::string_view choice) const override {
-    if (cell[0] == 3) throw std::invalid_argument("mixed sizes have no rows: their steps use those of lower and upper");
-    const auto a = packed<T>(nullptr, {.rows = cell[1], .cols = cell[1], .count = cell[2]}, cell[0] == 2);
+    if (cell[0] == detail::mixed_form)
+      throw std::invalid_argument("mixed sizes have no rows: their steps use those of lower and upper");
+    const auto a =
+        packed<T>(nullptr, {.rows = cell[1], .cols = cell[1], .count = cell[2]}, cell[0] == detail::interleaved_form);
     return detail::potrf_call<Automatic>(a, nullptr, {.uplo = uplo_of(cell), .choice = choice}).explain(device);
   }
 
@@ -36,7 +38,7 @@ class PotrfSubject final : public GpuSubject<Potrf, T, PotrfWorkload<T>> {
   using Workload = PotrfWorkload<T>;
 
   void fill(Workload& workload, const Cell& cell) const override {
-    workload.prepare(cell[1], cell[2], uplo_of(cell), {.interleaved = cell[0] == 2});
+    workload.prepare(cell[1], cell[2], uplo_of(cell), {.interleaved = cell[0] == detail::interleaved_form});
   }
   void restore(const Workload& workload) const override { workload.restore(); }
   void call(const Workload& workload, std::string_view choice) const override {
@@ -45,7 +47,7 @@ class PotrfSubject final : public GpuSubject<Potrf, T, PotrfWorkload<T>> {
   bool check(Workload& workload, std::int64_t sample) const override { return workload.is_right(sample); }
 
  private:
-  static Uplo uplo_of(const Cell& cell) { return cell[0] == 1 ? Uplo::upper : Uplo::lower; }
+  static Uplo uplo_of(const Cell& cell) { return cell[0] == detail::upper_form ? Uplo::upper : Uplo::lower; }
 };
 
 }  // namespace batchol::tools
