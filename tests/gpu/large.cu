@@ -129,16 +129,18 @@ TEST_CASE_TEMPLATE("large orders are right, lpanel's largest among them", T, ALL
 
 TEST_CASE_TEMPLATE("the tools' check sees one wrong element, and a wrong info", T, ALL_SCALARS) {
   tools::PotrfWorkload<T> workload;
-  workload.prepare(100, 3000, Uplo::lower);
   const auto right_after_clearing = [&](void* at, int byte, std::size_t bytes) {
     workload.restore();
     potrf(workload.matrices(), workload.info());
     check_cuda(cudaMemset(at, byte, bytes), "spoiling a result");
     return workload.is_right();
   };
-  CHECK(right_after_clearing(workload.info(), 0, sizeof(int)));
-  CHECK(!right_after_clearing(workload.info() + 7, 1, sizeof(int)));
-  CHECK(!right_after_clearing(&workload.matrices()[2500](50, 0), 0, sizeof(T)));
+  for (const int n : {100, 260}) {
+    workload.prepare(n, 3000, Uplo::lower);
+    CHECK(right_after_clearing(workload.info(), 0, sizeof(int)));
+    CHECK(!right_after_clearing(workload.info() + 7, 1, sizeof(int)));
+    CHECK(!right_after_clearing(&workload.matrices()[2500](50, 0), 0, sizeof(T)));
+  }
 }
 
 TEST_CASE_TEMPLATE("the tools' check sees one wrong element of a solution or an inverse", T, ALL_SCALARS) {

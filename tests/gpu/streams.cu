@@ -6,6 +6,7 @@
 
 #include <batchol/batchol.cuh>
 
+#include "common/potrf_workload.cuh"
 #include "support/solve.cuh"
 
 using namespace batchol;
@@ -153,6 +154,32 @@ TEST_CASE("every operation can be captured, and keeps to its stream, with mixed 
       CHECK(collect() == plain);
     }
   }
+}
+
+TEST_CASE("the classes of a mixed batch overlap, and yet all end before the stream goes on, in a graph too") {
+  // The first class takes longest, and the later ones have one item each.
+  std::vector<int> listed(132, 160);
+  listed.insert(listed.end(), {100, 60, 40});
+  const tools::DeviceArray<int> orders(listed);
+  const Stream stream;
+  tools::PotrfWorkload<double> workload;
+  workload.prepare(160, std::ssize(listed), Uplo::lower);
+  const Results<double> residuals(listed.size(), false);
+  const auto work = [&] {
+    const auto l = workload.matrices().with_orders(orders);
+    potrf(workload.original().with_orders(orders), l, workload.info(), {.stream = stream, .choice = "composed"});
+    potrf_residual(workload.original().with_orders(orders), l, residuals, {.stream = stream});
+  };
+  const auto all_right_after = [&](auto start) {
+    workload.restore();
+    check_cuda(cudaDeviceSynchronize(), "restoring input");
+    start();
+    stream.wait();
+    return std::ranges::all_of(residuals.values(), [](double error) { return error < 30; });
+  };
+  const auto graph = capture(stream, work);
+  CHECK(all_right_after(work));
+  CHECK(all_right_after([&] { check_cuda(cudaGraphLaunch(graph.get(), stream), "launching a graph"); }));
 }
 
 TEST_CASE_TEMPLATE("work goes on the given stream alone, and the host does not wait", T, ALL_SCALARS) {

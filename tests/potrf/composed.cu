@@ -12,22 +12,38 @@
 using namespace batchol;
 using namespace batchol::test;
 
+namespace {
+
+constexpr int largest = 129;
+
+/// Classes end at multiples of 8. These are orders on both sides of each, after two that are out of range and an empty
+/// item.
+std::vector<int> orders_at_bounds() {
+  std::vector orders = {-1, largest + 1, 0};
+  for (int bound = 8; bound < largest; bound += 8) orders.insert(orders.end(), {bound, bound + 1});
+  return orders;
+}
+
+}  // namespace
+
 TEST_CASE_TEMPLATE("each item on either side of a class's bound is factored once, and reports once", T, ALL_SCALARS) {
-  constexpr int largest = 129;
   for (const std::string_view pin : {"composed", "auto"}) {
     CAPTURE(pin);
-    std::vector orders = {-1, largest + 1, 0, 1, 16, 17, 64, 65, 80, 81, 96, 97, 112, 113, 128, 129};
-    std::vector info = {-1, -1};
-    // Unpinned, only a large batch is divided.
+    // Unpinned, only a large batch gets several kernels.
     if (pin == "auto" && !on_gpu) continue;
-    if (pin == "auto") orders.resize(4096, 2);
+    // There are enough items that a block looks through several, and the last block through fewer.
+    std::vector orders = orders_at_bounds();
+    const int listed = static_cast<int>(orders.size());
+    orders.resize(on_gpu ? 10'007 : 151, 0);
+    orders.back() = 100;
+    std::vector info = {-1, -1};
     info.resize(orders.size());
     auto items = spd_items<T>(orders, largest);
-    for (const int item : {4, 6, 9, 12, 15}) {
+    for (int item = 3; item < listed; item += 3) {
       info[item] = orders[item] - 3;
       items[item](0, info[item] - 1, info[item] - 1) = -1;
     }
-    constexpr int cramped = 5;
+    constexpr int cramped = 11;
     info[cramped] = -1;
 
     Ragged a(items, {}, false, cramped);
@@ -39,9 +55,26 @@ TEST_CASE_TEMPLATE("each item on either side of a class's bound is factored once
     for (int item = 0; item < std::ssize(items); ++item) {
       CAPTURE(item);
       if (info[item] < 0) CHECK(a[item].untouched());
-      if (info[item] >= 0) check_factors(items[item], {a[item].result().l, {info[item]}}, {info[item]});
+      if (info[item] >= 0 && orders[item] > 0)
+        check_factors(items[item], {a[item].result().l, {info[item]}}, {info[item]});
     }
   }
+}
+
+TEST_CASE_TEMPLATE("pinned to composed, an item's bits do not depend on the count", T, ALL_SCALARS) {
+  const std::vector some = {5, 12, 30, 60};
+  const auto factors_among = [&](int count) {
+    std::vector orders = some;
+    orders.resize(count, 0);
+    Ragged a(spd_items<T>(orders, largest), {.uplo = Uplo::upper});
+    Results<int> status(orders.size(), false);
+    potrf(a.view(largest, orders), status, {.uplo = Uplo::upper, .choice = "composed"});
+    CHECK(status.values() == std::vector<int>(count));
+    std::vector<std::vector<T>> factors(some.size());
+    for (int item = 0; item < std::ssize(some); ++item) factors[item] = a[item].result().l.elements;
+    return factors;
+  };
+  CHECK(factors_among(4) == factors_among(on_gpu ? 5000 : 100));
 }
 
 TEST_CASE("a batch of a few items takes one step, and no scratch unless it may have outliers") {

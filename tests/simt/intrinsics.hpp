@@ -57,9 +57,11 @@ inline unsigned long long atomicAdd(unsigned long long* counter, unsigned long l
 }
 
 inline int __popc(unsigned bits) { return std::popcount(bits); }
+inline int __ffs(int bits) { return bits == 0 ? 0 : std::countr_zero(static_cast<unsigned>(bits)) + 1; }
 inline unsigned __float_as_uint(float x) { return std::bit_cast<unsigned>(x); }
 inline float __uint_as_float(unsigned bits) { return std::bit_cast<float>(bits); }
 inline int __double2hiint(double x) { return static_cast<int>(std::bit_cast<std::int64_t>(x) >> 32); }
+inline int __double2loint(double x) { return static_cast<int>(std::bit_cast<std::int64_t>(x)); }
 inline double __hiloint2double(int high, int low) {
   return std::bit_cast<double>(std::int64_t{high} << 32 | static_cast<unsigned>(low));
 }

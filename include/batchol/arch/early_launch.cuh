@@ -5,12 +5,18 @@ namespace batchol::detail::arch {
 
 inline constexpr int first_with_early_launches = 90;
 
-/// Waits until the launch before this one has ended and its writes can be seen. Then the next launch may start, if it
-/// is an early one. Some block must call it, so that the end of this launch implies the end of those before it.
+/// Once every block has called it, or ended, the next launch may start if it is an early one.
+__device__ __forceinline__ void let_next_launch_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// Waits until the launch before this one has ended and its writes can be seen. In an early launch some block must call
+/// it, so that the end of this launch implies the end of those before it.
 __device__ __forceinline__ void await_previous_launch() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

@@ -1,6 +1,8 @@
 // Scalar arithmetic whose rounding does not depend on the compiler's floating-point flags.
 #pragma once
 
+#include <concepts>
+
 #include <batchol/arch/rsqrt.cuh>
 #include <batchol/core/scalar.hpp>
 
@@ -38,13 +40,24 @@ __device__ __forceinline__ T times(T a, Real<T> b) {
   return {a.real() * b, a.imag() * b};
 }
 
+/// It changes one register in place, where a choice between `x` and `-x` takes three instructions.
+__device__ __forceinline__ double negated_if(bool negates, double x) {
+  const unsigned sign = negates ? 0x80000000U : 0;
+  return __hiloint2double(static_cast<int>(__double2hiint(x) ^ sign), __double2loint(x));
+}
+
 /// What a product does to its right operand first, unless it is given a `ConjugateIf`.
 struct Unchanged {
+  static constexpr bool conjugates = false;
+
   template <Scalar T>
   __device__ __forceinline__ T operator()(T x) const {
     return x;
   }
 };
+
+template <class Twist>
+concept ProductTwist = std::derived_from<Twist, Unchanged> || std::derived_from<Twist, ConjugateIf>;
 
 __device__ __forceinline__ float reciprocal(float x) { return __frcp_rn(x); }
 __device__ __forceinline__ double reciprocal(double x) { return __drcp_rn(x); }

@@ -16,7 +16,7 @@ struct alignas(16) StripPivots {
   R inverse_root[strip_width];
 };
 
-/// Strips side by side, each of `height` rows, a multiple of 8. A `Packed` panel leaves out the rows above each
+/// Strips side by side, each of `height` rows. A `Packed` panel leaves out the rows above each
 /// strip's diagonal block. Behind the strips lie the head's exchange and the pivots.
 template <Scalar T, bool Packed = false>
 class Panel {

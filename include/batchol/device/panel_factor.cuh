@@ -90,7 +90,8 @@ __device__ __forceinline__ void factor_strips(Panel<T, Packed> panel, int height
   const int helpers = max(warps - 1, 1);
   int role = warp_index();
   for (int col = 0; col < width; col += strip_width) {
-    if (role < helpers) traffic.move(col, {role, helpers});
+    // The last helpers have the least to look ahead to, so they come first in moving.
+    if (role < helpers) traffic.move(col, {helpers - 1 - role, helpers});
     if (role == warps - 1) {
       if (col > 0) update_strip<warp_size, With>(panel, height, col, col, col - strip_width, col);
       __syncwarp();
@@ -147,13 +148,6 @@ __device__ __forceinline__ void report_pivots(Panel<T, Packed> panel, int first_
   if (lane_index() != 0) return;
   if (first_col == 0) info = 0;
   if (good < width && info == 0) info = first_col + good + 1;
-}
-
-/// Whether a block's item needs no work, since its order `n` is 0 or out of range (-1), which is then its `info`, or
-/// since it is not this launch's (less).
-__device__ __forceinline__ bool reported_as_empty(int n, int& info) {
-  if ((n == 0 || n == -1) && thread_index() == 0) info = n;
-  return n <= 0;
 }
 
 }  // namespace batchol::detail

@@ -36,12 +36,14 @@ struct GivenTop : ConjugateIf {
 ///
 /// The last columns come first. They are the smallest in a typical covariance matrix, so the sum stays small for
 /// longest, and its rounding errors with it.
-template <int Rows, Units With, Scalar T, bool Packed, class Twist = Unchanged>
+template <int Rows, Units With, Scalar T, bool Packed, ProductTwist Twist = Unchanged>
 __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height, int row, int col, int begin, int end,
                                              Twist twist = {}) {
   Product<T, Rows, strip_width, With> product(height - row);
   Strip<T> strip = panel.strip(end);
-#pragma unroll 2
+  // `double` waits for its loads, so more go at once. `float` has no registers for that.
+  [[maybe_unused]] constexpr int at_once = sizeof(Real<T>) == 8 && Packed ? 4 : 2;
+#pragma unroll at_once
   for (int k = end; k > begin; k -= strip_width) {
     strip = panel.before(strip, k);
     product.add(strip.from_row(row), strip.from_row(col), twist);

@@ -25,7 +25,7 @@ class Product {
   __device__ __forceinline__ explicit Product(int rows = Rows) : rows_(rows) {}
 
   /// Adds a twist(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
-  template <Callable<T> Twist>
+  template <ProductTwist Twist>
   __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, Twist twist) {
     if constexpr (With == Units::matrix && arch::has_matrix_units) {
       add_on_matrix_units(a, b, twist);
@@ -80,13 +80,28 @@ class Product {
   /// A lane's two terms of an 8x8 block. Their order is free, so neighbours can serve as the unit's columns t and t
   /// + 4. A `double` goes to the unit as it is loaded, though, and only single loads put it in the register that it
   /// needs.
-  __device__ __forceinline__ static void read_terms(Strip<T> block, T (&pair)[2]) {
+  template <class Twist = Unchanged>
+  __device__ __forceinline__ static void read_terms(Strip<T> block, T (&pair)[2], Twist twist = {}) {
     if constexpr (std::same_as<T, double>) {
-      pair[0] = block(lane_row(), lane_col() / 2);
-      pair[1] = block(lane_row(), lane_col() / 2 + 4);
+#pragma unroll
+      for (int e = 0; e < 2; ++e) pair[e] = block(lane_row(), lane_col() / 2 + 4 * e);
+    } else if constexpr (std::same_as<Real<T>, double>) {
+#pragma unroll
+      for (int e = 0; e < 2; ++e) pair[e] = read_in_parts(block, lane_col() + e, twist.conjugates);
     } else {
       block.read(lane_row(), lane_col(), pair);
+#pragma unroll
+      for (T& term : pair) term = twist(term);
     }
+  }
+
+  /// Real parts lie in only half of the banks, so odd lanes load the imaginary part first, and get -i z for z. They do
+  /// so in both operands, which leaves a conj(b) as it is.
+  __device__ __forceinline__ static T read_in_parts(Strip<T> block, int col, bool conjugates) {
+    const bool odd = lane_index() % 2 != 0;
+    const unsigned first = Strip<T>::offset(lane_row(), col) + (odd ? sizeof(double) : 0);
+    const auto part = [&](unsigned bytes) { return block.template at_offset<double>(bytes); };
+    return {negated_if(odd && conjugates, part(first)), negated_if(odd || conjugates, part(first ^ sizeof(double)))};
   }
 
   template <class Twist>
@@ -102,9 +117,9 @@ class Product {
 #pragma unroll
     for (int s = 0; s < strips; ++s) {
       Fragment<T, 2> right;
-      read_terms(b.from_row(s * strip_width), pair);
-      right.set(0, twist(pair[0]));
-      right.set(1, twist(pair[1]));
+      read_terms(b.from_row(s * strip_width), pair, twist);
+      right.set(0, pair[0]);
+      right.set(1, pair[1]);
 #pragma unroll
       for (int tile = 0; tile < tiles; ++tile) multiply_add(sum_[tile][s], left[tile], right);
     }

@@ -57,7 +57,7 @@ class Slab {
   ///
   /// The stream runs on for `Width` columns more. If `depth` is a multiple of `Width`, the panel then holds those in
   /// order, each warp's own for that warp and the rest after a barrier.
-  template <Callable<int, int> Fetch, class Twist = Unchanged>
+  template <Callable<int, int> Fetch, ProductTwist Twist = Unchanged>
   __device__ __forceinline__ Sum multiply(int depth, int terms, Fetch fetch, Twist twist = {}) const {
     constexpr int ahead = Width - strip_width;
     Sum sum;

@@ -28,7 +28,10 @@ class Strip {
     return row * row_bytes + (col ^ swizzle) * unsigned{sizeof(T)};
   }
 
-  __device__ __forceinline__ T& at_offset(unsigned bytes) const { return arch::shared_at<T>(address_ + bytes); }
+  template <Scalar Part = T>
+  __device__ __forceinline__ Part& at_offset(unsigned bytes) const {
+    return arch::shared_at<Part>(address_ + bytes);
+  }
   __device__ __forceinline__ T& operator()(int row, int col) const { return at_offset(offset(row, col)); }
 
   /// The strip from `row` on, a multiple of 8: the permutation repeats at that period.

@@ -10,6 +10,7 @@
 #include <batchol/device/other_triangle.cuh>
 #include <batchol/device/slab.cuh>
 #include <batchol/device/tile_copy.cuh>
+#include <batchol/ops/potrf/empty_item.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
@@ -46,8 +47,11 @@ __global__ void __launch_bounds__(Warps* warp_size, blocked_resident_blocks<T, W
   const Matrix<T> matrix = problem.l[item];
 
   // No step writes what has been read so far. Idle blocks make room at once, but one must stay to keep steps in order.
-  if (!idle || index == 0) arch::await_previous_launch();
-  if (index == 0 && reported_as_empty(n, problem.info[item])) return;
+  if (!idle || index == 0) {
+    arch::await_previous_launch();
+    arch::let_next_launch_start();
+  }
+  if (index == 0 && reported_as_empty(problem, item, n)) return;
   if (problem.zero_other && step.col == 0 && !step.solves) {
     const Team threads = {index * thread_count() + thread_index(), step.down * step.across * thread_count()};
     clear_above_diagonal<warp_size>(matrix, n, threads);

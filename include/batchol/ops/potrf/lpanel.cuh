@@ -1,8 +1,10 @@
 // potrf with plain FMA: a block for each matrix, left-looking, one narrow panel in shared memory at a time.
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include <batchol/arch/shared_memory.cuh>
@@ -11,6 +13,7 @@
 #include <batchol/device/panel.cuh>
 #include <batchol/device/panel_factor.cuh>
 #include <batchol/device/strip.cuh>
+#include <batchol/ops/potrf/empty_item.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/select/fits.cuh>
@@ -18,7 +21,9 @@
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
 
-inline constexpr int lpanel_threads = 256;
+/// A thread has one row of a panel, or several if the registers allow no more threads.
+template <Scalar T, int Width>
+inline constexpr int lpanel_most_threads = Width * sizeof(T) <= 32 ? 1024 : 512;
 
 /// A thread loads one row of the panel at column `col`, less the share of the finished columns. Row k of `panel`, for
 /// k < `col`, holds the factor's column k at the panel's diagonal block.
@@ -48,9 +53,9 @@ __device__ __forceinline__ void load_updated_row(Matrix<const T> a, Matrix<T> l,
 }
 
 template <Scalar T, int Width>
-__global__ void __launch_bounds__(lpanel_threads) potrf_lpanel(PotrfProblem<T> problem) {
+__global__ void __launch_bounds__(lpanel_most_threads<T, Width>, 1) potrf_lpanel(PotrfProblem<T> problem) {
   const int n = problem.order(blockIdx.x);
-  if (reported_as_empty(n, problem.info[blockIdx.x])) return;
+  if (reported_as_empty(problem, blockIdx.x, n)) return;
   const int height = round_up(n, strip_width);
   const Matrix<const T> a = problem.a[blockIdx.x];
   const Matrix<T> l = problem.l[blockIdx.x];
@@ -58,16 +63,16 @@ __global__ void __launch_bounds__(lpanel_threads) potrf_lpanel(PotrfProblem<T> p
 
   for (int col = 0; col < n; col += Width) {
     // The panel's rows above the diagonal are free, and just enough for the finished part of its diagonal rows.
-    for (int e = thread_index(); e < col * Width; e += lpanel_threads) {
+    for (int e = thread_index(); e < col * Width; e += thread_count()) {
       if (col + e % Width < n) panel(e / Width, e % Width) = l(col + e % Width, e / Width);
     }
     __syncthreads();
-    for (int row = col + thread_index(); row < n; row += lpanel_threads) load_updated_row<Width>(a, l, panel, row, col);
+    for (int row = col + thread_index(); row < n; row += thread_count()) load_updated_row<Width>(a, l, panel, row, col);
     __syncthreads();
 
     factor_panel<Units::fma>(panel.from_row(col), height - col, min(Width, height - col));
 
-    for (int row = col + thread_index(); row < n; row += lpanel_threads) {
+    for (int row = col + thread_index(); row < n; row += thread_count()) {
 #pragma unroll
       for (int j = 0; j < Width; ++j) {
         if (col + j <= row) l(row, col + j) = panel(row, j);
@@ -89,10 +94,14 @@ struct Kernel<Potrf, Lpanel<Width>, T> : NoScratch {
     return detail::fits_device<detail::potrf_lpanel<T, Width>>(device, shared_bytes(problem));
   }
 
-  static void launch(const PotrfProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+  static void launch(const PotrfProblem<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
+    // Half of a panel's rows lie above the diagonal, on average. Few items may as well have a thread for every row.
+    const std::int64_t rows = problem.count() > device.multiprocessors ? problem.l.rows() / 2 + 1 : problem.l.rows();
+    const auto threads =
+        std::min<std::int64_t>(detail::round_up(rows, detail::warp_size), detail::lpanel_most_threads<T, Width>);
     detail::launch_items<detail::potrf_lpanel<T, Width>>(
         label<Potrf, Lpanel<Width>>, problem,
-        {.threads = detail::lpanel_threads, .shared_bytes = shared_bytes(problem)});
+        {.threads = static_cast<int>(threads), .shared_bytes = shared_bytes(problem)});
   }
 
  private:

@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <span>
 
+#include <batchol/arch/early_launch.cuh>
 #include <batchol/arch/mma.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/device/other_triangle.cuh>
 #include <batchol/device/slab.cuh>
+#include <batchol/ops/potrf/empty_item.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
@@ -20,8 +22,9 @@ template <Scalar T, int Warps, int Width>
 __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
     potrf_tiled([[maybe_unused]] PotrfProblem<T> problem) {
   if constexpr (arch::has_matrix_units) {
+    if (problem.is_step) arch::let_next_launch_start();
     const int n = problem.order(blockIdx.x);
-    if (reported_as_empty(n, problem.info[blockIdx.x])) return;
+    if (reported_as_empty(problem, blockIdx.x, n)) return;
     factor_in_slabs<Warps, Width>(problem, blockIdx.x, n, problem.in_place, arch::dynamic_shared<T>());
     if (problem.zero_other) clear_above_diagonal<warp_size>(problem.l[blockIdx.x], n, block_threads());
   }

@@ -113,8 +113,8 @@ class StagingPlan {
  private:
   static constexpr std::size_t alignment = 256;
   static constexpr std::int64_t largest_chunk = 1 << 22;
-  /// The largest order whose elements an `int` can count.
-  static constexpr std::int64_t largest_batched = 46340;
+  /// Beyond this order, `Xpotrf` takes about as long for each item or less, however many there are.
+  static constexpr std::int64_t largest_batched = 2048;
 
   [[nodiscard]] std::size_t overhead_bytes() const { return alignment + round_up(work_bytes_, alignment); }
   [[nodiscard]] std::size_t item_bytes() const { return stride_ * sizeof(T) + sizeof(T*) + sizeof(int); }

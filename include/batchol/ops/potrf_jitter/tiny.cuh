@@ -24,7 +24,7 @@ __global__ void __launch_bounds__(TinyShape<T, Order>::threads) jitter_tiny(Retr
     triangle.shift_diagonal(shifts.current());
     const int status = triangle.factor();
     triangle.store(problem.l[place.item]);
-    if (busy && place.lane == 0) problem.info[place.item] = order < 0 ? -1 : status;
+    if (busy && place.lane == 0) problem.report(place.item, order, status);
     busy = busy && status > 0 && shifts.advance();
   }
   if (place.leads()) problem.jitter.set(place.item, shifts.reported());

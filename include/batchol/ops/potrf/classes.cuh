@@ -1,0 +1,104 @@
+// Divides a mixed batch into classes of orders, and gives each its kernel.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
+#include <batchol/core/integer.hpp>
+#include <batchol/ops/potrf/cta.cuh>
+#include <batchol/ops/potrf/cta_runs.cuh>
+#include <batchol/ops/potrf/spec.hpp>
+#include <batchol/select/call.hpp>
+
+namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+
+/// A step of `Composed`: what `pin` admits and the table has for `count` items of the problem's largest order.
+template <Scalar T>
+Call<Potrf, T, Automatic> mixed_step(PotrfProblem<T> problem, std::int64_t count, std::string_view pin,
+                                     const Device& device) {
+  problem.is_step = true;
+  Call<Potrf, T, Automatic> call(problem, {.stream = problem.stream, .choice = pin}, &device);
+  call.choose_as_for(count);
+  return call;
+}
+
+/// From the largest orders down: a class for the table's kernel, as far as that is not `Cta`; classes for `Cta`, each
+/// in half the shared memory of the one before; and a class for `Tiny`.
+template <Scalar T>
+class OrderClasses {
+ public:
+  OrderClasses(const PotrfProblem<T>& problem, const Device& device)
+      : whole_(problem), device_(device), count_(problem.pinned ? many : problem.count()) {
+    whole_.is_step = true;
+  }
+
+  void run() const {
+    for (auto most = static_cast<int>(whole_.l.rows()); most > 0;) {
+      const std::string_view choice = choice_for(most);
+      const int next = next_class(most, choice);
+      PotrfProblem<T> problem = up_to(most);
+      problem.own.least = next > 0 ? next + 1 : 0;
+      mixed_step(problem, count_, choice, device_).run_unless([&](std::string_view chosen) {
+        const bool is_first = most == whole_.l.rows();
+        if (chosen == Cta::name) launch_cta_runs(problem, device_, is_first ? Start::in_turn : Start::early);
+        return chosen == Cta::name;
+      });
+      most = next;
+    }
+  }
+
+ private:
+  /// A change of kernel takes one item's time at the least, which a smaller batch does not win back.
+  static constexpr std::int64_t many = 4096;
+  /// `Tiny` spends as long on any item as on the largest, which beyond this order is more than it gains.
+  static constexpr int tiny_limit = RealScalar<T> ? 32 : 16;
+
+  /// The largest order of the class after the one that starts at `most`, or 0 if that takes all the rest.
+  int next_class(int most, std::string_view choice) const {
+    if (choice == Cta::name) {
+      const bool tiny_follows = count_ >= many && whole_.l.rows() > 32 && most > tiny_limit / 2;
+      return std::max(roomier_order(most), tiny_follows ? tiny_limit / 2 : 0);
+    }
+    if (count_ < many || choice == Tiny::name) return 0;
+    int order = (most - 1) & -tile_height;
+    while (order > 0 && (resident(order) == 0 || !is_on_chip(choice_for(order)))) order -= tile_height;
+    return order;
+  }
+
+  /// The largest order of which twice as many blocks are resident, or 0 if there are too few items or warps to gain.
+  int roomier_order(int most) const {
+    const std::int64_t now = resident(most);
+    if (count_ < now * device_.multiprocessors || 3 * now > cta_resident_warps<T>) return 0;
+    int order = most & -strip_width;
+    while (order > 0 && resident(order) < 2 * now) order -= strip_width;
+    return order;
+  }
+
+  /// The largest items of a class set its pace, so its kernel is one for far fewer.
+  std::string_view choice_for(int most) const {
+    const std::string_view choice = mixed_step(up_to(most), ceil_div(count_, 4), "native", device_).choice();
+    return choice == Tiny::name && most > tiny_limit ? Cta::name : choice;
+  }
+
+  static bool is_on_chip(std::string_view choice) { return choice == Cta::name || choice == Tiny::name; }
+
+  std::int64_t resident(int order) const { return blocks_that_fit(cta_shared_bytes(whole_, order), device_); }
+
+  /// The first class also has the orders that are out of range.
+  PotrfProblem<T> up_to(int most) const {
+    PotrfProblem<T> problem = whole_;
+    if (most == whole_.l.rows()) return problem;
+    problem.a = BatchAccess::leading(problem.a, most);
+    problem.l = BatchAccess::leading(problem.l, most);
+    problem.own.most = most;
+    return problem;
+  }
+
+  PotrfProblem<T> whole_;
+  const Device& device_;
+  /// Under a pin it is fixed, so that an item's kernel does not depend on it.
+  std::int64_t count_;
+};
+
+}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
