@@ -1,6 +1,7 @@
 // The tuner, on a subject whose times are formulas.
 #include <array>
 #include <filesystem>
+#include <map>
 #include <set>
 #include <stdexcept>
 
@@ -69,6 +70,21 @@ struct Job {
   [[nodiscard]] Table table() const { return detail::read_table_file(path, Potrf::keys); }
 };
 
+Ranking linear_by(double lead) { return {{"linear", 100}, {"flat", 100 * lead}}; }
+Ranking flat_by(double lead) { return {{"flat", 100}, {"linear", 100 * lead}}; }
+
+/// A table whose grid is the rows that it starts with.
+struct Sketch {
+  explicit Sketch(const std::map<Cell, Ranking>& rows) {
+    table.rows = rows;
+    for (const auto& row : rows) grid.push_back(row.first);
+  }
+  [[nodiscard]] Doubts doubts() const { return {table, Potrf::keys, grid}; }
+
+  Table table;
+  std::vector<Cell> grid;
+};
+
 }  // namespace
 
 TEST_CASE("ties within 3% go to the earlier candidate") {
@@ -82,6 +98,14 @@ TEST_CASE("close choices take turns") {
   CHECK(CellTimer(subject).measure({0, 290, 1}) == Ranking{{"linear", 290}, {"flat", 300}});
   const std::vector<std::string_view> last(subject.runs.end() - 4, subject.runs.end());
   CHECK(last == std::vector<std::string_view>{"linear", "flat", "linear", "flat"});
+}
+
+TEST_CASE("a clear leader is not run again, but an audited pin always is") {
+  Formulas subject;
+  CellTimer(subject).measure({0, 100, 1});
+  CHECK(subject.runs.size() == 4);
+  CellTimer(subject).measure({0, 100, 1}, {"auto"});
+  CHECK(std::ranges::count(subject.runs, "auto") > 2);
 }
 
 TEST_CASE("one disturbed run does not decide a cell") {
@@ -109,30 +133,59 @@ TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {
   CHECK(subject.prepared.size() < 10);
 }
 
-TEST_CASE("a bisected row gets a neighbour on a line that has another winner") {
-  Formulas subject;
-  subject.cells = {{0, 100, 1}, {0, 100, 4}, {0, 100, 9}, {0, 400, 1}, {0, 400, 4}, {0, 400, 9}};
-  Table table;
-  for (const Cell& cell : subject.cells) table.rows[cell] = {{cell[2] == 9 ? "flat" : "linear", 1}};
-  table.rows[{0, 200, 4}] = {{"linear", 1}};
-  CHECK(beside_midpoints(subject, table, 1) == std::vector<Cell>{{0, 200, 9}});
+TEST_CASE("an order that is bisected is not a multiple of 8") {
+  const Sketch sketch({{{0, 144, 1}, linear_by(2)}, {{0, 160, 1}, flat_by(2)}});
+  CHECK(sketch.doubts().between_orders() == std::set<Cell>{{0, 151, 1}});
 }
 
-TEST_CASE("an order that is bisected is not a multiple of 8") {
-  Table table;
-  table.rows[{0, 144, 1}] = {{"linear", 1}};
-  table.rows[{0, 160, 1}] = {{"flat", 1}};
-  CHECK(midpoints(table, {.axis = 1, .resolution = 1.1, .stakes = 0, .unaligned = true}) ==
-        std::vector<Cell>{{0, 151, 1}});
+TEST_CASE("within 10%, only high stakes earn a row, at or beside the roundest order") {
+  const auto between = [](std::int64_t low, std::int64_t high, double stakes) {
+    const Sketch sketch({{{0, low, 1}, linear_by(stakes)}, {{0, high, 1}, flat_by(1.01)}});
+    const std::set<Cell> cells = sketch.doubts().between_orders();
+    return cells.empty() ? 0 : (*cells.begin())[1];
+  };
+  CHECK(between(225, 239, 1.1) == 0);
+  CHECK(between(225, 239, 1.3) == 232);
+  CHECK(between(232, 239, 1.3) == 233);
+  CHECK(between(606, 640, 1.3) == 639);
+  CHECK(between(606, 660, 1.3) == 640);
+  CHECK(between(233, 239, 1.3) == 0);
+  CHECK(between(232, 233, 1.3) == 0);
+}
+
+TEST_CASE("a choice that cannot run in the other row is no loss there") {
+  CHECK(loss_of({{"tiny", 1}, {"flat", 2}, {"linear", 3}}, linear_by(1.5)) == 1.5);
 }
 
 TEST_CASE("the batch is bisected only where a wrong guess would cost") {
-  Table table;
-  table.rows[{0, 100, 16}] = {{"flat", 100}, {"linear", 110}};
-  table.rows[{0, 100, 64}] = {{"linear", 100}, {"flat", 110}};
-  table.rows[{0, 100, 256}] = {{"flat", 100}, {"linear", 200}};
-  table.rows[{0, 100, 300}] = {{"linear", 100}, {"flat", 200}};
-  CHECK(midpoints(table, {.axis = 2, .resolution = 1.45, .stakes = 1.25}) == std::vector<Cell>{{0, 100, 128}});
+  const Sketch sketch({{{0, 100, 16}, flat_by(1.1)},
+                       {{0, 100, 64}, linear_by(1.1)},
+                       {{0, 100, 256}, flat_by(2)},
+                       {{0, 100, 300}, linear_by(2)}});
+  CHECK(sketch.doubts().between_batches() == std::set<Cell>{{0, 100, 128}});
+}
+
+TEST_CASE("an added row gets a partner on the nearest line that it would mislead") {
+  std::map<Cell, Ranking> grid;
+  for (const std::int64_t n : {768, 1024}) {
+    for (const std::int64_t batch : {120, 128, 137, 150})
+      grid[{0, n, batch}] = batch > 132 ? linear_by(1.4) : flat_by(1.4);
+  }
+  Sketch sketch(grid);
+  CHECK(sketch.doubts().overshadowed().empty());
+  sketch.table.rows[{0, 887, 137}] = linear_by(1.4);
+  CHECK(sketch.doubts().overshadowed() == std::set<Cell>{{0, 887, 128}});
+  sketch.table.rows[{0, 887, 128}] = flat_by(1.4);
+  CHECK(sketch.doubts().overshadowed().empty());
+}
+
+TEST_CASE("added rows that share a line are bisected only if no other row lies between them") {
+  Sketch sketch({{{0, 100, 64}, flat_by(2)}});
+  sketch.table.rows[{0, 105, 1}] = linear_by(2);
+  sketch.table.rows[{0, 105, 4096}] = flat_by(2);
+  CHECK(sketch.doubts().between_batches().empty());
+  sketch.table.rows[{0, 105, 4}] = flat_by(2);
+  CHECK(sketch.doubts().between_batches() == std::set<Cell>{{0, 105, 2}});
 }
 
 TEST_CASE("an interrupted tune leaves no table, and goes on where it stopped") {

@@ -36,7 +36,7 @@ function(batchol_add_kernels name)
 endfunction()
 
 # A hash of the code that decides an operation's times: the device code that its candidates include, directly or not.
-# Comments and layout do not count.
+# Comments and layout do not count, nor does the code for mixed sizes, which no row times.
 function(batchol_hash_kernel_sources operation result)
   set(root ${PROJECT_SOURCE_DIR}/include/batchol)
   set(unread ops/${operation}/candidates.cuh)
@@ -47,10 +47,10 @@ function(batchol_hash_kernel_sources operation result)
     list(APPEND read ${file})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/${file})
     file(READ ${root}/${file} text)
-    string(REGEX MATCHALL "(arch|device|ops)/[a-z_/]+\\.cuh" included "${text}")
+    string(REGEX MATCHALL "(arch|device|ops)/[a-z_/]+\\.cuh|ops/[a-z_]+/spec\\.hpp" included "${text}")
     list(APPEND unread ${included})
     list(REMOVE_DUPLICATES unread)
-    list(REMOVE_ITEM unread ${read})
+    list(REMOVE_ITEM unread ${read} ops/potrf/composed.cuh)
     string(REGEX REPLACE "(//|#include)[^\n]*|[ \t\r\n]" "" text "${text}")
     string(APPEND code "${text}")
   endwhile()

@@ -47,10 +47,10 @@ __global__ void fill_covariances(Batch<T> a) {
 ///
 /// For a vector x of random signs, |(L L^H - A) x| estimates the Frobenius norm of the difference in O(n^2) work. The
 /// bound leaves room for this check's own rounding, and none for a wrong element or for TF32.
-template <Scalar T>
-__global__ void __launch_bounds__(workload_threads)
+template <Scalar T, int Threads>
+__global__ void __launch_bounds__(Threads)
     count_wrong_factors(Batch<T> a, Batch<T> l, const int* info, std::int64_t step, Wide<T>* work, unsigned* wrong) {
-  using Reduce = cub::BlockReduce<double, workload_threads>;
+  using Reduce = cub::BlockReduce<double, Threads>;
   __shared__ typename Reduce::TempStorage storage;
   const int n = static_cast<int>(a.rows());
   const double bound = (30 + 2 * sqrt(static_cast<double>(n))) * cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(workload_threads)
   for (std::int64_t item = a.count() - 1 - blockIdx.x * step; item >= 0; item -= gridDim.x * step) {
     const Matrix<T> matrix = a[item];
     const Matrix<T> factor = l[item];
-    for (int j = static_cast<int>(threadIdx.x); j < n; j += workload_threads) {
+    for (int j = static_cast<int>(threadIdx.x); j < n; j += Threads) {
       Wide<T> sum = 0;
 #pragma unroll 8
       for (int i = j; i < n; ++i) sum += detail::conjugate(Wide<T>(factor(i, j))) * random_sign(i);
@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(workload_threads)
     }
     __syncthreads();
     double excess = 0;
-    for (int i = static_cast<int>(threadIdx.x); i < n; i += workload_threads) {
+    for (int i = static_cast<int>(threadIdx.x); i < n; i += Threads) {
       Wide<T> residual = 0;
 #pragma unroll 8
       for (int j = 0; j < n; ++j) {
@@ -138,9 +138,12 @@ class PotrfWorkload {
   [[nodiscard]] bool is_right(std::int64_t sample = std::numeric_limits<std::int64_t>::max()) const {
     check_cuda(cudaMemsetAsync(wrong_.get(), 0, sizeof(unsigned)), "clearing a counter");
     const std::int64_t step = std::max<std::int64_t>(count_ / sample, 1) | 1;
-    launch<count_wrong_factors<T>>("check", {.blocks = std::min(blocks, count_), .threads = workload_threads},
-                                   detail::lower_view(original(), uplo_), detail::lower_view(matrices(), uplo_), info(),
-                                   step, work_.get(), wrong_.get());
+    const auto check = [&]<int Threads>() {
+      launch<count_wrong_factors<T, Threads>>(
+          "check", {.blocks = std::min(blocks, count_), .threads = Threads}, detail::lower_view(original(), uplo_),
+          detail::lower_view(matrices(), uplo_), info(), step, work_.get(), wrong_.get());
+    };
+    n_ > workload_threads ? check.template operator()<1024>() : check.template operator()<workload_threads>();
     return wrong_.download()[0] == 0;
   }
 

@@ -33,19 +33,22 @@ class CellTimer {
   [[nodiscard]] int wrong_results() const { return wrong_results_; }
 
   /// The median time of each choice that can run the cell and gets it right, in candidate order, then of the `extra`
-  /// pins. Choices take turns, so that drift falls on all alike; one that is far behind sits out the later rounds.
+  /// pins. Choices take turns, so that drift falls on all alike; one that is far behind sits out the later rounds,
+  /// unless it is an extra, and a leader does not race alone.
   Ranking measure(const Cell& cell, const std::vector<std::string_view>& extra = {}) {
-    std::vector<std::string_view> choices = subject_.prepare(cell);
-    choices.insert(choices.end(), extra.begin(), extra.end());
     std::vector<Contender> field;
-    for (const std::string_view choice : choices) admit(field, cell, choice);
+    for (const std::string_view choice : subject_.prepare(cell)) admit(field, cell, choice);
+    for (const std::string_view pin : extra) admit(field, cell, pin);
 
     for (int round = 1; round < most_rounds; ++round) {
       const double best = best_time(field);
       if (round >= least_rounds && best > short_microseconds) break;
+      const auto races = [&](const Contender& contender) {
+        return median(contender.times) < far_behind * best || std::ranges::count(extra, contender.choice) > 0;
+      };
+      if (std::ranges::count_if(field, races) < 2) break;
       for (Contender& contender : field) {
-        if (median(contender.times) < far_behind * best)
-          contender.times.push_back(subject_.run(contender.choice).microseconds);
+        if (races(contender)) contender.times.push_back(subject_.run(contender.choice).microseconds);
       }
     }
 

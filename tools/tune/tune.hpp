@@ -62,7 +62,7 @@ inline Tuned tune_table(Subject& subject, const Table& header, const std::vector
 
   CellTimer timer(subject);
   measure_missing(subject, timer, shapes.empty() ? subject.grid() : shapes, table, "shapes", checkpoint);
-  if (shapes.empty()) bisect(subject, timer, table, checkpoint);
+  if (shapes.empty()) refine(subject, timer, table, checkpoint);
 
   replace_file(partial_path, print_table(table, keys));
   table.rows.merge(kept);

@@ -42,21 +42,19 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
     if (n <= 8) add(n, std::array{1 << 20});
     if (n <= 32) add(n, std::array{1 << 18});
     add(n, potrf_grid_batches);
-    if (n >= 64 && n <= 513) add(n, std::array{1024, 545, 409, 384});
-    if (n >= 64) add(n, std::array{273, 256, 137, 64});
+    if (n >= 48 && n <= 768) add(n, std::array{1024});
+    if (n >= 64) add(n, std::array{545, 409, 384, 273, 256, 137, 64});
     if (!fits_potrf_grid(n, 32768, scalar_bytes)) add(n, std::array{16384});
     add(n, std::array{32, 8, 4, 2, 1});
   }
-  // In `float`, `Cta` loses a third on an upper triangle whose lines are not whole sectors of memory. So the rows
-  // at 120, 128 and 144 must not speak for their neighbours, nor those for them.
-  for (const std::int64_t n : {120, 127, 144, 145}) {
-    for (const std::int64_t batch : {2048, 8192, 16384, 32768}) {
-      if (scalar_bytes == 4 && fits_potrf_grid(n, batch, scalar_bytes)) cells.push_back({upper_form, n, batch});
-    }
+  // A kernel that is bound by memory can lose a third in `float` when lines are not whole sectors, so aligned orders
+  // must not be the only ones on a stretch.
+  for (const std::int64_t n : {225, 289, 449, 641, 769}) {
+    if (scalar_bytes == 4) add(n, std::array{8192, 2048, 1024});
   }
   add(1600, std::array{128, 64, 8});
-  add(2048, std::array{128, 32, 8, 1});
-  add(4096, std::array{8, 1});
+  add(2048, std::array{128, 32, 8, 2, 1});
+  add(4096, std::array{8, 2, 1});
   for (const std::int64_t n : {2, 4, 8, 16, 32, 64, 256}) {
     for (const std::int64_t batch : {8, 2048, 1 << 18}) {
       if (batch * n * n <= 1 << 26) cells.push_back({interleaved_form, n, batch});
