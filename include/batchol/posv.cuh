@@ -21,7 +21,7 @@ Call<Posv, T, Policy> posv_call(Batch<T> a, Batch<T> b, int* info, const Options
   check.solvable("a", a, "b", b);
   check.writable("b", b);
   if (b.lds() != nullptr && a.count() == b.count()) {
-    factor.sides = {b.lds(), b.layout() == Layout::col_major ? -1 : b.cols()};
+    factor.rhs = {b.lds(), b.layout() == Layout::col_major ? -1 : b.cols()};
     factor.mixed = true;
   }
   return {{factor, potrs_problem<T>(a, b, options, info), step_options<Posv, Policy>(options)}, options};

@@ -79,7 +79,7 @@ struct Sketch {
     table.rows = rows;
     for (const auto& row : rows) grid.push_back(row.first);
   }
-  [[nodiscard]] Doubts doubts() const { return {table, Potrf::keys, grid}; }
+  [[nodiscard]] Refinement refinement() const { return {table, Potrf::keys, grid}; }
 
   Table table;
   std::vector<Cell> grid;
@@ -135,13 +135,13 @@ TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {
 
 TEST_CASE("an order that is bisected is not a multiple of 8") {
   const Sketch sketch({{{0, 144, 1}, linear_by(2)}, {{0, 160, 1}, flat_by(2)}});
-  CHECK(sketch.doubts().between_orders() == std::set<Cell>{{0, 151, 1}});
+  CHECK(sketch.refinement().between_orders() == std::set<Cell>{{0, 151, 1}});
 }
 
 TEST_CASE("within 10%, only high stakes earn a row, at or beside the roundest order") {
   const auto between = [](std::int64_t low, std::int64_t high, double stakes) {
     const Sketch sketch({{{0, low, 1}, linear_by(stakes)}, {{0, high, 1}, flat_by(1.01)}});
-    const std::set<Cell> cells = sketch.doubts().between_orders();
+    const std::set<Cell> cells = sketch.refinement().between_orders();
     return cells.empty() ? 0 : (*cells.begin())[1];
   };
   CHECK(between(225, 239, 1.1) == 0);
@@ -162,7 +162,7 @@ TEST_CASE("the batch is bisected only where a wrong guess would cost") {
                        {{0, 100, 64}, linear_by(1.1)},
                        {{0, 100, 256}, flat_by(2)},
                        {{0, 100, 300}, linear_by(2)}});
-  CHECK(sketch.doubts().between_batches() == std::set<Cell>{{0, 100, 128}});
+  CHECK(sketch.refinement().between_batches() == std::set<Cell>{{0, 100, 128}});
 }
 
 TEST_CASE("an added row gets a partner on the nearest line that it would mislead") {
@@ -172,20 +172,20 @@ TEST_CASE("an added row gets a partner on the nearest line that it would mislead
       grid[{0, n, batch}] = batch > 132 ? linear_by(1.4) : flat_by(1.4);
   }
   Sketch sketch(grid);
-  CHECK(sketch.doubts().overshadowed().empty());
+  CHECK(sketch.refinement().overshadowed().empty());
   sketch.table.rows[{0, 887, 137}] = linear_by(1.4);
-  CHECK(sketch.doubts().overshadowed() == std::set<Cell>{{0, 887, 128}});
+  CHECK(sketch.refinement().overshadowed() == std::set<Cell>{{0, 887, 128}});
   sketch.table.rows[{0, 887, 128}] = flat_by(1.4);
-  CHECK(sketch.doubts().overshadowed().empty());
+  CHECK(sketch.refinement().overshadowed().empty());
 }
 
 TEST_CASE("added rows that share a line are bisected only if no other row lies between them") {
   Sketch sketch({{{0, 100, 64}, flat_by(2)}});
   sketch.table.rows[{0, 105, 1}] = linear_by(2);
   sketch.table.rows[{0, 105, 4096}] = flat_by(2);
-  CHECK(sketch.doubts().between_batches().empty());
+  CHECK(sketch.refinement().between_batches().empty());
   sketch.table.rows[{0, 105, 4}] = flat_by(2);
-  CHECK(sketch.doubts().between_batches() == std::set<Cell>{{0, 105, 2}});
+  CHECK(sketch.refinement().between_batches() == std::set<Cell>{{0, 105, 2}});
 }
 
 TEST_CASE("an interrupted tune leaves no table, and goes on where it stopped") {

@@ -44,13 +44,13 @@ target_link_libraries(batchol-test-simt PRIVATE batchol_simt_cases batchol_simt_
                       batchol_simt_f64 batchol_simt_c32 batchol_simt_c64)
 batchol_add_scalar_tests(simt ${launcher} $<TARGET_FILE:batchol-test-simt>)
 
-# The same cases for one scalar, as sm_75 runs them: with plain FMA in place of the matrix units.
+# The same cases for one scalar, as sm_75 runs them: with plain FMA in place of the tensor cores.
 batchol_add_sanitized(batchol_simt_f64_fma ${kernels})
-target_compile_definitions(batchol_simt_f64_fma PRIVATE BATCHOL_SCALAR=double SIMT_WITHOUT_MATRIX_UNITS)
-add_executable(batchol-test-simt-fma without_matrix_units.cpp)
+target_compile_definitions(batchol_simt_f64_fma PRIVATE BATCHOL_SCALAR=double SIMT_WITHOUT_TENSOR_CORES)
+add_executable(batchol-test-simt-fma without_tensor_cores.cpp)
 target_link_libraries(batchol-test-simt-fma PRIVATE batchol_simt_cases batchol_simt_runner batchol_simt_f32
                       batchol_simt_f64_fma batchol_simt_c32 batchol_simt_c64)
-batchol_add_test(simt.f64_without_matrix_units ${launcher} $<TARGET_FILE:batchol-test-simt-fma> "--test-case=*<f64>"
+batchol_add_test(simt.f64_without_tensor_cores ${launcher} $<TARGET_FILE:batchol-test-simt-fma> "--test-case=*<f64>"
                  "--source-file-exclude=*made_up_gpus*")
 
 file(GLOB host_cases CONFIGURE_DEPENDS ../host/*.cpp)

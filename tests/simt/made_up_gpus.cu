@@ -54,7 +54,7 @@ TEST_CASE_TEMPLATE("so it does for the solves and the inverses", T, ALL_SCALARS)
   CHECK(potri_explain(huge, nullptr).choice.starts_with("tiled"));
 }
 
-TEST_CASE_TEMPLATE("the matrix units need both a GPU that has them and code that uses them", T, ALL_SCALARS) {
+TEST_CASE_TEMPLATE("the tensor cores need both a GPU that has them and code that uses them", T, ALL_SCALARS) {
   CHECK(has_tiled<T>(512));
   for (const auto ordinal : {simt::turing, simt::hopper_with_old_code}) {
     const OnGpu gpu(ordinal);

@@ -1,4 +1,4 @@
-// The matrix units, emulated. It is compiled once, optimised, because tests spend most of their time here.
+// The tensor cores, emulated. It is compiled once, optimised, because tests spend most of their time here.
 #include <bit>
 #include <cmath>
 #include <cstdint>

@@ -35,15 +35,15 @@ TEST_CASE_TEMPLATE("interleaved batches are right at every order", T, ALL_SCALAR
 }
 
 TEST_CASE("potrf goes between interleaved and plain storage") {
-  const tools::DeviceArray<float> mingled(std::vector<float>{4, 16, 2, 4, -1, -1, 5, 2});
+  const tools::DeviceArray<float> batch_fastest(std::vector<float>{4, 16, 2, 4, -1, -1, 5, 2});
   const tools::DeviceArray<float> plain(8);
   const tools::DeviceArray<int> info(2);
   const Shape shape = {.rows = 2, .cols = 2, .count = 2};
-  potrf(interleaved(mingled, shape), row_major(plain, shape), info, {.zero_other = true});
+  potrf(interleaved(batch_fastest, shape), row_major(plain, shape), info, {.zero_other = true});
   CHECK(plain.download() == std::vector<float>{2, 0, 1, 2, 4, 0, 1, 1});
-  potrf(row_major(plain, shape).slice(1, 1), interleaved(mingled, shape).slice(0, 1), info,
+  potrf(row_major(plain, shape).slice(1, 1), interleaved(batch_fastest, shape).slice(0, 1), info,
         {.uplo = Uplo::upper, .zero_other = true});
-  CHECK(mingled.download() == std::vector<float>{2, 16, 0, 4, 0, -1, 1, 2});
+  CHECK(batch_fastest.download() == std::vector<float>{2, 16, 0, 4, 0, -1, 1, 2});
 }
 
 TEST_CASE("an interleaved shape is checked, and its slices may be used side by side") {

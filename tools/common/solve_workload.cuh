@@ -31,8 +31,8 @@ class SolveWorkload {
  public:
   void prepare(std::int64_t n, std::int64_t nrhs, std::int64_t count, Variety variety = Variety::plain) {
     const bool mingled = variety == Variety::interleaved;
-    const bool same_matrices = n == n_ && count <= filled_ && !mingled && !mingled_;
-    mingled_ = mingled;
+    const bool same_matrices = n == n_ && count <= filled_ && !mingled && !interleaved_;
+    interleaved_ = mingled;
     n_ = n;
     nrhs_ = nrhs;
     count_ = count;
@@ -88,14 +88,14 @@ class SolveWorkload {
 
  private:
   [[nodiscard]] Batch<T> squares(const DeviceArray<T>& array) const {
-    return packed(array.get(), {.rows = n_, .cols = n_, .count = count_}, mingled_);
+    return packed(array.get(), {.rows = n_, .cols = n_, .count = count_}, interleaved_);
   }
   [[nodiscard]] Batch<T> rectangles(const DeviceArray<T>& array) const {
-    return packed(array.get(), {.rows = n_, .cols = nrhs_, .count = count_}, mingled_);
+    return packed(array.get(), {.rows = n_, .cols = nrhs_, .count = count_}, interleaved_);
   }
 
   std::int64_t n_ = 0, nrhs_ = 0, count_ = 0, filled_ = 0;
-  bool mingled_ = false;
+  bool interleaved_ = false;
   DeviceArray<T> a_, l_, matrices_, b_, sides_;
   DeviceArray<int> info_;
   SolutionCheck<T> check_;

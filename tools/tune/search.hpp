@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "common/progress.hpp"
-#include "tune/doubts.hpp"
 #include "tune/measure.hpp"
+#include "tune/refinement.hpp"
 #include "tune/subject.hpp"
 
 namespace batchol::tools {
@@ -39,10 +39,10 @@ inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell
 inline void refine(Subject& subject, CellTimer& timer, Table& table, const std::function<void()>& checkpoint) {
   const std::vector<Cell> grid = subject.grid();
   for (int round = 1;; ++round) {
-    const Doubts doubts(table, subject.catalog().keys, grid);
-    std::set<Cell> cells = doubts.between_orders();
-    if (cells.empty()) cells = doubts.overshadowed();
-    if (cells.empty()) cells = doubts.between_batches();
+    const Refinement refinement(table, subject.catalog().keys, grid);
+    std::set<Cell> cells = refinement.between_orders();
+    if (cells.empty()) cells = refinement.overshadowed();
+    if (cells.empty()) cells = refinement.between_batches();
     if (cells.empty()) return;
     measure_missing(subject, timer, {cells.begin(), cells.end()}, table, detail::concat("refinement ", round),
                     checkpoint);

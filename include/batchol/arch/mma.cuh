@@ -1,4 +1,4 @@
-// The matrix units' 16x8x8 product.
+// The tensor cores' 16x8x8 product.
 //
 // With g = lane / 4 and t = lane % 4, a lane holds
 //   a: (g, t), (g + 8, t), (g, t + 4), (g + 8, t + 4)       of the 16x8 left operand,
@@ -10,16 +10,16 @@
 
 namespace batchol::detail::arch::inline BATCHOL_DETAIL_BUILD {
 
-inline constexpr int first_with_matrix_units = 80;
+inline constexpr int first_with_tensor_cores = 80;
 
 /// Whether the device code being compiled may call `mma`.
 #if __CUDA_ARCH__ >= 800
-inline constexpr bool has_matrix_units = true;
+inline constexpr bool has_tensor_cores = true;
 #else
-inline constexpr bool has_matrix_units = false;
+inline constexpr bool has_tensor_cores = false;
 #endif
 
-/// c += a b. The unit reads only the TF32 bits of each operand, and truncates its sum.
+/// c += a b. The tensor core reads only the TF32 bits of each operand, and truncates its sum.
 __device__ __forceinline__ void mma([[maybe_unused]] float (&c)[4], [[maybe_unused]] const float (&a)[4],
                                     [[maybe_unused]] const float (&b)[2]) {
 #if __CUDA_ARCH__ >= 800

@@ -8,10 +8,10 @@
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/device/element_source.cuh>
-#include <batchol/device/lane_columns.cuh>
-#include <batchol/device/log_of_product.cuh>
-#include <batchol/device/panel.cuh>
-#include <batchol/device/panel_factor.cuh>
+#include <batchol/tile/lane_columns.cuh>
+#include <batchol/tile/log_of_product.cuh>
+#include <batchol/tile/panel.cuh>
+#include <batchol/tile/panel_factor.cuh>
 
 namespace batchol::device::inline BATCHOL_DETAIL_BUILD {
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <batchol/core/matrix.hpp>
-#include <batchol/device/arithmetic.cuh>
 #include <batchol/device/element_source.cuh>
-#include <batchol/device/lane_rows.cuh>
-#include <batchol/device/log_of_product.cuh>
-#include <batchol/device/thread_column.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/lane_rows.cuh>
+#include <batchol/tile/log_of_product.cuh>
+#include <batchol/tile/thread_column.cuh>
 
 namespace batchol::device {
 

@@ -6,10 +6,10 @@
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/device/element_source.cuh>
-#include <batchol/device/lane_columns.cuh>
-#include <batchol/device/log_of_product.cuh>
-#include <batchol/device/packed_triangle.cuh>
-#include <batchol/device/register_triangle.cuh>
+#include <batchol/tile/lane_columns.cuh>
+#include <batchol/tile/log_of_product.cuh>
+#include <batchol/tile/packed_triangle.cuh>
+#include <batchol/tile/register_triangle.cuh>
 
 namespace batchol::device {
 

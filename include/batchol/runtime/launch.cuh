@@ -6,7 +6,7 @@
 
 #include <cuda_runtime.h>
 
-#include <batchol/arch/early_launch.cuh>
+#include <batchol/arch/dependent_launch.cuh>
 #include <batchol/core/build.hpp>
 #include <batchol/core/device.hpp>
 #include <batchol/core/launch_config.hpp>
@@ -62,9 +62,9 @@ constexpr auto handle_of() {
   }(Function);
 }
 
-/// When a kernel may start. An `early` one starts while the launch before it still runs, if its code is for sm_90 or
-/// newer, and must call `arch::await_previous_launch` before it touches what that launch does.
-enum class Start { in_turn, early };
+/// When a kernel may start. A programmatic dependent launch starts while the one before it still runs, if its code is
+/// for sm_90 or newer, and must call `arch::await_previous_launch` before it touches that launch's data.
+enum class Start { serial, programmatic };
 
 /// All of a launch that is the same for every kernel. It holds the range.
 class LaunchScope {
@@ -80,12 +80,12 @@ class LaunchScope {
       const auto most = static_cast<int>(facts(current_device()).shared_bytes);
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
     }
-    constexpr bool graphs_take_early_launches = CUDART_VERSION >= 12030;
-    if (graphs_take_early_launches && start == Start::early &&
-        facts(current_device()).arch >= arch::first_with_early_launches) {
-      early_.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-      early_.val.programmaticStreamSerializationAllowed = 1;
-      config_.attrs = &early_;
+    constexpr bool graphs_take_dependent_launches = CUDART_VERSION >= 12030;
+    if (graphs_take_dependent_launches && start == Start::programmatic &&
+        facts(current_device()).arch >= arch::first_with_dependent_launch) {
+      programmatic_.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+      programmatic_.val.programmaticStreamSerializationAllowed = 1;
+      config_.attrs = &programmatic_;
       config_.numAttrs = 1;
     }
 
@@ -101,7 +101,7 @@ class LaunchScope {
  private:
   Label label_;
   ProfilerRange range_;
-  cudaLaunchAttribute early_{};
+  cudaLaunchAttribute programmatic_{};
   cudaLaunchConfig_t config_{};
 };
 
@@ -119,7 +119,7 @@ namespace batchol::inline BATCHOL_DETAIL_BUILD {
 /// Launches the kernel `Function` inside a profiler range named `label`. Throws `CudaError` if the launch fails.
 template <auto Function, class... Arguments>
 void launch(Label label, const LaunchConfig& config, const Arguments&... arguments) {
-  detail::launch_kernel(detail::handle_of<Function>(), label, config, detail::Start::in_turn, arguments...);
+  detail::launch_kernel(detail::handle_of<Function>(), label, config, detail::Start::serial, arguments...);
 }
 
 }  // namespace batchol::inline BATCHOL_DETAIL_BUILD

@@ -19,7 +19,7 @@ struct ItemGrid {
   std::size_t shared_bytes = 0;
   int items_per_block = 1;
   std::int64_t blocks_per_item = 1;
-  Start start = Start::in_turn;
+  Start start = Start::serial;
 };
 
 /// For a kernel that calls `for_each_in_grid` with that `count`.

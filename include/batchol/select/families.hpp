@@ -31,7 +31,7 @@ struct Lpanel {
   static constexpr std::array values = {Width};
 };
 
-/// A block of `Warps` warps works through each matrix in panels of `Width` columns, on the matrix units.
+/// A block of `Warps` warps works through each matrix in panels of `Width` columns, on the tensor cores.
 template <int Warps = 4, int Width = 32>
 struct Tiled {
   static constexpr std::string_view name = "tiled";

@@ -6,9 +6,9 @@
 #include <span>
 
 #include <batchol/device/thread_cholesky.cuh>
-#include <batchol/device/thread_column.cuh>
+#include <batchol/ops/common/thread_kernel.cuh>
 #include <batchol/ops/posv/fused.hpp>
-#include <batchol/select/thread_kernel.cuh>
+#include <batchol/tile/thread_column.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
@@ -21,8 +21,8 @@ template <Scalar T, int Order>
 __global__ void __launch_bounds__(posv_threads<Order>) posv_thread(FusedProblem<T> problem) {
   const GroupItem<1> place(problem.count());
   if (!place.present) return;
-  const auto [a, sides, n] = problem.item(place.item);
-  const Strided<T> b = strided(sides);
+  const auto [a, rhs, n] = problem.item(place.item);
+  const Strided<T> b = strided(rhs);
   ThreadColumn<T, Order> column;
   column.load(b, problem.b.cols() > 0 ? n : 0, {problem.conjugate});
 

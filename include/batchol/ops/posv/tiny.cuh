@@ -6,10 +6,10 @@
 #include <span>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/lane_columns.cuh>
-#include <batchol/device/packed_triangle.cuh>
 #include <batchol/ops/posv/fused.hpp>
 #include <batchol/ops/potrf/tiny.cuh>
+#include <batchol/tile/lane_columns.cuh>
+#include <batchol/tile/packed_triangle.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
@@ -19,9 +19,9 @@ __global__ void __launch_bounds__(TinyShape<T, Order>::threads, TinyShape<T, Ord
     posv_tiny(FusedProblem<T> problem) {
   using Shape = TinyShape<T, Order>;
   const GroupItem<Shape::lanes> place(problem.count());
-  const auto [a, sides, order] = problem.item(place.item);
+  const auto [a, rhs, order] = problem.item(place.item);
   const int n = place.present ? order : 0;
-  const Strided<T> b = strided(sides);
+  const Strided<T> b = strided(rhs);
   auto* const factors = arch::dynamic_shared<PackedTriangle<T, Order>>();
   const int exchanged = Shape::Triangle::shared_elements(a.layout() == Layout::row_major);
 

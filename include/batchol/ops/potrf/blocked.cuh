@@ -5,16 +5,16 @@
 #include <cstdint>
 #include <span>
 
-#include <batchol/arch/early_launch.cuh>
+#include <batchol/arch/dependent_launch.cuh>
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/other_triangle.cuh>
-#include <batchol/device/slab.cuh>
-#include <batchol/device/tile_copy.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/potrf/empty_item.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/other_triangle.cuh>
+#include <batchol/tile/slab.cuh>
+#include <batchol/tile/tile_copy.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(Warps* warp_size, blocked_resident_blocks<T, W
   // No step writes what has been read so far. Idle blocks make room at once, but one must stay to keep steps in order.
   if (!idle || index == 0) {
     arch::await_previous_launch();
-    arch::let_next_launch_start();
+    arch::launch_dependents();
   }
   if (index == 0 && reported_as_empty(problem, item, n)) return;
   if (problem.zero_other && step.col == 0 && !step.solves) {
@@ -99,7 +99,7 @@ struct Kernel<Potrf, Blocked<Warps, Width>, T> : NoScratch {
         {.threads = Slab::height,
          .shared_bytes = Slab::shared_bytes,
          .blocks_per_item = std::int64_t{step.down} * step.across,
-         .start = step.col == 0 && !step.solves ? detail::Start::in_turn : detail::Start::early},
+         .start = step.col == 0 && !step.solves ? detail::Start::serial : detail::Start::programmatic},
         step);
   }
 };

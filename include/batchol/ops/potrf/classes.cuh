@@ -41,7 +41,7 @@ class OrderClasses {
       problem.own.least = next > 0 ? next + 1 : 0;
       mixed_step(problem, count_, choice, device_).run_unless([&](std::string_view chosen) {
         const bool is_first = most == whole_.l.rows();
-        if (chosen == Cta::name) launch_cta_runs(problem, device_, is_first ? Start::in_turn : Start::early);
+        if (chosen == Cta::name) launch_cta_runs(problem, device_, is_first ? Start::serial : Start::programmatic);
         return chosen == Cta::name;
       });
       most = next;

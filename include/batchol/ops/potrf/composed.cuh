@@ -9,11 +9,11 @@
 
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/views.hpp>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/potrf/classes.cuh>
 #include <batchol/ops/potrf/outliers.cuh>
 #include <batchol/runtime/launch.cuh>
 #include <batchol/runtime/range.hpp>
-#include <batchol/select/fits.cuh>
 
 namespace batchol {
 
@@ -74,7 +74,7 @@ struct Kernel<Potrf, Composed, T> {
                     .with_orders(+outliers.order)
                     .with_lds(+outliers.l_ld);
     problem.info = outliers.info;
-    problem.sides = {};
+    problem.rhs = {};
     return problem;
   }
 };

@@ -8,16 +8,16 @@
 #include <span>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/other_triangle.cuh>
-#include <batchol/device/panel.cuh>
-#include <batchol/device/panel_factor.cuh>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/triangle_copy.cuh>
-#include <batchol/device/triangle_traffic.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/potrf/empty_item.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/other_triangle.cuh>
+#include <batchol/tile/panel.cuh>
+#include <batchol/tile/panel_factor.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/triangle_copy.cuh>
+#include <batchol/tile/triangle_traffic.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {

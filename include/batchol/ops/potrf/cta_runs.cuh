@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <batchol/arch/early_launch.cuh>
+#include <batchol/arch/dependent_launch.cuh>
 #include <batchol/ops/potrf/cta.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
@@ -15,7 +15,7 @@ namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
 template <Scalar T>
 __global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1)
     potrf_cta_runs(PotrfProblem<T> problem, int run) {
-  arch::let_next_launch_start();
+  arch::launch_dependents();
   const std::int64_t first = std::int64_t{blockIdx.x} * run;
   const std::int64_t seen = first + lane_index();
   const int order = lane_index() < run && seen < problem.count() ? problem.order(seen) : OrderClass::elsewhere;

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include <batchol/device/warp.cuh>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <batchol/core/integer.hpp>
-#include <batchol/device/panel_factor.cuh>
-#include <batchol/device/panel_solve.cuh>
-#include <batchol/device/slab.cuh>
-#include <batchol/device/tile_copy.cuh>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/tile/panel_factor.cuh>
+#include <batchol/tile/panel_solve.cuh>
+#include <batchol/tile/slab.cuh>
+#include <batchol/tile/tile_copy.cuh>
 
 namespace batchol::detail {
 

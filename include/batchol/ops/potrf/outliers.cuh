@@ -7,8 +7,8 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/core/build.hpp>
-#include <batchol/device/warp.cuh>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
 

@@ -18,7 +18,7 @@ namespace batchol {
 namespace detail {
 
 /// The leading dimensions of right-hand sides that a later step will solve, if each item has its own.
-struct SideLds {
+struct RhsLds {
   const int* lds = nullptr;
   /// What each must reach: this many, or if it is -1 the item's order.
   std::int64_t least = -1;
@@ -62,7 +62,7 @@ struct PotrfProblem {
   bool is_step = false;
   Batch<const T> a = l;
   cudaStream_t stream = nullptr;
-  detail::SideLds sides = {};
+  detail::RhsLds rhs = {};
   /// The items of a step.
   detail::OrderClass own = {};
   /// The scratch that a kernel should keep within, if it can.
@@ -94,8 +94,8 @@ struct PotrfProblem {
       if (given < own.least || given > own.most) return detail::OrderClass::elsewhere;
     }
     const int n = l.order(item);
-    const bool sides_fit = sides.lds == nullptr || sides.lds[item] >= (sides.least < 0 ? n : sides.least);
-    if (!a.holds(item, n, n) || !sides_fit) return -1;
+    const bool rhs_fit = rhs.lds == nullptr || rhs.lds[item] >= (rhs.least < 0 ? n : rhs.least);
+    if (!a.holds(item, n, n) || !rhs_fit) return -1;
     return own.least_outlier != nullptr && n >= *own.least_outlier ? detail::OrderClass::elsewhere : n;
   }
 
@@ -110,7 +110,7 @@ struct PotrfProblem {
     part.a = a.slice(first, items);
     part.l = l.slice(first, items);
     part.info += first;
-    if (sides.lds != nullptr) part.sides.lds += first;
+    if (rhs.lds != nullptr) part.rhs.lds += first;
     return part;
   }
 };

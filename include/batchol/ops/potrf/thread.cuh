@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <span>
 
-#include <batchol/device/other_triangle.cuh>
 #include <batchol/device/thread_cholesky.cuh>
+#include <batchol/ops/common/thread_kernel.cuh>
 #include <batchol/ops/potrf/spec.hpp>
-#include <batchol/select/thread_kernel.cuh>
+#include <batchol/tile/other_triangle.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {

@@ -1,19 +1,19 @@
-// potrf on the matrix units, for any order: a block for each matrix, left-looking, in one launch.
+// potrf on the tensor cores, for any order: a block for each matrix, left-looking, in one launch.
 #pragma once
 
 #include <cstddef>
 #include <span>
 
-#include <batchol/arch/early_launch.cuh>
+#include <batchol/arch/dependent_launch.cuh>
 #include <batchol/arch/mma.cuh>
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/other_triangle.cuh>
-#include <batchol/device/slab.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/potrf/empty_item.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/other_triangle.cuh>
+#include <batchol/tile/slab.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
@@ -21,8 +21,8 @@ namespace detail::inline BATCHOL_DETAIL_BUILD {
 template <Scalar T, int Warps, int Width>
 __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
     potrf_tiled([[maybe_unused]] PotrfProblem<T> problem) {
-  if constexpr (arch::has_matrix_units) {
-    if (problem.is_step) arch::let_next_launch_start();
+  if constexpr (arch::has_tensor_cores) {
+    if (problem.is_step) arch::launch_dependents();
     const int n = problem.order(blockIdx.x);
     if (reported_as_empty(problem, blockIdx.x, n)) return;
     factor_in_slabs<Warps, Width>(problem, blockIdx.x, n, problem.in_place, arch::dynamic_shared<T>());
@@ -36,7 +36,7 @@ template <int Warps, int Width, Scalar T>
 struct Kernel<Potrf, Tiled<Warps, Width>, T> : NoScratch {
   static Verdict can_run(const PotrfProblem<T>& /*problem*/, const Device& device) {
     return detail::fits_device<detail::potrf_tiled<T, Warps, Width>>(device, Slab::shared_bytes,
-                                                                     detail::arch::first_with_matrix_units);
+                                                                     detail::arch::first_with_tensor_cores);
   }
 
   static void launch(const PotrfProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {

@@ -9,12 +9,12 @@
 #include <type_traits>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/other_triangle.cuh>
-#include <batchol/device/register_triangle.cuh>
+#include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
-#include <batchol/select/order_sizes.hpp>
+#include <batchol/tile/other_triangle.cuh>
+#include <batchol/tile/register_triangle.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {

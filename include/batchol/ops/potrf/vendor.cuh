@@ -13,12 +13,12 @@
 
 #include <batchol/core/integer.hpp>
 #include <batchol/core/pointer.hpp>
-#include <batchol/device/warp.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/cusolver.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/runtime/range.hpp>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {

@@ -10,10 +10,10 @@
 
 #include <batchol/core/integer.hpp>
 #include <batchol/core/pointer.hpp>
-#include <batchol/device/warp.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/reduce/spec.hpp>
 #include <batchol/runtime/launch.cuh>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {

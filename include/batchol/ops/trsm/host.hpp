@@ -21,8 +21,8 @@ struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
         for (std::int64_t col = 0; col < problem.b.cols(); ++col) {
           for (std::int64_t i = 0; i < n; ++i) {
             const T known =
-                detail::pairwise_sum(0, i, [&](auto k) { return pass.twist(pass.l(i, k)) * pass.b(k, col); });
-            pass.b(i, col) = (pass.b(i, col) - known) / pass.twist(pass.l(i, i));
+                detail::pairwise_sum(0, i, [&](auto k) { return pass.maybe_conj(pass.l(i, k)) * pass.b(k, col); });
+            pass.b(i, col) = (pass.b(i, col) - known) / pass.maybe_conj(pass.l(i, i));
           }
         }
       });

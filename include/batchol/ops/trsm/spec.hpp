@@ -13,9 +13,9 @@
 #include <batchol/core/either_side.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
+#include <batchol/ops/common/storage_key.hpp>
 #include <batchol/select/families.hpp>
 #include <batchol/select/keys.hpp>
-#include <batchol/select/storage_key.hpp>
 
 namespace batchol {
 
@@ -63,12 +63,12 @@ struct SolveProblem {
 
 namespace detail {
 
-/// A forward substitution: b becomes the solution x of `twist(l)` x = b.
+/// A forward substitution: b becomes the solution x of `maybe_conj(l)` x = b.
 template <Scalar T>
 struct Pass {
   Strided<const T> l;
   Strided<T> b;
-  ConjugateIf twist;
+  ConjugateIf maybe_conj;
 };
 
 /// Calls `visit` with each of the passes of an item of order `n` > 0. The backward one is a forward one on mirrored

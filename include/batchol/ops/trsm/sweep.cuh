@@ -8,13 +8,13 @@
 
 #include <batchol/arch/async_copy.cuh>
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/arithmetic.cuh>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/tile_copy.cuh>
-#include <batchol/device/tile_stream.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/tile_stream.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(sweep_most_warps* warp_size, 1) solve_sweep(So
 
   for_each_pass(problem, item, n, [&](const Pass<T>& pass) {
     // The products conjugate the factor. Where the pass does not, the right-hand sides are conjugated as well.
-    const ConjugateIf twist = {!pass.twist.conjugates};
+    const ConjugateIf maybe_conj = {!pass.maybe_conj.conjugates};
     const auto for_each_own = [&](auto visit) {
       for (int row = thread_index(); row < n; row += thread_count()) {
 #pragma unroll
@@ -96,7 +96,7 @@ __global__ void __launch_bounds__(sweep_most_warps* warp_size, 1) solve_sweep(So
     };
 
     TileStream<T> tiles(pass.l, n, warps, ring);
-    for_each_own([&](T& held, const T& stored) { held = twist(stored); });
+    for_each_own([&](T& held, const T& stored) { held = maybe_conj(stored); });
     for (int col = 0; col < n; col += warp_size) {
       if (tiles.is_at(col, col)) {
         sweep_solve(tiles.front(), min(warp_size, n - col), rows[col / warp_size]);
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(sweep_most_warps* warp_size, 1) solve_sweep(So
         sweep_update(tiles.front(), rows[col / warp_size], rows[tiles.row() / warp_size]);
       }
     }
-    for_each_own([&](const T& held, T& stored) { stored = twist(held); });
+    for_each_own([&](const T& held, T& stored) { stored = maybe_conj(held); });
     __syncthreads();  // The next pass reads what this one wrote.
   });
 }

@@ -6,9 +6,9 @@
 #include <span>
 
 #include <batchol/device/thread_cholesky.cuh>
-#include <batchol/device/thread_column.cuh>
+#include <batchol/ops/common/thread_kernel.cuh>
 #include <batchol/ops/trsm/spec.hpp>
-#include <batchol/select/thread_kernel.cuh>
+#include <batchol/tile/thread_column.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {

@@ -6,12 +6,12 @@
 #include <span>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/panel_solve.cuh>
-#include <batchol/device/slab.cuh>
-#include <batchol/device/tile_copy.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/panel_solve.cuh>
+#include <batchol/tile/slab.cuh>
+#include <batchol/tile/tile_copy.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
@@ -23,26 +23,26 @@ __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resid
   const auto slabs = static_cast<unsigned>(ceil_div(problem.b.cols(), slab.height));
   const unsigned item = blockIdx.x / slabs;
   const std::int64_t first = std::int64_t{blockIdx.x % slabs} * slab.height + slab.own_row();
-  const int sides = first + warp_size <= problem.b.cols() ? warp_size : static_cast<int>(problem.b.cols() - first);
+  const int rhs = first + warp_size <= problem.b.cols() ? warp_size : static_cast<int>(problem.b.cols() - first);
   const int n = problem.order(item);
   if (n == 0) return;
 
   for_each_pass(problem, item, n, [&](const Pass<T>& pass) {
     const TileCopy<const T> l(pass.l, n, n);
-    const TileCopy<T, Part::whole> x(pass.b.from_col(first).transposed(), sides, n);
+    const TileCopy<T, Part::whole> x(pass.b.from_col(first).transposed(), rhs, n);
     // A slab solves X L^H = C, whose transpose has conj(L).
-    const GivenTop top = {{!pass.twist.conjugates}};
+    const TriangularBlock top = {{!pass.maybe_conj.conjugates}};
 
     for (int col = 0; col < n; col += Width) {
       const auto fetch = [&](int position, int slot) {
         if (position >= n) return;
-        if (sides > 0) x.template fetch<warp_size>(0, position, slab.own_strip(slot));
+        if (rhs > 0) x.template fetch<warp_size>(0, position, slab.own_strip(slot));
         slab.fetch_top(l, col, position, slot);
       };
-      const auto sum = slab.multiply(col, sides > 0 ? col : 0, fetch, top);
-      if (col > 0 && sides > 0) slab.subtract(sum);
-      slab.solve(sides > 0, n - col, top);
-      if (sides > 0) slab.store(x, 0, col, n - col);
+      const auto sum = slab.multiply(col, rhs > 0 ? col : 0, fetch, top);
+      if (col > 0 && rhs > 0) slab.subtract(sum);
+      slab.solve(rhs > 0, n - col, top);
+      if (rhs > 0) slab.store(x, 0, col, n - col);
       __syncthreads();  // The next slab reads what this one wrote, into the same shared memory.
     }
   });
@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resid
 
 }  // namespace detail::inline BATCHOL_DETAIL_BUILD
 
-/// Without matrix units it multiplies with plain FMA, so that it is the last resort everywhere.
+/// Without tensor cores it multiplies with plain FMA, so that it is the last resort everywhere.
 template <detail::SolveOperation Op, int Warps, int Width, Scalar T>
 struct Kernel<Op, Tiled<Warps, Width>, T> : NoScratch {
   static Verdict can_run(const SolveProblem<T>& /*problem*/, const Device& device) {

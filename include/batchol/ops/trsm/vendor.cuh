@@ -8,21 +8,21 @@
 #include <span>
 
 #include <batchol/core/pointer.hpp>
-#include <batchol/device/warp.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/runtime/cublas.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/runtime/range.hpp>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
-__global__ void list_items(SolveProblem<T> problem, const T** factors, T** sides) {
+__global__ void list_items(SolveProblem<T> problem, const T** factors, T** rhs) {
   for_each_in_grid(problem.count(), [&](std::int64_t item) {
     factors[item] = problem.factor(item).data();
-    sides[item] = problem.b[item].data();
+    rhs[item] = problem.b[item].data();
   });
 }
 
@@ -57,13 +57,13 @@ struct Kernel<Op, Vendor, T> {
     const detail::ProfilerRange range(label<Op, Vendor>);
     const detail::Cublas cublas(device.ordinal, problem.stream);
     auto* const factors = detail::aligned_in<const T*>(scratch.data());
-    auto* const sides = detail::aligned_in<T*>(scratch.data()) + chunk(problem);
+    auto* const rhs = detail::aligned_in<T*>(scratch.data()) + chunk(problem);
     for (std::int64_t first = 0; first < problem.count(); first += chunk(problem)) {
       const auto count = static_cast<int>(std::min(chunk(problem), problem.count() - first));
       batchol::launch<detail::list_items<T>>(label<Op, Vendor>, detail::grid_for(count, problem.stream),
-                                             problem.slice(first, count), factors, sides);
-      if (problem.forward) cublas.trsm_batched(call(problem, false), factors, sides, count);
-      if (problem.backward) cublas.trsm_batched(call(problem, true), factors, sides, count);
+                                             problem.slice(first, count), factors, rhs);
+      if (problem.forward) cublas.trsm_batched(call(problem, false), factors, rhs, count);
+      if (problem.backward) cublas.trsm_batched(call(problem, true), factors, rhs, count);
     }
   }
 

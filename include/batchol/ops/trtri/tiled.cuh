@@ -5,12 +5,12 @@
 #include <span>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/panel_solve.cuh>
-#include <batchol/device/slab.cuh>
-#include <batchol/device/tile_copy.cuh>
+#include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
+#include <batchol/tile/panel_solve.cuh>
+#include <batchol/tile/slab.cuh>
+#include <batchol/tile/tile_copy.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {
@@ -23,7 +23,7 @@ template <Scalar T, int Warps, int Width>
 __device__ __forceinline__ void invert_in_slabs(const Slab<T, Warps, Width>& slab, Strided<T> matrix, int n) {
   const TileCopy<T> m(matrix, n, n);
   const TileCopy<T, Part::upper> y(matrix.transposed(), n, n);
-  const GivenTop top = {{true}};
+  const TriangularBlock top = {{true}};
   for (int first = 0; first < n; first += slab.height) {
     const int row = first + slab.own_row();
     for (int col = first; col < n; col += Width) {
@@ -64,8 +64,8 @@ __device__ __forceinline__ void multiply_in_slabs(const Slab<T, Warps, Width>& s
         if (position < depth) slab.fetch_top(x, col, k, slot);
         if (position < terms) x.template fetch<warp_size>(row, k, slab.own_strip(slot));
       });
-      const auto store = [&](const TileCopy<T, Part::upper>& target, ConjugateIf twist) {
-        slab.assign(sum, [&](int i, int j, T z) { return row + i == col + j ? T(real_part(z)) : twist(z); });
+      const auto store = [&](const TileCopy<T, Part::upper>& target, ConjugateIf maybe_conj) {
+        slab.assign(sum, [&](int i, int j, T z) { return row + i == col + j ? T(real_part(z)) : maybe_conj(z); });
         __syncwarp();
         slab.store(target, row, col, n - col);
         __syncwarp();
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resid
 
 }  // namespace detail::inline BATCHOL_DETAIL_BUILD
 
-/// Without matrix units it multiplies with plain FMA, so that it is the last resort everywhere.
+/// Without tensor cores it multiplies with plain FMA, so that it is the last resort everywhere.
 template <detail::InverseOperation Op, int Warps, int Width, Scalar T>
 struct Kernel<Op, Tiled<Warps, Width>, T> : NoScratch {
   static Verdict can_run(const InverseProblem<T>& /*problem*/, const Device& device) {

@@ -6,12 +6,12 @@
 #include <span>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/device/arithmetic.cuh>
-#include <batchol/device/packed_triangle.cuh>
+#include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
-#include <batchol/select/order_sizes.hpp>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/packed_triangle.cuh>
 
 namespace batchol {
 namespace detail::inline BATCHOL_DETAIL_BUILD {

@@ -3,12 +3,12 @@
 
 namespace batchol::detail::arch {
 
-inline constexpr int first_with_matrix_units = 80;
+inline constexpr int first_with_tensor_cores = 80;
 
-#ifdef SIMT_WITHOUT_MATRIX_UNITS
-inline constexpr bool has_matrix_units = false;
+#ifdef SIMT_WITHOUT_TENSOR_CORES
+inline constexpr bool has_tensor_cores = false;
 #else
-inline constexpr bool has_matrix_units = true;
+inline constexpr bool has_tensor_cores = true;
 #endif
 
 void mma(float (&c)[4], const float (&a)[4], const float (&b)[2]);

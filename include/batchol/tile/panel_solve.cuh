@@ -2,24 +2,24 @@
 #pragma once
 
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/arithmetic.cuh>
-#include <batchol/device/panel.cuh>
-#include <batchol/device/product.cuh>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/panel.cuh>
+#include <batchol/tile/product.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
-/// A top that was factored in this panel: its diagonal is real, and the reciprocals lie with the pivots.
-struct FactoredTop : Unchanged {
+/// A diagonal block that was factored in this panel: its diagonal is real, and the reciprocals lie with the pivots.
+struct CholeskyBlock : Unchanged {
   template <Scalar T, bool Packed>
   __device__ __forceinline__ T divide(T x, T /*diagonal*/, Panel<T, Packed> panel, int col, int j) const {
     return x * panel.pivots(col).inverse_root[j];
   }
 };
 
-/// A top that may be any triangle, or its conjugate, once `invert` has put the reciprocals on its diagonal.
-struct GivenTop : ConjugateIf {
+/// A diagonal block that may be any triangle, or its conjugate, once `invert` has put the reciprocals on its diagonal.
+struct TriangularBlock : ConjugateIf {
   /// The block calls it, between barriers.
   template <Scalar T>
   __device__ __forceinline__ static void invert(Panel<T> panel, int width) {
@@ -36,9 +36,9 @@ struct GivenTop : ConjugateIf {
 ///
 /// The last columns come first. They are the smallest in a typical covariance matrix, so the sum stays small for
 /// longest, and its rounding errors with it.
-template <int Rows, Units With, Scalar T, bool Packed, ProductTwist Twist = Unchanged>
+template <int Rows, Units With, Scalar T, bool Packed, ConjugationRule Conjugation = Unchanged>
 __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height, int row, int col, int begin, int end,
-                                             Twist twist = {}) {
+                                             Conjugation maybe_conj = {}) {
   Product<T, Rows, strip_width, With> product(height - row);
   Strip<T> strip = panel.strip(end);
   // `double` waits for its loads, so more go at once. `float` has no registers for that.
@@ -46,13 +46,13 @@ __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height,
 #pragma unroll at_once
   for (int k = end; k > begin; k -= strip_width) {
     strip = panel.before(strip, k);
-    product.add(strip.from_row(row), strip.from_row(col), twist);
+    product.add(strip.from_row(row), strip.from_row(col), maybe_conj);
   }
   product.subtract_from(panel.strip(col).from_row(row));
 }
 
 /// A thread solves one updated row of the strip at `col` against the strip's diagonal block.
-template <Scalar T, bool Packed, class Top = FactoredTop>
+template <Scalar T, bool Packed, class Top = CholeskyBlock>
 __device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int col, Top top = {}) {
   const Strip<T> strip = panel.strip(col);
   T x[strip_width];
@@ -69,11 +69,11 @@ __device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int c
 }
 
 /// A warp replaces 32 rows C of a panel, from `row` on, by the X with X L^H = C, for the `width` x `width` top L.
-template <Scalar T, class Top = FactoredTop>
+template <Scalar T, class Top = CholeskyBlock>
 __device__ __forceinline__ void solve_rows(Panel<T> panel, int row, int width, Top top = {}) {
 #pragma unroll 1
   for (int col = 0; col < width; col += strip_width) {
-    if (col > 0) update_strip<warp_size, Units::matrix>(panel, row + warp_size, row, col, 0, col, top);
+    if (col > 0) update_strip<warp_size, Units::tensor_cores>(panel, row + warp_size, row, col, 0, col, top);
     __syncwarp();
     solve_row(panel, row + lane_index(), col, top);
     __syncwarp();

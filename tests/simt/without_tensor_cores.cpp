@@ -1,4 +1,4 @@
-// Makes the current GPU one whose code cannot use the matrix units, before any test runs.
+// Makes the current GPU one whose code cannot use the tensor cores, before any test runs.
 #include "gpus.hpp"
 
 namespace {

@@ -6,31 +6,31 @@
 #include <batchol/arch/mma.cuh>
 #include <batchol/core/callable.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/arithmetic.cuh>
-#include <batchol/device/fragment.cuh>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/fragment.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
-/// What multiplies: the matrix units where the architecture has them, or plain FMA everywhere.
-enum class Units { matrix, fma };
+/// What multiplies: the tensor cores where the architecture has them, or plain FMA everywhere.
+enum class Units { tensor_cores, fma };
 
 /// A `Rows` x `Cols` sum of products, spread over a warp's registers. The whole warp calls each method.
-template <Scalar T, int Rows, int Cols, Units With = Units::matrix>
+template <Scalar T, int Rows, int Cols, Units With = Units::tensor_cores>
   requires(Rows % tile_height == 0 && Cols % strip_width == 0)
 class Product {
  public:
   /// Only the first `rows` rows exist in shared memory, a positive multiple of 8.
   __device__ __forceinline__ explicit Product(int rows = Rows) : rows_(rows) {}
 
-  /// Adds a twist(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
-  template <ProductTwist Twist>
-  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, Twist twist) {
-    if constexpr (With == Units::matrix && arch::has_matrix_units) {
-      add_on_matrix_units(a, b, twist);
+  /// Adds a maybe_conj(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
+  template <ConjugationRule Conjugation>
+  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, Conjugation maybe_conj) {
+    if constexpr (With == Units::tensor_cores && arch::has_tensor_cores) {
+      add_on_tensor_cores(a, b, maybe_conj);
     } else {
-      add_with_fma(a, b, twist);
+      add_with_fma(a, b, maybe_conj);
     }
   }
 
@@ -77,21 +77,21 @@ class Product {
   /// Rows that do not exist are stood in for by the first, and their sums dropped.
   __device__ __forceinline__ Strip<T> block_of(Strip<T> a, int row) const { return a.from_row(exists(row) ? row : 0); }
 
-  /// A lane's two terms of an 8x8 block. Their order is free, so neighbours can serve as the unit's columns t and t
-  /// + 4. A `double` goes to the unit as it is loaded, though, and only single loads put it in the register that it
-  /// needs.
-  template <class Twist = Unchanged>
-  __device__ __forceinline__ static void read_terms(Strip<T> block, T (&pair)[2], Twist twist = {}) {
+  /// A lane's two terms of an 8x8 block. Their order is free, so neighbours can serve as the fragment's columns t and
+  /// t + 4. A `double` goes to the tensor core as it is loaded, though, and only single loads put it in the register
+  /// that it needs.
+  template <class Conjugation = Unchanged>
+  __device__ __forceinline__ static void read_terms(Strip<T> block, T (&pair)[2], Conjugation maybe_conj = {}) {
     if constexpr (std::same_as<T, double>) {
 #pragma unroll
       for (int e = 0; e < 2; ++e) pair[e] = block(lane_row(), lane_col() / 2 + 4 * e);
     } else if constexpr (std::same_as<Real<T>, double>) {
 #pragma unroll
-      for (int e = 0; e < 2; ++e) pair[e] = read_in_parts(block, lane_col() + e, twist.conjugates);
+      for (int e = 0; e < 2; ++e) pair[e] = read_in_parts(block, lane_col() + e, maybe_conj.conjugates);
     } else {
       block.read(lane_row(), lane_col(), pair);
 #pragma unroll
-      for (T& term : pair) term = twist(term);
+      for (T& term : pair) term = maybe_conj(term);
     }
   }
 
@@ -104,8 +104,8 @@ class Product {
     return {negated_if(odd && conjugates, part(first)), negated_if(odd || conjugates, part(first ^ sizeof(double)))};
   }
 
-  template <class Twist>
-  __device__ __forceinline__ void add_on_matrix_units(Strip<T> a, Strip<T> b, Twist twist) {
+  template <class Conjugation>
+  __device__ __forceinline__ void add_on_tensor_cores(Strip<T> a, Strip<T> b, Conjugation maybe_conj) {
     T pair[2];
     Fragment<T, 4> left[tiles];
 #pragma unroll
@@ -117,7 +117,7 @@ class Product {
 #pragma unroll
     for (int s = 0; s < strips; ++s) {
       Fragment<T, 2> right;
-      read_terms(b.from_row(s * strip_width), pair, twist);
+      read_terms(b.from_row(s * strip_width), pair, maybe_conj);
       right.set(0, pair[0]);
       right.set(1, pair[1]);
 #pragma unroll
@@ -125,8 +125,8 @@ class Product {
     }
   }
 
-  template <class Twist>
-  __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b, Twist twist) {
+  template <class Conjugation>
+  __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b, Conjugation maybe_conj) {
     constexpr int depth = widest_load<T>;
 #pragma unroll 1
     for (int k = 0; k < strip_width; k += depth) {
@@ -141,7 +141,7 @@ class Product {
         for (int e = 0; e < 2 * tiles * depth; ++e) {
           const int block = e / depth;
           T& sum = sum_[block / 2][col / 2][block % 2 * 2 + col % 2];
-          sum = plus_product(sum, left[block][e % depth], twist(right[e % depth]));
+          sum = plus_product(sum, left[block][e % depth], maybe_conj(right[e % depth]));
         }
       }
     }

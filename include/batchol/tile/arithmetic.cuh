@@ -46,7 +46,7 @@ __device__ __forceinline__ double negated_if(bool negates, double x) {
   return __hiloint2double(static_cast<int>(__double2hiint(x) ^ sign), __double2loint(x));
 }
 
-/// What a product does to its right operand first, unless it is given a `ConjugateIf`.
+/// The counterpart of `ConjugateIf` that is known at compile time not to conjugate.
 struct Unchanged {
   static constexpr bool conjugates = false;
 
@@ -56,8 +56,8 @@ struct Unchanged {
   }
 };
 
-template <class Twist>
-concept ProductTwist = std::derived_from<Twist, Unchanged> || std::derived_from<Twist, ConjugateIf>;
+template <class Conjugation>
+concept ConjugationRule = std::derived_from<Conjugation, Unchanged> || std::derived_from<Conjugation, ConjugateIf>;
 
 __device__ __forceinline__ float reciprocal(float x) { return __frcp_rn(x); }
 __device__ __forceinline__ double reciprocal(double x) { return __drcp_rn(x); }

@@ -6,7 +6,7 @@
 
 namespace batchol::detail {
 
-/// The columns of a strip: the depth, and the width, of one product on the matrix units.
+/// The columns of a strip: the depth, and the width, of one product on the tensor cores.
 inline constexpr int strip_width = 8;
 
 /// The rows that a warp multiplies or copies at once.

@@ -4,12 +4,12 @@
 #include <batchol/arch/async_copy.cuh>
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/panel.cuh>
-#include <batchol/device/panel_factor.cuh>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/tile_copy.cuh>
-#include <batchol/device/triangle_copy.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/panel.cuh>
+#include <batchol/tile/panel_factor.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/triangle_copy.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
@@ -29,6 +29,7 @@ class TriangleTraffic {
     const Team warps = block_warps();
 #pragma unroll 1
     for (int col = 0; col < lead; col += strip_width) {
+      // `l_` would do as well, but with it complex `float` spills registers.
       fetch_strip(TileCopy<const T>(a, n), triangle, col, warps);
       if (col != strip_width) arch::commit_copies();  // the second step needs two strips
     }

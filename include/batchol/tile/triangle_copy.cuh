@@ -9,10 +9,10 @@
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
-#include <batchol/device/panel.cuh>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/tile_copy.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/panel.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
@@ -81,17 +81,25 @@ __device__ __forceinline__ void store_strip(const TileCopy<T>& l, Panel<T, true>
                 [&](int row, Strip<T> tile) { l.template store<tile_height>(row, col, tile); });
 }
 
+/// The block moves a whole triangle: `move_element(shared, global)` for each element if it moves in rows, and else
+/// `move_strip(copy, col)` for each strip, by the one warp that owns it.
+template <Element E, Scalar T, Callable<T*, E*> MoveElement, Callable<TileCopy<E>, int> MoveStrip>
+__device__ __forceinline__ void move_triangle(Matrix<E> matrix, int n, Panel<T, true> triangle,
+                                              MoveElement move_element, MoveStrip move_strip) {
+  if (moves_in_rows<T>(matrix.layout())) {
+    for_each_in_rows(strided(matrix), n, triangle, move_element);
+  } else {
+    const TileCopy<E> copy(matrix, n);
+    for (int col = warp_index() * strip_width; col < n; col += warp_count() * strip_width) move_strip(copy, col);
+  }
+}
+
 /// The block loads a triangle of order `n`, which is there after a barrier.
 template <Scalar T>
 __device__ __forceinline__ void load_triangle(Matrix<const T> a, int n, Panel<T, true> triangle) {
-  if (moves_in_rows<T>(a.layout())) {
-    for_each_in_rows(strided(a), n, triangle, [](T* shared, const T* global) { arch::copy_async(shared, global); });
-  } else {
-    const TileCopy<const T> source(a, n);
-    for (int col = warp_index() * strip_width; col < n; col += warp_count() * strip_width) {
-      fetch_strip(source, triangle, col, {0, 1});
-    }
-  }
+  move_triangle(
+      a, n, triangle, [](T* shared, const T* global) { arch::copy_async(shared, global); },
+      [&](const TileCopy<const T>& source, int col) { fetch_strip(source, triangle, col, {0, 1}); });
   arch::commit_copies();
   arch::wait_for_copies<0>();
 }
@@ -99,14 +107,9 @@ __device__ __forceinline__ void load_triangle(Matrix<const T> a, int n, Panel<T,
 /// The block stores a triangle of order `n`.
 template <Scalar T>
 __device__ __forceinline__ void store_triangle(Matrix<T> l, int n, Panel<T, true> triangle) {
-  if (moves_in_rows<T>(l.layout())) {
-    for_each_in_rows(strided(l), n, triangle, [](const T* shared, T* global) { *global = *shared; });
-  } else {
-    const TileCopy<T> target(l, n);
-    for (int col = warp_index() * strip_width; col < n; col += warp_count() * strip_width) {
-      store_strip(target, triangle, col, {0, 1});
-    }
-  }
+  move_triangle(
+      l, n, triangle, [](const T* shared, T* global) { *global = *shared; },
+      [&](const TileCopy<T>& target, int col) { store_strip(target, triangle, col, {0, 1}); });
 }
 
 }  // namespace batchol::detail

@@ -6,8 +6,8 @@
 #include <batchol/core/integer.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
-#include <batchol/device/arithmetic.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
@@ -22,12 +22,12 @@ class LaneColumns {
   __device__ __forceinline__ explicit LaneColumns(int n) : n_(n), last_(max(n - 1, 0)) {}
 
   /// Loads the first `columns` columns of `b`, which may be more than `Columns`, or none.
-  __device__ __forceinline__ void load(Strided<T> b, std::int64_t columns, ConjugateIf twist) {
-    for_each_element(b, columns, [&](T& held, const T& stored) { held = twist(stored); });
+  __device__ __forceinline__ void load(Strided<T> b, std::int64_t columns, ConjugateIf maybe_conj) {
+    for_each_element(b, columns, [&](T& held, const T& stored) { held = maybe_conj(stored); });
   }
 
-  __device__ __forceinline__ void store(Strided<T> b, std::int64_t columns, ConjugateIf twist) {
-    for_each_element(b, columns, [&](const T& held, T& stored) { stored = twist(held); });
+  __device__ __forceinline__ void store(Strided<T> b, std::int64_t columns, ConjugateIf maybe_conj) {
+    for_each_element(b, columns, [&](const T& held, T& stored) { stored = maybe_conj(held); });
   }
 
   /// Solves with the triangle `l(row, col)` if `forward`, and then with its adjoint if `backward`. Where its
@@ -84,10 +84,10 @@ class LaneColumns {
   }
 
   template <Scalar Diagonal>
-  __device__ __forceinline__ void scale(const Diagonal (&factors)[slots], ConjugateIf twist) {
+  __device__ __forceinline__ void scale(const Diagonal (&factors)[slots], ConjugateIf maybe_conj) {
 #pragma unroll
     for (int e = 0; e < slots * Columns; ++e) {
-      x_[e / Columns][e % Columns] = times(x_[e / Columns][e % Columns], twist(factors[e / Columns]));
+      x_[e / Columns][e % Columns] = times(x_[e / Columns][e % Columns], maybe_conj(factors[e / Columns]));
     }
   }
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 

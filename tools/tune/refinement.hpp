@@ -28,9 +28,9 @@ inline double loss_of(const Ranking& guide, const Ranking& truth) {
 }
 
 /// Each method lists cells that the table lacks. The table holds the whole grid, and outlives this.
-class Doubts {
+class Refinement {
  public:
-  Doubts(const Table& table, detail::Keys keys, std::vector<Cell> grid)
+  Refinement(const Table& table, detail::Keys keys, std::vector<Cell> grid)
       : rows_(table.rows),
         index_(table, "", keys, {}),
         keys_(keys),

@@ -7,13 +7,13 @@
 #include <batchol/arch/async_copy.cuh>
 #include <batchol/core/callable.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/arithmetic.cuh>
-#include <batchol/device/panel.cuh>
-#include <batchol/device/panel_solve.cuh>
-#include <batchol/device/product.cuh>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/tile_copy.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/panel.cuh>
+#include <batchol/tile/panel_solve.cuh>
+#include <batchol/tile/product.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
@@ -57,8 +57,8 @@ class Slab {
   ///
   /// The stream runs on for `Width` columns more. If `depth` is a multiple of `Width`, the panel then holds those in
   /// order, each warp's own for that warp and the rest after a barrier.
-  template <Callable<int, int> Fetch, ProductTwist Twist = Unchanged>
-  __device__ __forceinline__ Sum multiply(int depth, int terms, Fetch fetch, Twist twist = {}) const {
+  template <Callable<int, int> Fetch, ConjugationRule Conjugation = Unchanged>
+  __device__ __forceinline__ Sum multiply(int depth, int terms, Fetch fetch, Conjugation maybe_conj = {}) const {
     constexpr int ahead = Width - strip_width;
     Sum sum;
 #pragma unroll 1
@@ -69,7 +69,7 @@ class Slab {
       arch::commit_copies();
       if (position >= 0 && position < terms) {
         const Strip<T> strip = panel_.strip(position & (Width - 1));
-        sum.add(strip.from_row(own_top_), strip, twist);
+        sum.add(strip.from_row(own_top_), strip, maybe_conj);
       }
     }
     arch::wait_for_copies<0>();
@@ -91,9 +91,9 @@ class Slab {
   }
 
   /// Solves the first `width` columns, or all, against a top that has been fetched; each warp if it `has_rows`.
-  __device__ __forceinline__ void solve(bool has_rows, int width, GivenTop top) const {
+  __device__ __forceinline__ void solve(bool has_rows, int width, TriangularBlock top) const {
     __syncthreads();
-    GivenTop::invert(panel_, Width);
+    TriangularBlock::invert(panel_, Width);
     __syncthreads();
     if (has_rows) solve_rows(panel_, own_top_, min(width, Width), top);
   }

@@ -4,7 +4,7 @@
 #include <batchol/arch/hints.cuh>
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 

@@ -5,9 +5,9 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/tile_copy.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 

@@ -5,7 +5,7 @@
 #include <batchol/core/integer.hpp>
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 

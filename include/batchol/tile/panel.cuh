@@ -5,8 +5,8 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/lane_rows.cuh>
-#include <batchol/device/strip.cuh>
+#include <batchol/tile/lane_rows.cuh>
+#include <batchol/tile/strip.cuh>
 
 namespace batchol::detail {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/arithmetic.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 

@@ -1,4 +1,4 @@
-// Operands of the matrix units, and their full-precision product for every scalar.
+// Operands of the tensor cores, and their full-precision product for every scalar.
 #pragma once
 
 #include <batchol/arch/mma.cuh>
@@ -46,8 +46,8 @@ __device__ __forceinline__ void multiply_add(double (&c)[4], const Fragment<doub
   arch::mma(c, a.value, b.value);
 }
 
-/// The unit truncates its sums, which over a long product costs tens of roundoffs. So it starts from zero each time,
-/// smallest terms first, and an ordinary addition accumulates.
+/// A tensor core truncates its sums, which over a long product costs tens of roundoffs. So it starts from zero each
+/// time, smallest terms first, and an ordinary addition accumulates.
 __device__ __forceinline__ void multiply_add(float (&c)[4], const Fragment<float, 4>& a, const Fragment<float, 2>& b) {
   float product[4] = {};
   arch::mma(product, a.low, b.high);

@@ -1,9 +1,9 @@
 // What the `Thread` kernels of all operations share.
 #pragma once
 
+#include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/select/fits.cuh>
-#include <batchol/select/order_sizes.hpp>
 
 namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
 

@@ -9,8 +9,8 @@
 #include <batchol/arch/hints.cuh>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 

@@ -6,13 +6,13 @@
 #include <cuda/std/limits>
 
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/arithmetic.cuh>
-#include <batchol/device/lane_rows.cuh>
-#include <batchol/device/panel.cuh>
-#include <batchol/device/panel_solve.cuh>
-#include <batchol/device/product.cuh>
-#include <batchol/device/strip.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/lane_rows.cuh>
+#include <batchol/tile/panel.cuh>
+#include <batchol/tile/panel_solve.cuh>
+#include <batchol/tile/product.cuh>
+#include <batchol/tile/strip.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
@@ -84,7 +84,7 @@ struct NoTraffic {
 /// to `set_root`.
 ///
 /// For each strip, one warp factors the head while the others look ahead; then all solve the rows below the head.
-template <Units With = Units::matrix, Scalar T, bool Packed, PanelTraffic Traffic>
+template <Units With = Units::tensor_cores, Scalar T, bool Packed, PanelTraffic Traffic>
 __device__ __forceinline__ void factor_strips(Panel<T, Packed> panel, int height, int width, const Traffic& traffic) {
   const int warps = warp_count();
   const int helpers = max(warps - 1, 1);
@@ -119,7 +119,7 @@ __device__ __forceinline__ void set_root(Panel<T, Packed> panel, int col) {
 }
 
 /// `factor_strips` for a panel that is all there, with its diagonal.
-template <Units With = Units::matrix, Scalar T, bool Packed>
+template <Units With = Units::tensor_cores, Scalar T, bool Packed>
 __device__ __forceinline__ void factor_panel(Panel<T, Packed> panel, int height, int width) {
   factor_strips<With>(panel, height, width, NoTraffic{});
 #pragma unroll 1

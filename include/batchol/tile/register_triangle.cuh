@@ -5,9 +5,9 @@
 #include <batchol/core/integer.hpp>
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/device/lane_rows.cuh>
-#include <batchol/device/packed_triangle.cuh>
-#include <batchol/device/warp.cuh>
+#include <batchol/tile/lane_rows.cuh>
+#include <batchol/tile/packed_triangle.cuh>
+#include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
