@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(batchol VERSION 0.1.0 DESCRIPTION "Batched Cholesky factorization for CUDA" LANGUAGES CXX)
+project(batchol VERSION 0.2.0 DESCRIPTION "Batched Cholesky factorization for CUDA" LANGUAGES CXX)
 
 option(BATCHOL_INSTALL "Add the rules that install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(BATCHOL_BUILD_TOOLS "Build the quick start, the tuner and the benchmarks" OFF)

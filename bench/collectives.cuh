@@ -8,8 +8,7 @@
 
 #include <batchol/device.cuh>
 
-#include "common/kernels.cuh"
-#include "common/potrf_workload.cuh"
+#include "common/workload.cuh"
 #include "comparison.hpp"
 #include "shared_library.hpp"
 #include "timer.cuh"
@@ -39,24 +38,24 @@ void compare_collectives(const Timer& timer, const std::optional<SharedLibrary>&
   using Warp = device::WarpCholesky<T, N, lanes>;
   using Cholesky = std::conditional_t<(N > 32), device::BlockCholesky<T, N>, Warp>;
 
-  tools::PotrfWorkload<T> workload;
+  tools::Workload<tools::PotrfRecipe, T> workload;
   for (const int count : {32768, 2048, 128}) {
-    workload.prepare(N, count, Uplo::lower);
-    T* const matrices = workload.matrices()[0].data();
+    workload.prepare({.n = N, .count = count});
+    T* const matrices = workload.operands().a[0].data();
     const double ours = timer.time_on("the device API", workload, [&] {
       launch<factor_in_kernel<Cholesky, T, N, group>>(
           "device API", {.blocks = count * group / collective_threads, .threads = collective_threads}, matrices,
-          workload.info());
+          workload.operands().info);
     });
     const auto record = [&](std::string_view against, auto work) {
       rows.push_back({"device potrf", against, scalar_name<T>, N, 0, count, N > 32 ? "block" : "warp", ours,
                       timer.time_on(std::string(against), workload, work)});
     };
-    record("potrf", [&] { potrf(workload.matrices(), workload.info()); });
+    record("potrf", [&] { potrf(workload.operands().a, workload.operands().info); });
     if (!peer) continue;
     auto* const theirs = peer->function<int(int, int, void*, int*, int)>("device_potrf");
     record("cuSolverDx", [&] {
-      if (theirs(sizeof(T), N, matrices, workload.info(), count) != 0)
+      if (theirs(sizeof(T), N, matrices, workload.operands().info, count) != 0)
         throw std::runtime_error("the peer's device_potrf failed");
     });
   }

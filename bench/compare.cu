@@ -44,7 +44,7 @@ struct Peers {
 
 template <Scalar T>
 void run_set(std::string_view set, const Timer& timer, const Peers& peers, std::vector<Comparison>& rows) {
-  SolveBench<T> solves(timer, rows);
+  const SolveBench<T> solves(timer, rows);
   if (set == "solves") for_each_solve_cell<T>([&](auto n, auto batch) { solves.measure(n, batch); });
   if (set == "variants") for_each_solve_cell<T>([&](auto n, auto batch) { solves.measure_variants(n, batch); });
   if (set == "mixed") compare_mixed<T>(timer, peers.magma, rows);
@@ -54,7 +54,7 @@ void run_set(std::string_view set, const Timer& timer, const Peers& peers, std::
   }
 }
 
-int run(std::span<const std::string_view> words) {
+int run_sets(std::span<const std::string_view> words) {
   const Arguments arguments(words, {"--set", "--magma", "--dx", "--scalar", "--runs", "--csv"});
   static_cast<void>(arguments.plain(0));
   const std::vector<std::string> sets = arguments.list("--set", all_sets);
@@ -85,4 +85,4 @@ int run(std::span<const std::string_view> words) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_program(argc, argv, usage, run); }
+int main(int argc, char** argv) { return run_program(argc, argv, usage, run_sets); }

@@ -7,9 +7,9 @@
 #include <batchol/core/integer.hpp>
 #include <batchol/runtime/cublas.hpp>
 
-#include "common/potrf_workload.cuh"
 #include "common/statistics.hpp"
 #include "common/stopwatch.cuh"
+#include "common/workload.cuh"
 
 namespace batchol::bench {
 
@@ -52,12 +52,12 @@ void touch(const Batch<T>& a) {
 template <RealScalar R>
 double gemm_rate(const tools::Stopwatch& stopwatch) {
   constexpr int n = 8192;
-  const detail::Cublas cublas(detail::current_device().ordinal, nullptr);
-  tools::PotrfWorkload<R> workload;
-  workload.prepare(n, 2, Uplo::lower);
+  const detail::Cublas cublas(cudaStreamLegacy);
+  tools::Workload<tools::PotrfRecipe, R> workload;
+  workload.prepare({.n = n, .count = 2});
   workload.restore();
-  const R* a = workload.matrices()[0].data();
-  R* c = workload.matrices()[1].data();
+  const R* a = workload.operands().a[0].data();
+  R* c = workload.operands().a[1].data();
   const R one = 1;
   const R zero = 0;
   std::vector<double> times(4);

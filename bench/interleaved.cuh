@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/solve_workload.cuh"
+#include "common/workload.cuh"
 #include "comparison.hpp"
+#include "ops/posv.cuh"
 #include "timer.cuh"
 
 namespace batchol::bench {
@@ -32,29 +33,21 @@ __global__ void touch_interleaved(T* a, T* b, int* info, std::int64_t count) {
 template <Scalar T, int N = 1>
 void compare_interleaved(const Timer& timer, std::vector<Comparison>& rows) {
   constexpr std::int64_t count = 1'000'000;
-  tools::PotrfWorkload<T> plain;
-  tools::SolveWorkload<T> solves;
-  plain.prepare(N, count, Uplo::lower, {.interleaved = true});
-  solves.prepare(N, 1, count, tools::Variety::interleaved);
-  const auto touch = [&](T* sides) {
-    return timer.time(
-        "touch", [&] { plain.restore(); },
-        [&] {
-          launch<touch_interleaved<T, N>>("touch", {.blocks = detail::ceil_div(count, 256), .threads = 256},
-                                          plain.matrices()[0].data(), sides, plain.info(), count);
-        },
-        [] { return true; });
+  const tools::Case shape = {.n = N, .nrhs = 1, .count = count, .packing = {.interleaved = true}};
+  const auto record = [&]<tools::Recipe R>(std::string_view subject, R /*recipe*/) {
+    tools::Workload<R, T> workload;
+    workload.prepare(shape);
+    const tools::Operands<T> x = workload.operands();
+    const auto touch = [&] {
+      launch<touch_interleaved<T, N>>("touch", {.blocks = detail::ceil_div(count, 256), .threads = 256}, x.a[0].data(),
+                                      x.b[0].data(), x.info, count);
+    };
+    rows.push_back({subject, "touching its bytes", scalar_name<T>, N, R::signature.b == tools::Use::none ? 0 : 1, count,
+                    workload.choice(), timer.time_call(workload),
+                    timer.time("touch", [&] { workload.restore(); }, touch, [] { return true; })});
   };
-
-  rows.push_back({"potrf interleaved", "touching its bytes", scalar_name<T>, N, 0, count,
-                  potrf_explain(plain.matrices(), nullptr).choice,
-                  timer.time_on("potrf", plain, [&] { potrf(plain.matrices(), plain.info()); }), touch(nullptr)});
-  const double posv_time = timer.time(
-      "posv", [&] { solves.template restore<Posv>(); }, [&] { solves.template run<Posv>({}); },
-      [&] { return solves.template is_right<Posv>(); });
-  rows.push_back({"posv interleaved", "touching its bytes", scalar_name<T>, N, 1, count,
-                  posv_explain(solves.matrices(), solves.sides(), nullptr).choice, posv_time,
-                  touch(solves.sides()[0].data())});
+  record("potrf interleaved", tools::PotrfRecipe());
+  record("posv interleaved", tools::PosvRecipe());
   if constexpr (N < 8) compare_interleaved<T, N + 1>(timer, rows);
 }
 

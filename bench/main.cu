@@ -14,9 +14,8 @@
 #include "common/cusolver_peer.hpp"
 #include "common/files.hpp"
 #include "common/gpu.hpp"
-#include "common/kernels.cuh"
-#include "common/potrf_workload.cuh"
 #include "common/progress.hpp"
+#include "common/workload.cuh"
 #include "floor.cuh"
 #include "magma.hpp"
 #include "report.hpp"
@@ -86,31 +85,32 @@ class Bench {
     result.n = n;
     result.batch = batch;
     const auto ours = [&](const Batch<T>& a) {
-      return time_checked("batchol",
-                          [&] { potrf(a, workload_.info(), {.uplo = workload_.uplo(), .choice = settings_.choice}); });
+      return time_checked("batchol", [&] {
+        potrf(a, workload_.operands().info, {.uplo = workload_.shape().uplo, .choice = settings_.choice});
+      });
     };
-    const auto stored_as = [&](Uplo uplo, Padding padding) {
-      workload_.prepare(n, batch, uplo, padding);
-      return ours(workload_.matrices());
+    const auto stored_as = [&](Uplo uplo, Packing packing) {
+      workload_.prepare({.n = n, .count = batch, .uplo = uplo, .packing = packing});
+      return ours(workload_.operands().a);
     };
-    result.odd_ld = stored_as(Uplo::lower, {.column = n % 2 == 0 ? 1 : 2});
-    result.unaligned = stored_as(Uplo::lower, {.start = 1});
+    result.odd_ld = stored_as(Uplo::lower, {.padding = n % 2 == 0 ? 1 : 2});
+    result.unaligned = stored_as(Uplo::lower, {.offset = 1});
     result.upper = stored_as(Uplo::upper, {});
     result.batchol = stored_as(Uplo::lower, {});
-    result.choice = potrf_explain(workload_.matrices(), workload_.info(), {.choice = settings_.choice}).choice;
+    result.choice = workload_.choice(settings_.choice);
 
-    const DeviceArray<T*> pointers = pointers_to(workload_.matrices());
+    const DeviceArray<T*> pointers = pointers_to(workload_.operands().a);
     result.pointers = ours(col_major(pointers, {.rows = n, .cols = n, .count = batch}));
-    result.cusolver = time_checked("potrfBatched", [&] { cusolver_potrf(n, pointers, workload_.info()); });
+    result.cusolver = time_checked("potrfBatched", [&] { cusolver_potrf(n, pointers, workload_.operands().info); });
     if (batch <= 32) {
-      const CusolverLoop<T> loop(workload_.matrices());
-      result.cusolver_loop = time_checked("Xpotrf", [&] { loop.potrf(workload_.info()); });
+      const CusolverLoop<T> loop(workload_.operands().a);
+      result.cusolver_loop = time_checked("Xpotrf", [&] { loop.potrf(workload_.operands().info); });
     }
     if (const auto& magma = settings_.magma) {
-      result.magma = time_checked("MAGMA", [&] { magma->potrf(n, pointers, workload_.info()); });
+      result.magma = time_checked("MAGMA", [&] { magma->potrf(n, pointers, workload_.operands().info); });
     }
     result.touch =
-        timer_.time("touch", [&] { workload_.restore(); }, [&] { touch(workload_.matrices()); }, [] { return true; });
+        timer_.time("touch", [&] { workload_.restore(); }, [&] { touch(workload_.operands().a); }, [] { return true; });
     const double flops = (ComplexScalar<T> ? 4 : 1) * static_cast<double>(n * n * n * batch) / 3;
     result.floor = std::max(result.touch, flops / gemm_rate_);
     return result;
@@ -142,7 +142,7 @@ class Bench {
  private:
   template <std::invocable Work>
   double time_checked(std::string_view who, Work work) const {
-    const Batch<T> a = workload_.matrices();
+    const Batch<T> a = workload_.operands().a;
     return timer_.time_on(concat(who, ": ", scalar_name<T>, ", n = ", a.rows(), ", batch = ", a.count()), workload_,
                           work);
   }
@@ -150,7 +150,7 @@ class Bench {
   const Settings& settings_;
   Timer timer_{settings_.runs};
   double gemm_rate_ = gemm_rate<Real<T>>(timer_.stopwatch);
-  PotrfWorkload<T> workload_;
+  Workload<PotrfRecipe, T> workload_;
 };
 
 template <Scalar T>
@@ -183,7 +183,7 @@ void run_scalar(const Settings& settings, std::vector<Result>& results) {
               Bench<T>::nanoseconds_to_choose(cells));
 }
 
-int run(std::span<const std::string_view> words) {
+int run_bench(std::span<const std::string_view> words) {
   const Arguments arguments(words,
                             {"--scalar", "--n", "--batch", "--shapes", "--magma", "--choice", "--runs", "--csv"});
   static_cast<void>(arguments.plain(0));
@@ -208,4 +208,4 @@ int run(std::span<const std::string_view> words) {
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_program(argc, argv, usage, run); }
+int main(int argc, char** argv) { return run_program(argc, argv, usage, run_bench); }

@@ -8,12 +8,10 @@
 #include <random>
 #include <vector>
 
-#include <batchol/potrf_residual.cuh>
-
-#include "common/kernels.cuh"
-#include "common/potrf_workload.cuh"
+#include "common/workload.cuh"
 #include "comparison.hpp"
 #include "magma.hpp"
+#include "ops/potrf_residual.cuh"
 #include "timer.cuh"
 
 namespace batchol::bench {
@@ -74,9 +72,9 @@ class MixedWorkload {
 template <Scalar T>
 void compare_mixed(const Timer& timer, const std::optional<Magma>& magma, std::vector<Comparison>& rows) {
   const auto equal = [&](std::int64_t n, std::int64_t count) {
-    tools::PotrfWorkload<T> workload;
-    workload.prepare(n, count, Uplo::lower);
-    return timer.time_on("potrf", workload, [&] { potrf(workload.matrices(), workload.info()); });
+    tools::Workload<tools::PotrfRecipe, T> workload;
+    workload.prepare({.n = n, .count = count});
+    return timer.time_call(workload);
   };
   const auto record = [&](std::string_view subject, const MixedWorkload<T>& workload, std::string_view against,
                           double theirs) {

@@ -7,11 +7,13 @@
 #include <vector>
 
 #include <batchol/ops/potrf/grid.hpp>
-#include <batchol/potrf_jitter.cuh>
 
 #include "common/cusolver_peer.hpp"
-#include "common/solve_workload.cuh"
+#include "common/workload.cuh"
 #include "comparison.hpp"
+#include "ops/posv.cuh"
+#include "ops/potrf_jitter.cuh"
+#include "ops/potri.cuh"
 #include "timer.cuh"
 
 namespace batchol::bench {
@@ -34,88 +36,74 @@ class SolveBench {
  public:
   SolveBench(const Timer& timer, std::vector<Comparison>& rows) : timer_(timer), rows_(rows) {}
 
-  void measure(std::int64_t n, std::int64_t batch) {
-    prepare(n, 1, batch);
-    record<Potrs>("potrs 1", "potrsBatched", time<Potrs>("potrsBatched", [&] { their_potrs(factors_); }));
-    record<Posv>("posv 1", "potrfBatched + potrsBatched", time<Posv>("cuSOLVER", [&] {
-                   tools::cusolver_potrf(n, matrices_, workload_.info());
-                   their_potrs(matrices_);
-                 }));
+  void measure(std::int64_t n, std::int64_t batch) const {
+    using namespace tools;
+    const Case one = {.n = n, .nrhs = 1, .count = batch};
+    record<PotrsRecipe>(
+        "potrs 1", one, "potrsBatched",
+        theirs<PotrsRecipe>(one, [&](const auto& l, const auto& b, int* info) { cusolver_potrs(n, l, b, info); }));
+    record<PosvRecipe>("posv 1", one, "potrfBatched + potrsBatched",
+                       theirs<PosvRecipe>(one, [&](const auto& a, const auto& b, int* info) {
+                         cusolver_potrf(n, a, info);
+                         cusolver_potrs(n, a, b, info);
+                       }));
     for (const std::int64_t nrhs : std::set<std::int64_t>{4, 32, n}) {
-      prepare(n, nrhs, batch);
-      record<Potrs>("potrs 4 32 n", "2 trsmBatched", time<Potrs>("trsmBatched", [&] { their_solves(); }));
+      const Case many = {.n = n, .nrhs = nrhs, .count = batch};
+      record<PotrsRecipe>("potrs 4 32 n", many, "2 trsmBatched", their_solves(many));
     }
-    prepare(n, n, batch, tools::Variety::identity);
-    record<Potri>("potri", "2 trsmBatched on I", time<Potrs>("trsmBatched", [&] { their_solves(); }));
+    const Case inverse = {.n = n, .nrhs = n, .count = batch, .identity = true};
+    record<PotriRecipe>("potri", inverse, "2 trsmBatched on I", their_solves(inverse));
   }
 
   /// What fusing the solve, leaving the input alone, and standing ready to retry, each add to potrf.
-  void measure_variants(std::int64_t n, std::int64_t batch) {
-    tools::PotrfWorkload<T> plain;
-    plain.prepare(n, batch, Uplo::lower);
-    const Batch<T> l = plain.matrices();
-    const tools::DeviceArray<double> jitter(batch);
-    const auto factor = [&](auto restore, auto work) {
-      return timer_.time("potrf", restore, work, [&] { return plain.is_right(); });
-    };
-    const auto spoil = [&] {
-      tools::check_cuda(cudaMemsetAsync(l[0].data(), 0xff, sizeof(T) * batch * l.stride()), "clearing");
-    };
-    const double in_place = factor([&] { plain.restore(); }, [&] { potrf(l, plain.info()); });
-    const double apart = factor(spoil, [&] { potrf(plain.original(), l, plain.info()); });
-    const double jittered = factor(spoil, [&] { potrf_jitter(plain.original(), l, plain.info(), jitter); });
-
-    const std::string_view choice = potrf_explain(l, nullptr).choice;
-    rows_.push_back({"potrf out of place", "potrf", scalar_name<T>, n, 0, batch, choice, apart, in_place});
-    if (batch > 128)
-      rows_.push_back({"potrf_jitter", "potrf out of place", scalar_name<T>, n, 0, batch, choice, jittered, apart});
-    if (n > 32) return;
-    prepare(n, 1, batch);
-    record<Posv>("posv 1", "potrf", in_place);
+  void measure_variants(std::int64_t n, std::int64_t batch) const {
+    using namespace tools;
+    const Case plain = {.n = n, .count = batch};
+    Workload<PotrfRecipe, T> workload;
+    workload.prepare(plain);
+    const double in_place = timer_.time_call(workload);
+    const double apart = record<PotrfOutOfPlaceRecipe>("potrf out of place", plain, "potrf", in_place);
+    if (batch > 128) record<PotrfJitterRecipe>("potrf_jitter", plain, "potrf out of place", apart);
+    if (n <= 32) record<PosvRecipe>("posv 1", {.n = n, .nrhs = 1, .count = batch}, "potrf", in_place);
   }
 
  private:
-  void prepare(std::int64_t n, std::int64_t nrhs, std::int64_t batch, tools::Variety variety = tools::Variety::plain) {
-    workload_.prepare(n, nrhs, batch, variety);
-    factors_ = tools::pointers_to(workload_.factors());
-    matrices_ = tools::pointers_to(workload_.matrices());
-    sides_ = tools::pointers_to(workload_.sides());
+  /// Returns batchol's time.
+  template <tools::Recipe R>
+  double record(std::string_view subject, const tools::Case& shape, std::string_view against,
+                double against_microseconds) const {
+    tools::Workload<R, T> workload;
+    workload.prepare(shape);
+    rows_.push_back({subject, against, scalar_name<T>, shape.n, shape.nrhs, shape.count, workload.choice(),
+                     timer_.time_call(workload), against_microseconds});
+    return rows_.back().microseconds;
   }
 
-  template <class Op, class Work>
-  double time(std::string_view who, Work work) {
-    const Batch<T> b = workload_.sides();
-    return timer_.time(
-        detail::concat(who, ": ", scalar_name<T>, ", n = ", b.rows(), ", nrhs = ", b.cols(), ", batch = ", b.count()),
-        [&] { workload_.template restore<Op>(); }, work, [&] { return workload_.template is_right<Op>(); });
+  /// The time of `work(square items, right-hand sides, info)`, on arrays of pointers.
+  template <tools::Recipe R, class Work>
+  double theirs(const tools::Case& shape, Work work) const {
+    tools::Workload<R, T> workload;
+    workload.prepare(shape);
+    const tools::Operands<T> x = workload.operands();
+    const tools::DeviceArray<T*> squares = tools::pointers_to(R::signature.a != tools::Use::none ? x.a : x.l);
+    const tools::DeviceArray<T*> rhs = tools::pointers_to(x.b);
+    return timer_.time_on("the vendor, " + shape.text(), workload, [&] { work(squares, rhs, x.info); });
   }
 
-  template <class Op>
-  void record(std::string_view subject, std::string_view against, double against_microseconds) {
-    const Batch<T> b = workload_.sides();
-    rows_.push_back({subject, against, scalar_name<T>, b.rows(), b.cols(), b.count(),
-                     tools::solve_call<Op, T>(b.rows(), b.cols(), b.count(), false, {}).explain().choice,
-                     time<Op>(Op::name, [&] { workload_.template run<Op>({}); }), against_microseconds});
-  }
-
-  void their_potrs(const tools::DeviceArray<T*>& factors) const {
-    tools::cusolver_potrs(workload_.sides().rows(), factors, sides_, workload_.info());
-  }
-
-  void their_solves() const {
-    const auto n = static_cast<int>(workload_.sides().rows());
-    const auto nrhs = static_cast<int>(workload_.sides().cols());
-    for (const cublasOperation_t operation : {CUBLAS_OP_N, CUBLAS_OP_C}) {
-      cublas_.trsm_batched<T>({CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, operation, n, nrhs, n, n}, factors_.get(),
-                              sides_.get(), static_cast<int>(sides_.size()));
-    }
+  [[nodiscard]] double their_solves(const tools::Case& shape) const {
+    const auto n = static_cast<int>(shape.n);
+    const auto nrhs = static_cast<int>(shape.nrhs);
+    return theirs<tools::PotrsRecipe>(shape, [&](const auto& l, const auto& b, int* /*info*/) {
+      for (const cublasOperation_t operation : {CUBLAS_OP_N, CUBLAS_OP_C}) {
+        cublas_.trsm_batched<T>({CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, operation, n, nrhs, n, n}, l.get(), b.get(),
+                                static_cast<int>(b.size()));
+      }
+    });
   }
 
   const Timer& timer_;
   std::vector<Comparison>& rows_;
-  tools::SolveWorkload<T> workload_;
-  tools::DeviceArray<T*> factors_, matrices_, sides_;
-  detail::Cublas cublas_{detail::current_device().ordinal, nullptr};
+  detail::Cublas cublas_{cudaStreamLegacy};
 };
 
 }  // namespace batchol::bench

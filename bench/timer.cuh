@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/statistics.hpp"
 #include "common/stopwatch.cuh"
+#include "common/workload.cuh"
 
 namespace batchol::bench {
 
@@ -30,7 +32,14 @@ struct Timer {
     return tools::median(times);
   }
 
-  /// The same for a workload that restores and checks itself.
+  /// The same for a workload's own call.
+  template <tools::Recipe R, Scalar T>
+  double time_call(const tools::Workload<R, T>& workload, std::string_view choice = {}) const {
+    return time_on(detail::concat(R::Op::name, " ", scalar_name<T>, ", ", workload.shape().text()), workload,
+                   [&] { workload.run(choice); });
+  }
+
+  /// The same for other work on a workload, which restores and checks itself.
   template <class Workload, std::invocable Work>
   double time_on(const std::string& what, const Workload& workload, Work work) const {
     return time(what, [&] { workload.restore(); }, work, [&] { return workload.is_right(); });

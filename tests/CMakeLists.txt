@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 set(scalar_names f32 f64 c32 c64)
 # The cases that run both on the GPU and on the SIMT runner.
 file(GLOB potrf_cases CONFIGURE_DEPENDS potrf/*.cu views/*.cu device/*.cu)
+file(GLOB contract_cases CONFIGURE_DEPENDS contract/*.cu)
 file(GLOB use_cases CONFIGURE_DEPENDS solve/*.cu inverse/*.cu reduce/*.cu)
 
 # Most of the time that compiling a file of cases takes goes into what all of them share. So many are
@@ -39,6 +40,7 @@ batchol_add_test(programs.real_matrices ${programs}/real_matrices.sh $<TARGET_FI
 batchol_add_test(programs.command_lines ${programs}/command_lines.sh $<TARGET_FILE:batchol-quickstart>
                  $<TARGET_FILE:batchol-tune> $<TARGET_FILE:batchol-bench> $<TARGET_FILE:batchol-compare>)
 batchol_add_test(programs.doc_code ${programs}/doc_code.sh ${CMAKE_CUDA_COMPILER})
+batchol_add_test(programs.public_names ${programs}/public_names.sh)
 foreach(route find_package FetchContent add_subdirectory nvcc)
   batchol_add_test(consumer.${route} ${programs}/consumer.sh ${CMAKE_COMMAND} ${CMAKE_CUDA_COMPILER} ${route})
 endforeach()

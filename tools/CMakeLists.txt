@@ -6,7 +6,9 @@ target_link_libraries(batchol-quickstart PRIVATE batchol_kernels_f64 batchol_ker
 
 add_executable(batchol-tune tune/main.cpp tune/subjects.cu)
 target_link_libraries(batchol-tune PRIVATE batchol_kernels)
-foreach(operation potrf trsm potrs posv trtri potri)
+file(GLOB tuned CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/batchol/tuned/*.hpp)
+foreach(header IN LISTS tuned)
+  cmake_path(GET header STEM operation)
   batchol_hash_kernel_sources(${operation} hash)
   list(APPEND hashes ${operation}=${hash})
 endforeach()

@@ -2,7 +2,7 @@
 function(batchol_add_example name)
   add_executable(batchol-example-${name} ${name}.cu ${ARGN})
   target_link_libraries(batchol-example-${name} PRIVATE batchol_kernels)
-  target_compile_options(batchol-example-${name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-include common/kernels.cuh>")
+  target_compile_options(batchol-example-${name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-include ops/recipes.cuh>")
   batchol_add_test(examples.${name} batchol-example-${name})
 endfunction()
 

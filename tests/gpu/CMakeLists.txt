@@ -1,8 +1,9 @@
 # These are built everywhere, and skipped where there is no GPU.
 
 file(GLOB own_cases CONFIGURE_DEPENDS *.cu)
-batchol_join_cases(first potrf_cases ${potrf_cases})
-batchol_join_cases(second use_cases ${use_cases} ${own_cases})
+file(GLOB gpu_contract_cases CONFIGURE_DEPENDS ../contract/gpu/*.cu)
+batchol_join_cases(first contract_cases ${contract_cases} ${gpu_contract_cases})
+batchol_join_cases(second other_cases ${potrf_cases} ${use_cases} ${own_cases})
 add_library(batchol_gpu_cases OBJECT ${first} ${second} ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_link_libraries(batchol_gpu_cases PUBLIC batchol::batchol batchol_test_support)
 
@@ -27,7 +28,7 @@ if(BATCHOL_TEST_FAST_MATH)
   add_executable(batchol-test-gpu-fast-math)
   target_link_libraries(batchol-test-gpu-fast-math PRIVATE batchol_gpu_cases batchol_fast_math_kernels)
   foreach(scalar IN LISTS scalar_names)
-    batchol_add_test(gpu.fast_math.${scalar} batchol-test-gpu-fast-math "--source-file=*accuracy.cu,*status.cu,*potrs.cu,*posv.cu,*trsm.cu,*inverses.cu"
+    batchol_add_test(gpu.fast_math.${scalar} batchol-test-gpu-fast-math "--source-file=*precision.cu,*accuracy.cu,*status.cu,*potrs.cu,*posv.cu,*trsm.cu,*inverses.cu"
                      "--test-case=*<${scalar}>" "--test-case-exclude=subnormal*")
   endforeach()
 else()

@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/potrf_workload.cuh"
-#include "common/solve_workload.cuh"
+#include "common/workload.cuh"
 #include "support/factor.cuh"
 
 using namespace batchol;
@@ -112,51 +111,17 @@ TEST_CASE("huge: Workspace::min runs when nearly all memory is taken") {
 }
 
 TEST_CASE_TEMPLATE("large orders are right, lpanel's largest among them", T, ALL_SCALARS) {
-  tools::PotrfWorkload<T> workload;
+  tools::Workload<tools::PotrfRecipe, T> workload;
   const auto check = [&](int n, Uplo uplo, std::string_view choice) {
     CAPTURE(n);
     CAPTURE(choice);
-    workload.prepare(n, 2, uplo);
+    workload.prepare({.n = n, .count = 2, .uplo = uplo});
     workload.restore();
-    potrf(workload.matrices(), workload.info(), {.uplo = uplo, .choice = choice});
+    workload.run(choice);
     CHECK(workload.is_right());
   };
   for (const auto choice : gpu_choices<T>(1025)) {
     check(1025, Uplo::upper, choice);
     if (choice.starts_with(Lpanel<>::name)) check(largest_order<T>(choice, 100'000), Uplo::lower, choice);
   }
-}
-
-TEST_CASE_TEMPLATE("the tools' check sees one wrong element, and a wrong info", T, ALL_SCALARS) {
-  tools::PotrfWorkload<T> workload;
-  const auto right_after_clearing = [&](void* at, int byte, std::size_t bytes) {
-    workload.restore();
-    potrf(workload.matrices(), workload.info());
-    check_cuda(cudaMemset(at, byte, bytes), "spoiling a result");
-    return workload.is_right();
-  };
-  for (const int n : {100, 260}) {
-    workload.prepare(n, 3000, Uplo::lower);
-    CHECK(right_after_clearing(workload.info(), 0, sizeof(int)));
-    CHECK(!right_after_clearing(workload.info() + 7, 1, sizeof(int)));
-    CHECK(!right_after_clearing(&workload.matrices()[2500](50, 0), 0, sizeof(T)));
-  }
-}
-
-TEST_CASE_TEMPLATE("the tools' check sees one wrong element of a solution or an inverse", T, ALL_SCALARS) {
-  tools::SolveWorkload<T> workload;
-  workload.prepare(40, 3, 3000);
-  const auto check = [&]<class Op>(Op /*operation*/, Batch<T> result) {
-    CAPTURE(Op::name);
-    workload.template restore<Op>();
-    workload.template run<Op>({});
-    CHECK(workload.template is_right<Op>());
-    check_cuda(cudaMemset(&result[2500](2, 2), 0, sizeof(T)), "spoiling a result");
-    CHECK(!workload.template is_right<Op>());
-  };
-  check(Trsm(), workload.sides());
-  check(Potrs(), workload.sides());
-  check(Posv(), workload.sides());
-  check(Trtri(), workload.matrices());
-  check(Potri(), workload.matrices());
 }

@@ -20,32 +20,7 @@ constexpr std::byte poison{0xff};
 
 }  // namespace
 
-TEST_CASE_TEMPLATE("exactly the reported scratch is enough, and nothing around it is written", T, ALL_SCALARS) {
-  for (const Size size : {Size{5, 9}, Size{33, 4}, Size{260, 1}}) {
-    const auto a = spd_batch<T>(size);
-    for (const auto choice : gpu_choices<T>(size.n)) {
-      for (const auto workspace : {Workspace::min, Workspace::standard, Workspace::max}) {
-        CAPTURE(size.n);
-        CAPTURE(choice);
-        CAPTURE(workspace);
-        Stored stored(a, {});
-        Options options{.workspace = workspace, .choice = choice};
-        const std::size_t bytes = potrf_workspace_size(shape_only<T>(size.n, size.count), nullptr, options);
-        CHECK((bytes > 0) == (choice == Vendor::name));
-
-        const tools::DeviceArray<std::byte> arena(std::vector(bytes + 2 * margin, poison));
-        options.scratch = {arena.get() + margin, bytes};
-        CHECK(potrf_workspace_size(stored.view(), stored.info(), options) == bytes);
-        potrf(stored.view(), stored.info(), options);
-        check_factors(a, stored.result());
-        CHECK(arena.download(0, margin) == std::vector(margin, poison));
-        CHECK(arena.download(margin + bytes, margin) == std::vector(margin, poison));
-      }
-    }
-  }
-}
-
-TEST_CASE("so it is for the other operations, whose scratch may start as NaN") {
+TEST_CASE("the reported scratch is enough for mixed sizes and for chunks of large items") {
   const auto a = spd_batch<double>({.n = 300, .count = 3});
   const auto b = noise_batch<double>({.n = 300, .count = 3, .cols = 2});
   const tools::DeviceArray<int> orders(std::vector{300, 4, 50});

@@ -3,16 +3,18 @@
 #include <cmath>
 #include <limits>
 #include <random>
+#include <set>
 
 #include <batchol/select/decision.hpp>
 
 #include "common/files.hpp"
 #include "support/testing.hpp"
-#include "tune/print_table.hpp"
+#include "tune/sheet.hpp"
 
 using namespace batchol;
 using namespace batchol::detail;
 using namespace batchol::test;
+using tools::Ranking;
 
 namespace {
 
@@ -20,18 +22,20 @@ constexpr std::array<std::string_view, 2> sides = {"left", "right"};
 constexpr std::array keys = {Key{.name = "side", .words = sides}, Key{.name = "m", .weight = 2}, Key{.name = "k"}};
 constexpr std::array<std::string_view, 5> spellings = {"small", "wide:w=1", "wide:w=2", "any", "vendor"};
 constexpr std::array<std::string_view, 2> last_resort = {"any", "vendor"};
-constexpr Catalog catalog = {"fold", "f32", keys, spellings, last_resort};
+constexpr Catalog catalog = {"fold", "fold", "f32", keys, spellings, last_resort};
 
 template <int Limit, std::size_t Scratch = 0>
-constexpr Candidate<Cell> up_to = {[](const Cell& cell, const Device&) {
+constexpr Candidate<Cell> up_to = {[](const Cell& cell, const Context&) {
                                      return cell[1] <= Limit ? Verdict::yes() : Verdict::no("its limit is", Limit);
                                    },
-                                   [](const Cell&, const Device&) { return Scratch; }, nullptr};
+                                   [](const Cell&, const Context&) { return Scratch; }, nullptr};
 
 constexpr std::array kernels = {up_to<10>, up_to<100>, up_to<50>, up_to<1000>, up_to<2000, 64>};
 
 std::string table_text(int arch, const std::map<Cell, Ranking>& rows) {
-  return print_table({"fold", "f32", arch, "gpu", 1, "13.0", "0", rows}, keys);
+  tools::Sheet sheet = {"fold", "f32", arch};
+  for (const auto& [cell, ranking] : rows) sheet.rows[cell].ranking = ranking;
+  return tools::table_text(sheet, keys);
 }
 
 struct Ask {
@@ -104,9 +108,23 @@ TEST_CASE("a table is borrowed from the nearest architecture at or below, then a
   CHECK(decide(tables, {.arch = 90}, folder.path()).choice == "any");
   CHECK(decide(tables, {.arch = 80}, folder.path()).choice == "small");
   check_rejected("BATCHOL_TABLE_DIR is", [&] { return decide(tables, {}, folder.path() + "/missing"); });
-  tools::replace_file(folder.path() + "/fold.f32.sm_86.table",
-                      print_table({"fold", "f64", 86, "g", 1, "1", "0", {}}, keys));
+  tools::replace_file(folder.path() + "/fold.f32.sm_86.table", tools::table_text({"fold", "f64", 86}, keys));
   check_rejected("holds fold for f64; expected fold for f32", [&] { return decide(tables, {}, folder.path()); });
+}
+
+TEST_CASE("a copy never hides the real table, and a table's name must give its architecture") {
+  const TemporaryFolder folder;
+  const auto save = [&](const std::string& name, const char* choice) {
+    tools::replace_file(folder.path() + "/" + name, table_text(90, {{{0, 8, 1}, {{choice, 1}}}}));
+  };
+  save("fold.f32.old.table", "small");
+  CHECK(decide({}, {}, folder.path()).choice == "small");
+  save("fold.f32.sm_90 copy.table", "small");
+  save("fold.f32.sm_90.old.table", "small");
+  save("fold.f32.sm_90.table", "wide:w=2");
+  CHECK(decide({}, {}, folder.path()).choice == "wide:w=2");
+  save("fold.f32.sm_80.table", "small");
+  check_rejected("sm_80.table holds a table for sm_90; expected sm_80", [&] { return decide({}, {}, folder.path()); });
 }
 
 TEST_CASE("the nearest row is the one that a full search finds") {
@@ -121,17 +139,20 @@ TEST_CASE("the nearest row is the one that a full search finds") {
     };
     return a[0] == b[0] ? 2 * apart(1) + apart(2) : std::numeric_limits<double>::infinity();
   };
-  Table table;
+  std::set<Cell> cells;
   for (int rows = 0; rows < 200; rows += 5) {
-    while (std::ssize(table.rows) < rows) table.rows[random_cell()] = {};
-    const TableIndex index(table, "", keys, spellings);
+    while (std::ssize(cells) < rows) cells.insert(random_cell());
+    CellIndex index(keys);
+    for (const Cell& row : cells) index.add(row);
     for (int query = 0; query < 30; ++query) {
       const Cell cell = random_cell();
       double least = std::numeric_limits<double>::infinity();
-      for (const auto& row : table.rows) least = std::min(least, distance(row.first, cell));
-      const auto* found = index.nearest(cell);
-      REQUIRE((found == nullptr) == std::isinf(least));
-      if (found != nullptr) CHECK(distance(found->cell, cell) <= least + 1e-4);
+      for (const Cell& row : cells) least = std::min(least, distance(row, cell));
+      const CellIndex::Nearest found = index.nearest(cell);
+      REQUIRE(!found == std::isinf(least));
+      if (!found) continue;
+      CHECK(distance(*std::next(cells.begin(), found.index), cell) <= least + 1e-4);
+      CHECK(found.distance == doctest::Approx(least).epsilon(1e-4));
     }
   }
 }

@@ -54,20 +54,20 @@ class Formulas final : public Subject {
 
  private:
   static constexpr std::array<std::string_view, 3> choices = {"linear", "flat", "cheat"};
-  detail::Catalog catalog_ = {"potrf", "f32", Potrf::keys, choices, {}};
+  detail::Catalog catalog_ = {"potrf", "potrf", "f32", Potrf::keys, choices, {}};
 };
 
 struct Job {
   TemporaryFolder folder;
-  Table header = {"potrf", "f32", 90, "gpu", 1, "13.0", "abc", {}};
+  Provenance provenance = {"gpu", 1, "13.0", "abc"};
   std::string path = folder.path() + "/potrf.f32.sm_90.table";
 
   /// Returns what was printed to standard error.
   std::string run(Formulas& subject, const std::vector<Cell>& shapes = {}) const {
     return standard_error_of(
-        [&] { std::filesystem::remove(tune_table(subject, header, shapes, folder.path(), {}).checkpoint); });
+        [&] { std::filesystem::remove(tune_table(subject, 90, provenance, shapes, folder.path(), {}).checkpoint); });
   }
-  [[nodiscard]] Table table() const { return detail::read_table_file(path, Potrf::keys); }
+  [[nodiscard]] Sheet table() const { return sheet_of(detail::read_table_file(path, Potrf::keys)); }
 };
 
 Ranking linear_by(double lead) { return {{"linear", 100}, {"flat", 100 * lead}}; }
@@ -76,12 +76,11 @@ Ranking flat_by(double lead) { return {{"flat", 100}, {"linear", 100 * lead}}; }
 /// A table whose grid is the rows that it starts with.
 struct Sketch {
   explicit Sketch(const std::map<Cell, Ranking>& rows) {
-    table.rows = rows;
-    for (const auto& row : rows) grid.push_back(row.first);
+    for (const auto& [cell, ranking] : rows) table.rows[grid.emplace_back(cell)].ranking = ranking;
   }
   [[nodiscard]] Refinement refinement() const { return {table, Potrf::keys, grid}; }
 
-  Table table;
+  Sheet table;
   std::vector<Cell> grid;
 };
 
@@ -122,7 +121,8 @@ TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {
   CHECK(job.run(subject).find("WRONG RESULT: cheat for potrf f32, uplo = lower, n = 10") != std::string::npos);
   std::int64_t last_linear = 0;
   std::int64_t first_flat = 1000;
-  for (const auto& [cell, ranking] : job.table().rows) {
+  for (const auto& [cell, row] : job.table().rows) {
+    const Ranking& ranking = row.ranking;
     CHECK(ranking.size() == 2);
     if (ranking[0].choice == "linear") last_linear = cell[1];
     if (ranking[0].choice == "flat") first_flat = std::min(first_flat, cell[1]);
@@ -173,18 +173,18 @@ TEST_CASE("an added row gets a partner on the nearest line that it would mislead
   }
   Sketch sketch(grid);
   CHECK(sketch.refinement().overshadowed().empty());
-  sketch.table.rows[{0, 887, 137}] = linear_by(1.4);
+  sketch.table.rows[{0, 887, 137}].ranking = linear_by(1.4);
   CHECK(sketch.refinement().overshadowed() == std::set<Cell>{{0, 887, 128}});
-  sketch.table.rows[{0, 887, 128}] = flat_by(1.4);
+  sketch.table.rows[{0, 887, 128}].ranking = flat_by(1.4);
   CHECK(sketch.refinement().overshadowed().empty());
 }
 
 TEST_CASE("added rows that share a line are bisected only if no other row lies between them") {
   Sketch sketch({{{0, 100, 64}, flat_by(2)}});
-  sketch.table.rows[{0, 105, 1}] = linear_by(2);
-  sketch.table.rows[{0, 105, 4096}] = flat_by(2);
+  sketch.table.rows[{0, 105, 1}].ranking = linear_by(2);
+  sketch.table.rows[{0, 105, 4096}].ranking = flat_by(2);
   CHECK(sketch.refinement().between_batches().empty());
-  sketch.table.rows[{0, 105, 4}] = flat_by(2);
+  sketch.table.rows[{0, 105, 4}].ranking = flat_by(2);
   CHECK(sketch.refinement().between_batches() == std::set<Cell>{{0, 105, 2}});
 }
 
@@ -201,18 +201,19 @@ TEST_CASE("an interrupted tune leaves no table, and goes on where it stopped") {
     CHECK(resumed.prepared.size() + 4 == job.table().rows.size());
   }
   SUBCASE("but not with other kernels") {
-    job.header.sources = "def";
+    job.provenance.sources = "def";
     job.run(resumed);
     CHECK(resumed.prepared.size() == job.table().rows.size());
   }
 }
 
-TEST_CASE("a user's own shapes are added to the table that is there") {
-  const Job job;
+TEST_CASE("a user's own shapes are added to the table that is there, whose rows keep their provenance") {
+  Job job;
   Formulas whole;
   job.run(whole);
-  Table expected = job.table();
-  expected.rows[{1, 60, 9}] = {{"linear", 60}, {"flat", 300}};
+  Sheet expected = job.table();
+  job.provenance = Provenance{"another gpu", 2, "14.0", "def"};
+  expected.rows[{1, 60, 9}] = {{{"linear", 60}, {"flat", 300}}, job.provenance};
 
   Formulas own;
   job.run(own, parse_shape("N=60, batch=9,uplo=Upper", Potrf::keys));

@@ -7,52 +7,6 @@
 using namespace batchol;
 using namespace batchol::test;
 
-namespace {
-
-/// Checks both inverses of the factors of `a`.
-template <Scalar T>
-void check_inverses(const Matrices<T>& a, const std::vector<Storage>& forms) {
-  const auto l = factors_of(a);
-  for (const bool triangle_only : {false, true}) {
-    for_each_inverse(triangle_only, l, forms, [&](auto, const Factored<T>& result) {
-      CHECK(result.info == std::vector<int>(a.count));
-      for (int item = 0; item < a.count; ++item) {
-        CAPTURE(item);
-        const Dense x = dense(result.l, item);
-        const double error = triangle_only ? inverse_error(dense(l, item).lower(), x.lower())
-                                           : inverse_error(dense(a, item).hermitian(), x.hermitian());
-        CHECK(error / roundoff<T> < 30);
-        int unreal = 0;
-        for (int k = 0; k < a.n; ++k) unreal += x(k, k).imag() != 0 ? 1 : 0;
-        CHECK(unreal == 0);
-      }
-    });
-  }
-}
-
-}  // namespace
-
-TEST_CASE_TEMPLATE("the inverses pass LAPACK's test", T, ALL_SCALARS) {
-  for (const int n : on_gpu ? std::vector{0, 1, 2, 3, 5, 10, 32, 33, 50, 70} : std::vector{0, 1, 3, 10, 34}) {
-    check_inverses(items_of(lapack_batch<T>(n), definite_types),
-                   on_gpu ? both_triangles : std::vector{both_triangles[n % 2]});
-  }
-}
-
-TEST_CASE_TEMPLATE("the inverses are right on both sides of every edge", T, ALL_SCALARS) {
-  std::vector orders = {4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 137};
-  if (on_gpu) orders.insert(orders.end(), {31, 63, 96, 97, 128, 129, 191, 256, 257, 300});
-  for (const int n : orders) check_inverses(spd_batch<T>({.n = n}), {both_triangles[n % 2]});
-}
-
-TEST_CASE_TEMPLATE("the inverses take every storage form", T, ALL_SCALARS) {
-  std::vector<Storage> forms;
-  forms.reserve(odd_storages.size());
-  for (const Storages& storages : odd_storages) forms.push_back(storages.first);
-  forms[0].finite_filler = forms[1].finite_filler = true;
-  for (const int n : {3, 35}) check_inverses(spd_batch<T>({.n = n, .count = 2}), forms);
-}
-
 TEST_CASE_TEMPLATE("a small exact inverse comes out exactly", T, ALL_SCALARS) {
   const auto l = copies_of<T>({{2}, {1, 2}});
   for_each_inverse(false, l, both_triangles, [](auto, const auto& result) {

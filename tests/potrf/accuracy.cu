@@ -8,16 +8,6 @@
 using namespace batchol;
 using namespace batchol::test;
 
-TEST_CASE_TEMPLATE("potrf passes LAPACK's test on its nine matrix types", T, ALL_SCALARS) {
-  std::vector orders = {0, 1, 2, 3, 5, 10, 32, 33, 50};
-  if (on_gpu) orders.insert(orders.end(), {7, 8, 9, 15, 16, 17, 31, 63, 64, 65, 127, 128, 129, 200});
-  for (const int n : orders) {
-    const auto a = lapack_batch<T>(n);
-    for_each_way<T>(n, both_triangles,
-                    [&](auto choice, auto storage) { check_factors(a, factor(a, choice, storage), lapack_info(n)); });
-  }
-}
-
 TEST_CASE_TEMPLATE("potrf is right on both sides of every tile edge", T, ALL_SCALARS) {
   std::vector<int> orders;
   for (int n = 1; n <= (on_gpu ? 136 : 41); ++n) orders.push_back(n);

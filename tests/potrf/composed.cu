@@ -34,7 +34,7 @@ TEST_CASE_TEMPLATE("each item on either side of a class's bound is factored once
     // There are enough items that a block looks through several, and the last block through fewer.
     std::vector orders = orders_at_bounds();
     const int listed = static_cast<int>(orders.size());
-    orders.resize(on_gpu ? 10'007 : 151, 0);
+    orders.resize(on_gpu ? 10'007 : 151, 2);
     // Neighbours of unlike size lie differently in shared memory, so a block must finish one before it loads the next.
     std::ranges::copy(std::vector{100, 129, 100, 110}, orders.end() - 4);
     std::vector info = {-1, -1};

@@ -3,10 +3,6 @@
 #include <set>
 #include <string>
 
-#include <batchol/ops/potrf/grid.hpp>
-#include <batchol/ops/trsm/grid.hpp>
-#include <batchol/ops/trtri/grid.hpp>
-
 #include "support/factor.cuh"
 #include "support/standard_error.hpp"
 
@@ -17,25 +13,6 @@ namespace {
 
 std::string_view chosen(std::int64_t n, std::string_view pin) {
   return potrf_explain(shape_only<float>(n, 100), nullptr, {.choice = pin}).choice;
-}
-
-template <class Op, Scalar T>
-void check_shipped_tables(const std::vector<detail::Cell>& grid) {
-  CAPTURE(Op::name);
-  const auto spellings = detail::spellings(candidates<Op, T>());
-  for (const std::string_view text : detail::Candidates<Op, T>::shipped_tables) {
-    const detail::Table table = detail::parse_table(text, "shipped", Op::keys);
-    CHECK(table.operation == Op::name);
-    CHECK(table.scalar == scalar_name<T>);
-    CHECK(std::ranges::all_of(grid, [&](auto cell) { return table.rows.contains(cell); }));
-    std::set<std::string> measured;
-    for (const auto& [cell, ranking] : table.rows) {
-      for (const auto& timing : ranking) measured.insert(timing.choice);
-    }
-    if (std::same_as<Op, Potrf>) measured.emplace(Composed::name);  // for mixed sizes, which have no rows
-    if (!on_gpu) measured.erase(std::string(Vendor::name));
-    CHECK(measured == std::set<std::string>(spellings.begin(), spellings.end()));
-  }
 }
 
 }  // namespace
@@ -59,15 +36,6 @@ TEST_CASE_TEMPLATE("the candidates are spelt once each, simplest first", T, ALL_
   CHECK(std::ranges::count(choices, "host") == 0);
   CHECK(std::ranges::count(choices, "lpanel:panel=8") == 1);
   CHECK(std::ranges::count(choices, "lpanel:panel=16") == (std::same_as<T, float> ? 1 : 0));
-}
-
-TEST_CASE_TEMPLATE("the shipped tables have every cell of their grids, and only choices that exist", T, ALL_SCALARS) {
-  check_shipped_tables<Potrf, T>(detail::potrf_tuning_grid(sizeof(T)));
-  check_shipped_tables<Trsm, T>(detail::solve_tuning_grid(sizeof(T)));
-  check_shipped_tables<Potrs, T>(detail::solve_tuning_grid(sizeof(T)));
-  check_shipped_tables<Posv, T>(detail::solve_tuning_grid(sizeof(T), {4, 32}));
-  check_shipped_tables<Trtri, T>(detail::inverse_tuning_grid(sizeof(T)));
-  check_shipped_tables<Potri, T>(detail::inverse_tuning_grid(sizeof(T)));
 }
 
 TEST_CASE("a static policy runs the kernel that the same pin runs") {

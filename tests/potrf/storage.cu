@@ -1,4 +1,4 @@
-// Promises 3 and 7: only the named triangle is used, in any storage form.
+// What potrf adds to the contract about storage.
 #include <cmath>
 #include <complex>
 #include <vector>
@@ -10,7 +10,7 @@
 using namespace batchol;
 using namespace batchol::test;
 
-TEST_CASE_TEMPLATE("every storage form gives the same factor, and nothing around it matters", T, ALL_SCALARS) {
+TEST_CASE_TEMPLATE("every storage form gives a factor the same bits", T, ALL_SCALARS) {
   constexpr auto row_major = Layout::row_major;
   const std::vector<Storage> forms = {
       {.padding = 3, .gap = 5, .offset = 1, .finite_filler = true},
@@ -43,14 +43,6 @@ TEST_CASE_TEMPLATE("2I with ld 5, one element past alignment, gives the square r
               (i == j ? std::numeric_limits<Real<T>>::epsilon() : 0));
     }
   });
-}
-
-TEST_CASE_TEMPLATE("empty batches succeed", T, ALL_SCALARS) {
-  for_each_way<T>(0, both_triangles, [](auto choice, auto storage) {
-    CHECK(factor(Matrices<T>({.n = 0, .count = 3}), choice, storage).info == std::vector{0, 0, 0});
-  });
-  for (const auto choice : potrf_choices<T>()) CHECK_NOTHROW(potrf(shape_only<T>(500, 0), nullptr, {.choice = choice}));
-  CHECK_NOTHROW(potrf<Host>(shape_only<T>(5, 0), nullptr));
 }
 
 TEST_CASE("items may interlock, as the blocks of one tall matrix do") {

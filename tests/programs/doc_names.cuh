@@ -8,7 +8,7 @@
 
 #include <batchol/batchol.cuh>
 
-#include "common/kernels.cuh"
+#include "ops/recipes.cuh"
 
 extern int n, nrhs, batch, nx, ny, nz;
 extern int *d_info, *h_info, *d_orders, *d_lds;

@@ -30,7 +30,7 @@ struct Merge {
   __host__ __device__ Census operator()(Census x, Census y) const { return {x.count + y.count, x.sum + y.sum}; }
 };
 
-struct Magnitude {
+struct Absolute {
   __host__ __device__ float operator()(float x) const { return x < 0 ? -x : x; }
 };
 
@@ -82,9 +82,9 @@ TEST_CASE("a reduction over the batch uses scratch only where it may") {
   Results<float> out(1, false);
   for (const Workspace workspace : {Workspace::min, Workspace::standard}) {
     const ReduceOptions options = {.workspace = workspace, .whole_batch = true};
-    CHECK((transform_reduce_workspace_size(stored.view(), out, 9, Least(), Magnitude(), options) == 0) ==
+    CHECK((transform_reduce_workspace_size(stored.view(), out, 9, Least(), Absolute(), options) == 0) ==
           (workspace == Workspace::min));
-    transform_reduce(stored.view(), out, 9, Least(), Magnitude(), options);
+    transform_reduce(stored.view(), out, 9, Least(), Absolute(), options);
     CHECK(out.values() == std::vector<float>{2});
   }
 }

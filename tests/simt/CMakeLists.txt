@@ -1,8 +1,8 @@
 # The host compiler builds the real kernels for the SIMT runner. The stand-ins in include/ hide the headers they replace.
 
 set(kernels ${PROJECT_SOURCE_DIR}/tools/common/kernels.cu)
-batchol_join_cases(first potrf_cases ${potrf_cases} ${CMAKE_CURRENT_SOURCE_DIR}/made_up_gpus.cu)
-batchol_join_cases(second use_cases ${use_cases})
+batchol_join_cases(first contract_cases ${contract_cases})
+batchol_join_cases(second other_cases ${potrf_cases} ${use_cases} ${CMAKE_CURRENT_SOURCE_DIR}/made_up_gpus.cu)
 set(cases ${first} ${second} runner_checks.cu)
 set_source_files_properties(${kernels} ${cases} first_call.cu PROPERTIES LANGUAGE CXX)
 
@@ -15,7 +15,7 @@ endif()
 add_library(batchol_simt INTERFACE)
 target_include_directories(batchol_simt INTERFACE include .)
 target_link_libraries(batchol_simt INTERFACE batchol_test_support)
-target_compile_options(batchol_simt INTERFACE -Wno-unknown-pragmas -fno-strict-aliasing
+target_compile_options(batchol_simt INTERFACE -Wno-unknown-pragmas -Wno-attributes -fno-strict-aliasing
                        "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.hpp")
 
 add_library(batchol_sanitized INTERFACE)
@@ -44,15 +44,6 @@ target_link_libraries(batchol-test-simt PRIVATE batchol_simt_cases batchol_simt_
                       batchol_simt_f64 batchol_simt_c32 batchol_simt_c64)
 batchol_add_scalar_tests(simt ${launcher} $<TARGET_FILE:batchol-test-simt>)
 
-# The same cases for one scalar, as sm_75 runs them: with plain FMA in place of the tensor cores.
-batchol_add_sanitized(batchol_simt_f64_fma ${kernels})
-target_compile_definitions(batchol_simt_f64_fma PRIVATE BATCHOL_SCALAR=double SIMT_WITHOUT_TENSOR_CORES)
-add_executable(batchol-test-simt-fma without_tensor_cores.cpp)
-target_link_libraries(batchol-test-simt-fma PRIVATE batchol_simt_cases batchol_simt_runner batchol_simt_f32
-                      batchol_simt_f64_fma batchol_simt_c32 batchol_simt_c64)
-batchol_add_test(simt.f64_without_tensor_cores ${launcher} $<TARGET_FILE:batchol-test-simt-fma> "--test-case=*<f64>"
-                 "--source-file-exclude=*made_up_gpus*")
-
 file(GLOB host_cases CONFIGURE_DEPENDS ../host/*.cpp)
 add_executable(batchol-test-host ${host_cases} cuda_runtime.cpp ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_include_directories(batchol-test-host PRIVATE include .)
@@ -61,10 +52,9 @@ target_link_libraries(batchol-test-host PRIVATE batchol_test_support batchol_san
 batchol_add_test(host ${launcher} $<TARGET_FILE:batchol-test-host>)
 
 # Each case is about a first call, so each is a process of its own.
-add_executable(batchol-test-first-call first_call.cu fiber.cpp runner.cpp mma.cpp cuda_runtime.cpp ${kernels})
+add_executable(batchol-test-first-call first_call.cu fiber.cpp runner.cpp mma.cpp cuda_runtime.cpp)
 target_link_libraries(batchol-test-first-call PRIVATE batchol_simt)
-target_compile_definitions(batchol-test-first-call PRIVATE BATCHOL_SCALAR=float)
-target_compile_options(batchol-test-first-call PRIVATE -Og -g1 -fsanitize=thread)
+target_compile_options(batchol-test-first-call PRIVATE -O0 -g1 -fsanitize=thread)
 target_link_options(batchol-test-first-call PRIVATE -fsanitize=thread)
 foreach(case threads quiet allocations folder)
   batchol_add_test(first_call.${case} ${launcher} $<TARGET_FILE:batchol-test-first-call> "--test-case=${case}:*")

@@ -8,11 +8,11 @@
 #include <thread>
 #include <vector>
 
+#include <batchol/potrf.cuh>
+
 #include "common/files.hpp"
 #include "gpus.hpp"
-#include "support/factor.cuh"
 #include "support/standard_error.hpp"
-#include "tune/print_table.hpp"
 
 using namespace batchol;
 using namespace batchol::test;
@@ -84,14 +84,15 @@ TEST_CASE("folder: BATCHOL_TABLE_DIR replaces a shipped table, and a damaged one
   const TemporaryFolder folder;
   const ScopedVariable variable("BATCHOL_TABLE_DIR", folder.path());
   const std::string path = folder.path() + "/potrf.f32.sm_90.table";
-  detail::Table table{"potrf", "f32",  90,  "a GPU",
-                      1,       "13.0", "0", {{{0, 8, 1}, {{"future", 1}, {"lpanel:panel=16", 2}}}}};
+  const auto shape = col_major(static_cast<float*>(nullptr), {.rows = 8, .cols = 8, .count = 1});
 
   tools::replace_file(path, "format 1\nscalar f32\n");
   check_rejected(path + ":2: expected \"operation <value>\"", [] { call(8); });
   CHECK(launches == 0);
 
-  tools::replace_file(path, print_table(table, Potrf::keys));
-  CHECK(potrf_explain(shape_only<float>(8), nullptr).choice == "lpanel:panel=16");
-  CHECK(potrf_explain(shape_only<float>(8), nullptr, {.uplo = Uplo::upper}).reason.starts_with("shipped"));
+  tools::replace_file(path,
+                      "format 1\noperation potrf\nscalar f32\narch sm_90\ngpu A GPU\nshared_bytes 1\ntoolkit 13.0\n"
+                      "sources 0\nkeys uplo:exact n:log:3 batch:log\nlower 8 1  future 1  lpanel:panel=16 2\nend\n");
+  CHECK(potrf_explain(shape, nullptr).choice == "lpanel:panel=16");
+  CHECK(potrf_explain(shape, nullptr, {.uplo = Uplo::upper}).reason.starts_with("shipped"));
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 
@@ -31,6 +32,7 @@ using std::fabs;
 using std::fma;
 using std::frexp;
 using std::log;
+using std::sqrt;
 inline unsigned min(unsigned a, unsigned b) { return std::min(a, b); }
 inline int min(int a, int b) { return std::min(a, b); }
 inline int max(int a, int b) { return std::max(a, b); }
@@ -52,7 +54,8 @@ inline unsigned __ballot_sync(unsigned /*all_lanes*/, bool vote) {
   return votes;
 }
 
-inline unsigned long long atomicAdd(unsigned long long* counter, unsigned long long step) {
+template <std::integral Counter>
+Counter atomicAdd(Counter* counter, Counter step) {
   return (*counter += step) - step;
 }
 

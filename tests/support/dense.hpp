@@ -27,14 +27,19 @@ struct Dense {
   std::vector<Value> elements;
 };
 
+/// Of a packed column-major matrix.
 template <Scalar T>
-Dense dense(const Matrices<T>& batch, int item) {
-  Dense matrix(batch.n, batch.cols);
+Dense dense(const T* elements, int rows, int cols) {
+  Dense matrix(rows, cols);
   for (std::size_t e = 0; e < matrix.elements.size(); ++e) {
-    const T x = batch.elements[item * matrix.elements.size() + e];
-    matrix.elements[e] = {cuda::std::real(x), cuda::std::imag(x)};
+    matrix.elements[e] = {cuda::std::real(elements[e]), cuda::std::imag(elements[e])};
   }
   return matrix;
+}
+
+template <Scalar T>
+Dense dense(const Matrices<T>& batch, int item) {
+  return dense(batch[item].data(), batch.n, batch.cols);
 }
 
 template <Scalar T>
@@ -44,6 +49,7 @@ inline constexpr double roundoff = std::numeric_limits<Real<T>>::epsilon() / 2;
 double solve_error(const Dense& m, const Dense& x, const Dense& b);
 
 /// LAPACK's ratio for an inverse, times the roundoff: |I - M X|_1 / (n |M|_1 |X|_1). It keeps a NaN.
+/// Beyond order 320, the residual is that of every 61st column.
 double inverse_error(const Dense& m, const Dense& x);
 
 }  // namespace batchol::test

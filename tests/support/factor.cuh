@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "common/kernels.cuh"
+#include "ops/recipes.cuh"
 #include "support/matrices.hpp"
 #include "support/stored.hpp"
 #include "support/testing.hpp"

@@ -27,8 +27,11 @@ struct Matrices {
       : n(size.n), count(size.count), cols(size.cols), elements(std::size_t{1} * n * cols * count) {}
 
   T& operator()(int item, int row, int col) { return elements[(std::size_t{1} * item * cols + col) * n + row]; }
-  Matrix<const T> operator[](int item) const {
-    return col_major(elements.data(), {.rows = n, .cols = cols, .count = count})[item];
+  Matrix<const T> operator[](int item) const { return view()[item]; }
+
+  [[nodiscard]] Batch<T> view() { return col_major(elements.data(), {.rows = n, .cols = cols, .count = count}); }
+  [[nodiscard]] Batch<const T> view() const {
+    return col_major(elements.data(), {.rows = n, .cols = cols, .count = count});
   }
 
   /// Makes item `item` a copy of another batch's item `from`.

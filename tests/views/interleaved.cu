@@ -1,4 +1,4 @@
-// Interleaved batches, for every operation.
+// Interleaved batches beside plain ones, and their checks.
 #include <vector>
 
 #include <batchol/batchol.cuh>
@@ -7,32 +7,6 @@
 
 using namespace batchol;
 using namespace batchol::test;
-
-TEST_CASE_TEMPLATE("interleaved batches are right at every order", T, ALL_SCALARS) {
-  for (const int n :
-       on_gpu ? std::vector{1, 2, 3, 4, 5, 6, 7, 8, 9, 20, 33, 70, 150} : std::vector{1, 3, 6, 8, 9, 34}) {
-    const Storage storage = {
-        .uplo = n % 2 == 0 ? Uplo::lower : Uplo::upper, .gap = n % 3, .finite_filler = n % 4 == 0, .interleaved = true};
-    const auto a = spd_batch<T>({.n = n, .count = n == 3 ? 131 : 2});
-    const auto b = noise_batch<T>({.n = n, .count = a.count, .cols = 2});
-    const std::vector<Storages> forms = {{storage, {.gap = 1, .interleaved = true}}};
-    Stored shape(a, storage);
-
-    for (const auto choice : choices_in(potrf_explain(shape.view(), nullptr))) {
-      CAPTURE(choice);
-      if (n != 3 || on_gpu || choice == Thread::name) check_factors(a, factor(a, choice, storage));
-    }
-    for_each_posv(a, b, forms, [&](auto, const auto& factored, const auto& x) {
-      check_factors(a, factored);
-      check_solutions(a, x, b);
-    });
-    if (n == 3) continue;
-    for_each_potrs(factors_of(a), b, forms, [&](auto, const auto& x) { check_solutions(a, x, b); });
-    for_each_inverse(false, factors_of(a), {storage}, [&](auto, const Factored<T>& result) {
-      CHECK(inverse_error(dense(a, 1).hermitian(), dense(result.l, 1).hermitian()) / roundoff<T> < 30);
-    });
-  }
-}
 
 TEST_CASE("potrf goes between interleaved and plain storage") {
   const tools::DeviceArray<float> batch_fastest(std::vector<float>{4, 16, 2, 4, -1, -1, 5, 2});

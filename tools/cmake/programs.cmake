@@ -35,8 +35,8 @@ function(batchol_add_kernels name)
   endforeach()
 endfunction()
 
-# A hash of the code that decides an operation's times: the device code that its candidates include, directly or not.
-# Comments and layout do not count, nor does the code for mixed sizes, which no row times.
+# A hash of the code that may decide an operation's times: every header that its candidates include, directly or not,
+# but for the tables and the code that reads them. Comments and layout do not count.
 function(batchol_hash_kernel_sources operation result)
   set(root ${PROJECT_SOURCE_DIR}/include/batchol)
   set(unread ops/${operation}/candidates.cuh)
@@ -47,10 +47,12 @@ function(batchol_hash_kernel_sources operation result)
     list(APPEND read ${file})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/${file})
     file(READ ${root}/${file} text)
-    string(REGEX MATCHALL "(arch|device|tile|ops)/[a-z_/]+\\.cuh|ops/[a-z_]+/spec\\.hpp" included "${text}")
+    string(REGEX MATCHALL "#include <batchol/[^>]+" included "${text}")
+    list(TRANSFORM included REPLACE "#include <batchol/" "")
+    list(FILTER included EXCLUDE REGEX "^(select|tuned)/")
     list(APPEND unread ${included})
     list(REMOVE_DUPLICATES unread)
-    list(REMOVE_ITEM unread ${read} ops/potrf/composed.cuh)
+    list(REMOVE_ITEM unread ${read})
     string(REGEX REPLACE "(//|#include)[^\n]*|[ \t\r\n]" "" text "${text}")
     string(APPEND code "${text}")
   endwhile()

@@ -23,14 +23,14 @@ DeviceArray<T*> pointers_to(const Batch<T>& batch) {
 /// Factors the lower triangles of packed column-major matrices, on the default stream.
 template <Scalar T>
 void cusolver_potrf(std::int64_t n, const DeviceArray<T*>& items, int* info) {
-  detail::Cusolver(detail::current_device().ordinal, nullptr)
+  detail::Cusolver(cudaStreamLegacy)
       .potrf_batched(static_cast<int>(n), items.get(), info, static_cast<int>(items.size()));
 }
 
 /// Solves with those factors, for one right-hand side each. cuSOLVER writes one `info` for all.
 template <Scalar T>
 void cusolver_potrs(std::int64_t order, const DeviceArray<T*>& factors, const DeviceArray<T*>& sides, int* info) {
-  const detail::Cusolver cusolver(detail::current_device().ordinal, nullptr);
+  const detail::Cusolver cusolver(cudaStreamLegacy);
   const auto n = static_cast<int>(order);
   using Theirs = detail::VendorScalar<T>;
   const auto routine = detail::routine_for<T>(cusolverDnSpotrsBatched, cusolverDnDpotrsBatched, cusolverDnCpotrsBatched,
@@ -54,7 +54,7 @@ class CusolverLoop {
 
  private:
   Batch<T> a_;
-  detail::Cusolver cusolver_{detail::current_device().ordinal, nullptr};
+  detail::Cusolver cusolver_{cudaStreamLegacy};
   DeviceArray<std::byte> work_;
 };
 

@@ -1,9 +1,4 @@
 // Every kernel for the one scalar that BATCHOL_SCALAR names.
-#include "common/kernels.cuh"
+#define BATCHOL_SHARE_KERNELS(Op) BATCHOL_INSTANTIATE(Op, BATCHOL_SCALAR)
 
-BATCHOL_INSTANTIATE(batchol::Potrf, BATCHOL_SCALAR);
-BATCHOL_INSTANTIATE(batchol::Trsm, BATCHOL_SCALAR);
-BATCHOL_INSTANTIATE(batchol::Potrs, BATCHOL_SCALAR);
-BATCHOL_INSTANTIATE(batchol::Posv, BATCHOL_SCALAR);
-BATCHOL_INSTANTIATE(batchol::Trtri, BATCHOL_SCALAR);
-BATCHOL_INSTANTIATE(batchol::Potri, BATCHOL_SCALAR);
+#include "ops/recipes.cuh"

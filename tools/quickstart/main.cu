@@ -16,9 +16,9 @@
 #include "common/cusolver_peer.hpp"
 #include "common/device_array.hpp"
 #include "common/gpu.hpp"
-#include "common/kernels.cuh"
 #include "common/statistics.hpp"
 #include "common/stopwatch.cuh"
+#include "ops/potrf.cuh"
 #include "quickstart/matrix_market.hpp"
 
 namespace {
@@ -33,7 +33,7 @@ in a Matrix Market file (order at most 8192), in double precision.
 )";
 
 template <Scalar T>
-struct Input {
+struct HostBatch {
   std::int64_t n = 0;
   std::int64_t count = 0;
   std::vector<T> elements;
@@ -51,7 +51,7 @@ struct Outcome {
 };
 
 template <Scalar T>
-Outcome<T> factor_on_host(const Input<T>& input) {
+Outcome<T> factor_on_host(const HostBatch<T>& input) {
   Outcome<T> outcome{.decision = {}, .factors = input.elements, .info = std::vector<int>(input.count)};
   const auto a = col_major(outcome.factors.data(), input.shape());
   outcome.decision = potrf_explain<Host>(a, outcome.info.data());
@@ -62,7 +62,7 @@ Outcome<T> factor_on_host(const Input<T>& input) {
 }
 
 template <Scalar T>
-Outcome<T> factor_on_gpu(const Input<T>& input) {
+Outcome<T> factor_on_gpu(const HostBatch<T>& input) {
   const DeviceArray<T> elements(input.elements.size());
   const DeviceArray<int> info(input.count);
   const auto a = col_major(elements, input.shape());
@@ -84,7 +84,7 @@ Outcome<T> factor_on_gpu(const Input<T>& input) {
 }
 
 template <Scalar T>
-Outcome<T> factor_and_report(const Input<T>& input) {
+Outcome<T> factor_and_report(const HostBatch<T>& input) {
   const bool gpu = has_gpu();
   std::printf("device    %s\n",
               gpu ? gpu_name().c_str() : "no usable GPU, so this runs on the CPU with the Host choice");
@@ -111,7 +111,7 @@ Outcome<T> factor_and_report(const Input<T>& input) {
 }
 
 int run_covariances() {
-  Input<double> input{.n = 60, .count = 4096, .elements = {}};
+  HostBatch<double> input{.n = 60, .count = 4096, .elements = {}};
   input.elements.resize(input.count * input.n * input.n);
   const auto a = col_major(input.elements.data(), input.shape());
   for (std::int64_t item = 0; item < input.count; ++item) {
@@ -128,7 +128,7 @@ int run_covariances() {
 
 template <Scalar T>
 int run_file(const HermitianMatrix& matrix, const std::string& path) {
-  Input<T> input{.n = matrix.n, .count = 1, .elements = {}};
+  HostBatch<T> input{.n = matrix.n, .count = 1, .elements = {}};
   for (const auto element : matrix.elements) {
     if constexpr (ComplexScalar<T>) {
       input.elements.emplace_back(element.real(), element.imag());

@@ -4,7 +4,6 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -31,6 +30,7 @@ constexpr const char* usage = R"(usage: batchol-tune COMMAND ...
                                with shapes, only those. After an interruption, run it again to go on
   audit [--shapes N] [--seed S]   compare the automatic choice with the best one, on N random shapes (200)
   check FILE...                say whether tables are valid, and whether they are stale (no GPU needed)
+  convert FILE...              rewrite tables in the newest format, with all their times (no GPU needed)
   explain [--arch 90] SHAPE... say which choice runs a shape, and why (no GPU needed)
 
   --op potrf                   the operations, of potrf,trsm,potrs,posv,trtri,potri
@@ -72,15 +72,9 @@ int tune(Words words) {
   std::vector<std::string> checkpoints;
   int wrong_results = 0;
   for (auto& subject : subjects) {
-    const Table header{.operation = std::string(subject->catalog().operation),
-                       .scalar = std::string(subject->catalog().scalar),
-                       .arch = device.arch,
-                       .gpu = gpu_name(),
-                       .shared_bytes = device.shared_bytes,
-                       .toolkit = toolkit_version(),
-                       .sources = subject->sources(),
-                       .rows = {}};
-    const Tuned tuned = tune_table(*subject, header, shapes_of(arguments, *subject), arguments.text("--out"));
+    const Provenance provenance = {gpu_name(), device.shared_bytes, toolkit_version(), subject->sources()};
+    const Tuned tuned =
+        tune_table(*subject, device.arch, provenance, shapes_of(arguments, *subject), arguments.text("--out"));
     wrong_results += tuned.wrong_results;
     checkpoints.push_back(tuned.checkpoint);
     subject.reset();  // frees its device memory
@@ -109,56 +103,83 @@ int audit(Words words) {
   return 0;
 }
 
+/// A table, and the subject that its file's name gives.
+struct NamedTable {
+  explicit NamedTable(const std::string& path) {
+    const std::string name = detail::lowercase(std::filesystem::path(path).filename().string());
+    std::string_view parts = name;
+    const std::string_view operation = detail::take_until(parts, ".");
+    const std::string_view scalar = detail::take_until(parts, ".");
+    if (!name.ends_with(".table") || parts.empty()) {
+      throw std::invalid_argument(path + " would not be loaded: expected a name such as potrf.f32.sm_90.table");
+    }
+    subject = make_subject(operation, scalar);
+    table = detail::read_table_file(path, subject->catalog().keys);
+    detail::check_table_is_for(subject->catalog(), table, path);
+  }
+
+  std::unique_ptr<Subject> subject;
+  detail::Table table;
+};
+
+std::vector<std::string> files_of(Words words, std::string_view command) {
+  std::vector<std::string> paths = Arguments(words, {}).plain(any_number);
+  if (paths.empty()) throw std::invalid_argument(concat(command, " needs the files to ", command));
+  return paths;
+}
+
 /// Prints the verdict on one table, and returns whether it is current.
 bool check_table(const std::string& path) {
-  const std::string name = detail::lowercase(std::filesystem::path(path).filename().string());
-  std::string_view parts = name;
-  const std::string_view operation = detail::take_until(parts, ".");
-  const std::string_view scalar = detail::take_until(parts, ".");
-  if (!name.ends_with(".table") || parts.empty()) {
-    throw std::invalid_argument(path + " would not be loaded: expected a name such as potrf.f32.sm_90.table");
+  const auto [subject, table] = NamedTable(path);
+  bool all_current = true;
+  std::string verdicts;
+  for (std::size_t index = 0; index < table.provenances.size(); ++index) {
+    const Provenance& provenance = table.provenances[index];
+    const bool current = provenance.sources == subject->sources();
+    verdicts += concat(index == 0 ? ", " : "; ", std::ranges::count(table.rows, index, &detail::Table::Row::provenance),
+                       " rows from ", provenance.gpu, ": ",
+                       current ? "current" : "stale, as the kernel sources have changed since they were measured");
+    all_current = all_current && current;
   }
-  const auto subject = make_subject(operation, scalar);
-  const detail::Catalog& catalog = subject->catalog();
-  const Table table = detail::read_table_file(path, catalog.keys);
-  detail::check_table_is_for(catalog, table, path);
-
-  std::set<std::string> unknown;
-  for (const auto& [cell, ranking] : table.rows) {
-    for (const Timing& timing : ranking) {
-      if (std::ranges::count(catalog.spellings, timing.choice) == 0) unknown.insert(timing.choice);
-    }
+  std::puts(concat(path, ": valid", verdicts).c_str());
+  for (const std::string& choice : table.choices) {
+    if (std::ranges::count(subject->catalog().spellings, choice) > 0) continue;
+    std::printf("  this build lacks %s, and passes over it\n", choice.c_str());
   }
-  const bool current = table.sources == subject->sources();
-  std::puts(concat(path, ": valid, ", table.rows.size(), " rows from ", table.gpu, "; ",
-                   current ? "current" : "stale: the kernel sources have changed since it was measured")
-                .c_str());
-  for (const std::string& choice : unknown) std::printf("  this build lacks %s, and passes over it\n", choice.c_str());
-  return current;
+  return all_current;
 }
 
 int check(Words words) {
-  const std::vector<std::string> paths = Arguments(words, {}).plain(any_number);
-  if (paths.empty()) throw std::invalid_argument("check needs the files to check");
+  const std::vector<std::string> paths = files_of(words, "check");
   return std::ranges::count_if(paths, check_table) == std::ssize(paths) ? 0 : 2;
+}
+
+int convert(Words words) {
+  for (const std::string& path : files_of(words, "convert")) {
+    const auto [subject, table] = NamedTable(path);
+    replace_file(path, table_text(sheet_of(table), subject->catalog().keys, subject->catalog().spellings));
+  }
+  return 0;
 }
 
 /// The GPU that was present when a table for `arch` was measured, or else one with the least that CUDA promises.
 Device described_gpu(const Subject& subject, int arch) {
   const detail::TableSet tables(subject.catalog(), detail::environment("BATCHOL_TABLE_DIR"), subject.shipped_tables());
-  const auto* table = tables.find(arch, subject.grid().at(0)).table;
-  const bool measured = table != nullptr && table->arch() == arch;
-  return {.arch = arch, .shared_bytes = measured ? table->shared_bytes() : std::size_t{64} << 10};
+  const detail::TableSet::Match match = tables.find(arch, subject.grid().at(0));
+  if (match.row == nullptr || match.arch() != arch) return {.arch = arch, .shared_bytes = std::size_t{64} << 10};
+  return {.arch = arch, .shared_bytes = match.source->table.provenances[match.row->provenance].shared_bytes};
 }
 
 int explain(Words words) {
   const Arguments arguments(words, {"--op", "--scalar", "--arch"});
   if (arguments.plain(any_number).empty())
     throw std::invalid_argument("explain needs a shape, such as n=60,batch=1000");
-  const auto arch = static_cast<int>(arguments.number("--arch", 90));
+  const std::int64_t arch = arguments.number("--arch", 90);
+  if (arch > 999)
+    throw std::invalid_argument(concat("--arch is ", arch, "; expected a compute capability, such as 90"));
   const bool present = has_gpu() && !arguments.has("--arch");
   for (const auto& subject : subjects_of(arguments)) {
-    const Device device = present ? detail::current_device() : described_gpu(*subject, arch);
+    const Device device = present ? detail::current_device() : described_gpu(*subject, static_cast<int>(arch));
     for (const Cell& cell : shapes_of(arguments, *subject)) {
       std::printf("sm_%d, %s", device.arch, subject->explain(cell, device, "").text().c_str());
     }
@@ -174,8 +195,9 @@ int main(int argc, char** argv) {
     if (command == "tune") return tune(words.subspan(1));
     if (command == "audit") return audit(words.subspan(1));
     if (command == "check") return check(words.subspan(1));
+    if (command == "convert") return convert(words.subspan(1));
     if (command == "explain") return explain(words.subspan(1));
     throw std::invalid_argument(
-        concat("the command is \"", command, "\"; expected tune, audit, check or explain; see --help"));
+        concat("the command is \"", command, "\"; expected tune, audit, check, convert or explain; see --help"));
   });
 }

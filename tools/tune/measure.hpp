@@ -14,17 +14,6 @@
 
 namespace batchol::tools {
 
-/// Orders timings that come in candidate order, best first. Times within 3% tie, and the earlier candidate wins.
-inline Ranking rank(Ranking timings) {
-  for (auto place = timings.begin(); place != timings.end(); ++place) {
-    const double best = std::ranges::min_element(place, timings.end(), {}, &Timing::microseconds)->microseconds;
-    const auto winner =
-        std::find_if(place, timings.end(), [&](const Timing& t) { return t.microseconds <= 1.03 * best; });
-    std::rotate(place, winner, winner + 1);
-  }
-  return timings;
-}
-
 class CellTimer {
  public:
   explicit CellTimer(Subject& subject) : subject_(subject) {}

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include <batchol/select/table_index.hpp>
+#include <batchol/select/cell_index.hpp>
 
 #include "tune/subject.hpp"
 
@@ -27,18 +27,19 @@ inline double loss_of(const Ranking& guide, const Ranking& truth) {
   return 1;
 }
 
-/// Each method lists cells that the table lacks. The table holds the whole grid, and outlives this.
+/// Each method lists cells that are worth measuring next. The table holds the whole grid, and outlives this.
 class Refinement {
  public:
-  Refinement(const Table& table, detail::Keys keys, std::vector<Cell> grid)
+  Refinement(const Sheet& table, detail::Keys keys, std::vector<Cell> grid)
       : rows_(table.rows),
-        index_(table, "", keys, {}),
-        keys_(keys),
+        index_(keys),
         grid_(std::move(grid)),
-        order_(static_cast<std::size_t>(std::ranges::count_if(keys, &detail::Key::exact))),
-        batch_(keys.size() - 1) {}
+        order_(index_of(keys, detail::Role::order)),
+        batch_(index_of(keys, detail::Role::count)) {
+    for (const auto& row : rows_) index_.add(cells_.emplace_back(row.first));
+  }
 
-  /// Between rows whose winners differ, along the first log key: to 10%, and on to the very order if the stakes are
+  /// Between rows whose winners differ, along the order: to 10%, and on to the very order if the stakes are
   /// high.
   [[nodiscard]] std::set<Cell> between_orders() const {
     return split(order_, [](std::int64_t low, std::int64_t high, double stakes) -> std::optional<std::int64_t> {
@@ -51,7 +52,7 @@ class Refinement {
     });
   }
 
-  /// The same along the last key, to 30%, where the stakes are high.
+  /// The same along the count, to 30%, where the stakes are high.
   [[nodiscard]] std::set<Cell> between_batches() const {
     return split(batch_, [](std::int64_t low, std::int64_t high, double stakes) {
       return stakes > high_stakes && 10 * high > 13 * low ? std::optional(middle_of(low, high)) : std::nullopt;
@@ -61,16 +62,17 @@ class Refinement {
   /// Cells on a line of the grid whose nearest row is on another line, and whose own neighbours speak against that row.
   /// For each such row, only the nearest cell: once that is measured, it hides the row from those beyond.
   [[nodiscard]] std::set<Cell> overshadowed() const {
-    std::map<Cell, std::pair<double, Cell>> nearest_victim;
+    std::map<Cell, std::pair<float, Cell>> nearest_victim;
     for (const std::size_t axis : {order_, batch_}) {
       std::set<std::int64_t> values;
       for (const auto& row : rows_) values.insert(row.first[axis]);
       for (const Gap& gap : gaps(axis)) {
         for (auto value = values.upper_bound(gap.low[axis]); gap.on_grid && *value < gap.high[axis]; ++value) {
           const Cell cell = with(gap.low, axis, *value);
-          const Cell guide = index_.nearest(cell)->cell;
+          const detail::CellIndex::Nearest nearest = index_.nearest(cell);
+          const Cell guide = cells_[nearest.index];
           if (guide[axis] != *value || expected_loss(guide, gap, axis) <= high_stakes) continue;
-          const std::pair victim(distance(guide, cell), cell);
+          const std::pair victim(nearest.distance, cell);
           auto& least = nearest_victim.try_emplace(guide, victim).first->second;
           least = std::min(least, victim);
         }
@@ -114,14 +116,8 @@ class Refinement {
     return roundest % 8 == 0 ? std::optional(std::clamp(roundest, low + 1, high - 1)) : std::nullopt;
   }
 
-  [[nodiscard]] double distance(const Cell& a, const Cell& b) const {
-    double sum = 0;
-    for (std::size_t k = order_; k < keys_.size(); ++k) sum += keys_[k].weight * std::abs(log_ratio(a[k], b[k]));
-    return sum;
-  }
-
   [[nodiscard]] double loss(const Cell& guide, const Cell& truth) const {
-    return loss_of(rows_.at(guide), rows_.at(truth));
+    return loss_of(rows_.at(guide).ranking, rows_.at(truth).ranking);
   }
 
   /// Where `guide` faces the gap, interpolated between the gap's ends.
@@ -135,7 +131,7 @@ class Refinement {
     for (const Cell& cell : grid_) ++grid_cells_on_line[with(cell, axis, 0)];
     std::map<Cell, Cell> previous_on_line;
     std::vector<Gap> found;
-    for (const auto& [cell, ranking] : rows_) {
+    for (const auto& [cell, row] : rows_) {
       const Cell line = with(cell, axis, 0);
       const Cell previous = std::exchange(previous_on_line[line], cell);
       if (previous[axis] == 0 || cell[axis] == previous[axis] + 1) continue;
@@ -150,9 +146,9 @@ class Refinement {
   [[nodiscard]] std::set<Cell> split(std::size_t axis, Where where) const {
     std::set<Cell> cells;
     for (const auto& [low, high, on_grid] : gaps(axis)) {
-      if (rows_.at(low)[0].choice == rows_.at(high)[0].choice) continue;
+      if (rows_.at(low).ranking[0].choice == rows_.at(high).ranking[0].choice) continue;
       // Off the grid, rows may share a line and yet have other lines' rows between them.
-      const Cell between = index_.nearest(with(low, axis, middle_of(low[axis], high[axis])))->cell;
+      const Cell between = cells_[index_.nearest(with(low, axis, middle_of(low[axis], high[axis]))).index];
       if (!on_grid && between != low && between != high) continue;
       const std::optional<std::int64_t> value =
           where(low[axis], high[axis], std::max(loss(low, high), loss(high, low)));
@@ -161,9 +157,10 @@ class Refinement {
     return cells;
   }
 
-  const std::map<Cell, Ranking>& rows_;
-  detail::TableIndex index_;
-  detail::Keys keys_;
+  const std::map<Cell, Sheet::Row>& rows_;
+  /// Those of the rows, as the index counts them.
+  std::vector<Cell> cells_;
+  detail::CellIndex index_;
   std::vector<Cell> grid_;
   /// Indices of keys.
   std::size_t order_, batch_;

@@ -1,4 +1,4 @@
-// Fills a table: the cells asked for, then those that are left in doubt.
+// Fills a table: the cells asked for, then those that refine it.
 #pragma once
 
 #include <functional>
@@ -16,8 +16,9 @@
 namespace batchol::tools {
 
 /// Measures those of `cells` that `table` lacks, and calls `checkpoint` after each.
-inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell> cells, Table& table,
-                            const std::string& stage, const std::function<void()>& checkpoint) {
+inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell> cells, Sheet& table,
+                            const Provenance& provenance, const std::string& stage,
+                            const std::function<void()>& checkpoint) {
   std::erase_if(cells, [&](const Cell& cell) { return table.rows.contains(cell); });
   double total = 0;
   for (const Cell& cell : cells) total += subject.effort(cell);
@@ -29,14 +30,16 @@ inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell
     progress.update(done, total, describe(catalog.keys, cell));
     Ranking ranking = rank(timer.measure(cell));
     if (ranking.empty()) throw std::runtime_error("no choice gives a right result for " + describe(catalog.keys, cell));
-    table.rows[cell] = std::move(ranking);
+    table.rows[cell] = {std::move(ranking), provenance};
     checkpoint();
     done += subject.effort(cell);
   }
 }
 
-/// Measures the cells that are in doubt, the first kind that there is, until none is. The table holds the whole grid.
-inline void refine(Subject& subject, CellTimer& timer, Table& table, const std::function<void()>& checkpoint) {
+/// Measures the cells that `Refinement` lists, the first kind that there is, until it lists none. The table holds the
+/// whole grid.
+inline void refine(Subject& subject, CellTimer& timer, Sheet& table, const Provenance& provenance,
+                   const std::function<void()>& checkpoint) {
   const std::vector<Cell> grid = subject.grid();
   for (int round = 1;; ++round) {
     const Refinement refinement(table, subject.catalog().keys, grid);
@@ -44,8 +47,8 @@ inline void refine(Subject& subject, CellTimer& timer, Table& table, const std::
     if (cells.empty()) cells = refinement.overshadowed();
     if (cells.empty()) cells = refinement.between_batches();
     if (cells.empty()) return;
-    measure_missing(subject, timer, {cells.begin(), cells.end()}, table, detail::concat("refinement ", round),
-                    checkpoint);
+    measure_missing(subject, timer, {cells.begin(), cells.end()}, table, provenance,
+                    detail::concat("refinement ", round), checkpoint);
   }
 }
 

@@ -12,12 +12,9 @@
 #include <batchol/select/explanation.hpp>
 #include <batchol/select/table_set.hpp>
 
-namespace batchol::tools {
+#include "tune/sheet.hpp"
 
-using detail::Cell;
-using detail::Ranking;
-using detail::Table;
-using detail::Timing;
+namespace batchol::tools {
 
 /// One timed call.
 struct Run {
@@ -35,7 +32,7 @@ class Subject {
   /// A hash of the kernel sources that this program was built from.
   [[nodiscard]] virtual std::string sources() const = 0;
 
-  /// The cells of a full tune. The first log key is the one that is bisected between them.
+  /// The cells of a full tune.
   [[nodiscard]] virtual std::vector<Cell> grid() const = 0;
   /// Whether a cell is no larger than the grid's may be.
   [[nodiscard]] virtual bool within_grid_size(const Cell& cell) const = 0;

@@ -1,24 +1,27 @@
 #include <memory>
 #include <stdexcept>
+#include <string>
 
-#include "common/scalars.hpp"
-#include "tune/potrf_subject.cuh"
-#include "tune/solve_subject.cuh"
+#include "ops/recipes.cuh"
+#include "tune/gpu_subject.cuh"
 #include "tune/subjects.hpp"
 
 namespace batchol::tools {
 
 std::unique_ptr<Subject> make_subject(std::string_view operation, std::string_view scalar) {
-  return with_scalar(scalar, [&]<Scalar T>(T) -> std::unique_ptr<Subject> {
-    if (operation == Potrf::name) return std::make_unique<PotrfSubject<T>>();
-    if (operation == Trsm::name) return std::make_unique<SolveSubject<Trsm, T>>();
-    if (operation == Potrs::name) return std::make_unique<SolveSubject<Potrs, T>>();
-    if (operation == Posv::name) return std::make_unique<SolveSubject<Posv, T>>();
-    if (operation == Trtri::name) return std::make_unique<SolveSubject<Trtri, T>>();
-    if (operation == Potri::name) return std::make_unique<SolveSubject<Potri, T>>();
-    throw std::invalid_argument(
-        detail::concat("the operation is \"", operation, "\"; expected one of ", all_operation_names));
+  std::unique_ptr<Subject> subject;
+  std::string names;
+  with_scalar(scalar, [&]<Scalar T>(T) {
+    for_each_recipe([&]<Recipe R>(R) {
+      if constexpr (TunedRecipe<R>) {
+        names += detail::concat(names.empty() ? "" : ",", R::Op::name);
+        if (operation == R::Op::name) subject = std::make_unique<GpuSubject<R, T>>();
+      }
+    });
   });
+  if (!subject)
+    throw std::invalid_argument(detail::concat("the operation is \"", operation, "\"; expected one of ", names));
+  return subject;
 }
 
 }  // namespace batchol::tools

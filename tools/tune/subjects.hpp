@@ -8,9 +8,6 @@
 
 namespace batchol::tools {
 
-/// Each comes after those that it is composed of.
-inline constexpr std::string_view all_operation_names = "potrf,trsm,potrs,posv,trtri,potri";
-
 /// Needs no GPU until the subject is prepared. Throws `std::invalid_argument` on an unknown name.
 std::unique_ptr<Subject> make_subject(std::string_view operation, std::string_view scalar);
 

@@ -1,6 +1,8 @@
 // Programmatic dependent launch: a kernel starts while the one before it still runs, which hides the launch latency.
 #pragma once
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail::arch {
 
 inline constexpr int first_with_dependent_launch = 90;

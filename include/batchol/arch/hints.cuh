@@ -3,6 +3,8 @@
 
 #include <concepts>
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail::arch {
 
 /// Returns `value`, with its origin hidden, so that it stays in a register and is not worked out again at each use.

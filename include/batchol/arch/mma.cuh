@@ -8,7 +8,7 @@
 
 #include <batchol/core/build.hpp>
 
-namespace batchol::detail::arch::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail::arch {
 
 inline constexpr int first_with_tensor_cores = 80;
 
@@ -47,4 +47,4 @@ __device__ __forceinline__ void mma([[maybe_unused]] double (&c)[4], [[maybe_unu
 #endif
 }
 
-}  // namespace batchol::detail::arch::inline BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail::arch

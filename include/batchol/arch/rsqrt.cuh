@@ -1,6 +1,8 @@
 // The special-function unit's estimates of 1 / sqrt(x).
 #pragma once
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail::arch {
 
 /// Good to 22 bits. A subnormal `x` counts as zero only if the program is compiled to flush subnormals.

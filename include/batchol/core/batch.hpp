@@ -10,7 +10,7 @@
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/scalar.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
 /// Where a batch's elements lie, whatever their type.
@@ -171,6 +171,11 @@ struct BatchAccess {
     if (n < batch.rows()) batch.geometry_.rows = batch.geometry_.cols = n;
     return batch;
   }
+  template <Element T>
+  static constexpr Batch<T> without_orders(Batch<T> batch) {
+    batch.orders_ = nullptr;
+    return batch;
+  }
   /// The pointer that the caller gave.
   template <Element T>
   static constexpr const void* address(const Batch<T>& batch) {
@@ -191,4 +196,4 @@ Batch<T> with_orders_of(const Batch<T>& batch, const Batch<U>& other) {
 }
 
 }  // namespace detail
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -1,8 +1,25 @@
-// Names the inline namespace that holds whatever depends on how a source file is compiled.
+// The inline namespaces that let differently built copies of the library share a process.
 //
-// The source files of one program may differ in their target architectures and in BATCHOL_WITH_CUSOLVER. The linker
-// merges instantiations of equal name, so both go into the name: `sm_800900_cusolver`, `sm_750_native`.
+// Linkers merge inline functions and their statics by name, so whatever may differ between copies is in the name:
+//
+//   RELEASE  holds everything but `CudaError`. Its plain types may pass between any source files of one release.
+//   BUILD    holds the kernels, and all that calls CUDA. Its name has the architectures, BATCHOL_WITH_CUSOLVER and
+//            BATCHOL_BUILD_TAG. It is hidden, since each shared library may have a CUDA runtime of its own.
+//   CALLER   holds the entry points. Its name also says what the null stream means.
 #pragma once
+
+#if __cplusplus < 202002L
+#error "batchol needs C++20: compile with -std=c++20"
+#include <batchol needs C++20>  // An #error alone does not stop every compiler.
+#elif defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
+#error "batchol needs CUDA 12.4 or newer"
+#include <batchol needs CUDA 12.4>
+#elif defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC_RTC__) && __GNUC__ < 11
+#error "batchol needs GCC 11 or newer"
+#include <batchol needs GCC 11>
+#endif
+
+#define BATCHOL_DETAIL_RELEASE v0_2
 
 #ifdef __CUDA_ARCH_LIST__
 #define BATCHOL_DETAIL_ARCHS __CUDA_ARCH_LIST__
@@ -11,15 +28,34 @@
 #endif
 
 #ifdef BATCHOL_WITH_CUSOLVER
-#define BATCHOL_DETAIL_VENDOR cusolver
+#define BATCHOL_DETAIL_VENDOR _cusolver
 #else
-#define BATCHOL_DETAIL_VENDOR native
+#define BATCHOL_DETAIL_VENDOR _native
+#endif
+
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define BATCHOL_DETAIL_STREAM _per_thread
+#else
+#define BATCHOL_DETAIL_STREAM _legacy
+#endif
+
+/// A word that keeps a source file's kernels apart from those of others, for flags that the preprocessor cannot see.
+#ifndef BATCHOL_BUILD_TAG
+#define BATCHOL_BUILD_TAG
 #endif
 
 // clang-format off
-#define BATCHOL_DETAIL_PASTE(v, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, ...) \
-  sm_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p##q##r##s##t##_##v
+#define BATCHOL_DETAIL_PASTE(tag, v, w, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, ...) \
+  sm_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p##q##r##s##t##v##w##_##tag __attribute__((visibility("hidden")))
 #define BATCHOL_DETAIL_NAME(...) BATCHOL_DETAIL_PASTE(__VA_ARGS__,,,,,,,,,,,,,,,,,,,,)
+
+#define BATCHOL_DETAIL_BUILD BATCHOL_DETAIL_NAME(BATCHOL_BUILD_TAG, BATCHOL_DETAIL_VENDOR, , BATCHOL_DETAIL_ARCHS)
+#define BATCHOL_DETAIL_CALLER \
+  BATCHOL_DETAIL_NAME(BATCHOL_BUILD_TAG, BATCHOL_DETAIL_VENDOR, BATCHOL_DETAIL_STREAM, BATCHOL_DETAIL_ARCHS)
 // clang-format on
 
-#define BATCHOL_DETAIL_BUILD BATCHOL_DETAIL_NAME(BATCHOL_DETAIL_VENDOR, BATCHOL_DETAIL_ARCHS)
+// From here on, `namespace batchol::detail` reopens this release's.
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+namespace detail {}
+namespace device {}
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -1,6 +1,8 @@
 // The constraint on what device code is given to call.
 #pragma once
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail {
 
 /// Unlike `std::invocable`, it goes through no host function, so every compiler lets it match device code.

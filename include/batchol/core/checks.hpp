@@ -3,51 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
-#include <optional>
 #include <string_view>
 #include <type_traits>
 
 #include <batchol/core/batch.hpp>
 #include <batchol/core/error.hpp>
+#include <batchol/core/operand.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/core/overlap.hpp>
 
 namespace batchol::detail {
-
-/// The memory behind one argument of a call.
-struct Operand {
-  std::string_view name;
-  const void* address;
-  std::size_t alignment;
-  bool written;
-  /// In bytes; unset if the operand is empty.
-  std::optional<Lattice> bytes;
-
-  /// An array of `count` values of `size` bytes.
-  Operand(std::string_view label, const void* array, std::int64_t count, std::size_t size, std::size_t align,
-          bool output)
-      : name(label), address(array), alignment(align), written(output) {
-    if (count > 0) bytes = Lattice{{1, 0}, {1, 0}, count * static_cast<std::int64_t>(size)};
-  }
-
-  /// An array, which is written unless it is `const`.
-  template <class Value>
-  Operand(std::string_view label, Value* array, std::int64_t count)
-      : Operand(label, array, count, sizeof(Value), alignof(Value), !std::is_const_v<Value>) {}
-
-  /// A batch, which is written unless it is `const`. Of a pointer array, only the array itself can be seen.
-  template <Element T>
-  Operand(std::string_view label, const Batch<T>& batch)
-      : Operand(label, static_cast<T* const*>(BatchAccess::address(batch)), batch.count()) {
-    const Geometry& g = BatchAccess::geometry(batch);
-    if (g.empty()) bytes.reset();
-    if (g.empty() || g.pointer_array) return;
-    alignment = sizeof(T);
-    written = !std::is_const_v<T>;
-    bytes = lattice_of(g, sizeof(T));
-  }
-};
 
 /// Checks the arguments of one call. Each method throws `std::invalid_argument` if its rule is broken.
 class Checks {
@@ -105,6 +70,13 @@ class Checks {
     }
   }
 
+  /// A square operand that is overwritten.
+  template <Scalar T>
+  void square_output(std::string_view name, const Batch<T>& batch) const {
+    square(name, batch);
+    writable(name, batch);
+  }
+
   /// No two items of an output share memory.
   template <Scalar T>
   void writable(std::string_view name, const Batch<T>& batch) const {
@@ -124,14 +96,13 @@ class Checks {
   }
 
   /// Each operand is aligned memory, and neither one that is written nor the scratch overlaps another.
-  void memory(std::initializer_list<Operand> operands, const Scratch& scratch) const {
+  void memory(const Operands& operands, std::byte* scratch, std::size_t scratch_bytes) const {
     for (const Operand& operand : operands) {
       if (operand.bytes) pointer(operand.name, operand.address, operand.alignment);
     }
-    const auto lent = static_cast<std::int64_t>(scratch.data() != nullptr ? scratch.bytes().value_or(0) : 0);
-    const Operand work("scratch", static_cast<std::byte*>(scratch.data()), lent);
-    for (const Operand* operand = operands.begin(); operand != operands.end(); ++operand) {
-      for (const Operand* earlier = operands.begin(); earlier != operand; ++earlier) apart(*operand, *earlier);
+    const Operand work("scratch", scratch, scratch != nullptr ? static_cast<std::int64_t>(scratch_bytes) : 0);
+    for (const auto* operand = operands.begin(); operand != operands.end(); ++operand) {
+      for (const auto* earlier = operands.begin(); earlier != operand; ++earlier) apart(*operand, *earlier);
       apart(work, *operand);
     }
   }

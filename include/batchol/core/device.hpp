@@ -3,7 +3,9 @@
 
 #include <cstddef>
 
-namespace batchol {
+#include <batchol/core/build.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// A GPU as selection sees it. The `Host` choice is given an empty one.
 struct Device {
@@ -16,4 +18,4 @@ struct Device {
   std::size_t shared_bytes = 0;
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -8,6 +8,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail {
 
 template <std::integral I>

@@ -6,7 +6,9 @@
 
 #include <cuda_runtime_api.h>
 
-namespace batchol {
+#include <batchol/core/build.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// The name of a launch in a profile. It must be known at compile time, so that it costs nothing to make.
 class Label {
@@ -39,4 +41,4 @@ struct KernelFacts {
 };
 
 }  // namespace detail
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -1,6 +1,8 @@
 // Keeps large host functions out of the source files that never call them.
 #pragma once
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail {
 
 /// The type of a template parameter that changes nothing. nvcc compiles an inline function's body three times, with

@@ -6,7 +6,7 @@
 
 #include <batchol/core/scalar.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// Which index runs along memory: the row's in `col_major`, the column's in `row_major`.
 enum class Layout { col_major, row_major };
@@ -47,4 +47,4 @@ class Matrix {
   Layout layout_;
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -14,7 +14,7 @@
 #include <batchol/core/lazy.hpp>
 #include <batchol/core/views.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// A `cuda::std::mdspan` of rank 2 or more with a strided layout, or any type like it. This header includes none.
 template <class M>
@@ -135,4 +135,4 @@ template <MatrixSpan M>
   return detail::BatchAccess::make<T>(span.data_handle(), detail::span_geometry(axes, sizeof(T)));
 }
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

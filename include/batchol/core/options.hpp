@@ -14,7 +14,7 @@
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/text.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// The triangle that holds the matrix, and then its factor.
 enum class Uplo { lower, upper };
@@ -96,4 +96,4 @@ constexpr Options common(const Extended& options) {
 }
 
 }  // namespace detail
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail {
 
 /// The sum of `term(k)` over k in [`begin`, `end`). Summing by halves keeps the error nearly flat in their number.

@@ -7,7 +7,9 @@
 #include <type_traits>
 #include <utility>
 
-namespace batchol {
+#include <batchol/core/build.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
 template <class T>
@@ -49,4 +51,4 @@ class Pointer {
   T* pointer_ = nullptr;
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

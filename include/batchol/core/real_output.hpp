@@ -7,11 +7,11 @@
 #include <string_view>
 #include <type_traits>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/core/operand.hpp>
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/scalar.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// An argument that takes a pointer, or a pointer-like object, to `R` or to `double`.
 template <RealScalar R>
@@ -54,4 +54,4 @@ class RealOutput {
 template <Element E>
 using RealOutputFor = RealOutput<Real<std::remove_const_t<E>>>;
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -10,7 +10,9 @@
 #include <cuda/std/limits>
 #include <cuda_runtime_api.h>
 
-namespace batchol {
+#include <batchol/core/build.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// `float` or `double`.
 template <class T>
@@ -117,4 +119,4 @@ inline constexpr int widest_load = 16 / sizeof(T);
 template <Scalar T>
 inline constexpr std::string_view scalar_name = detail::for_scalar<T>("f32", "f64", "c32", "c64");
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 
-namespace batchol {
+#include <batchol/core/build.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// The failures of a batch: the items whose `info` is not 0.
 struct Summary {
@@ -16,4 +18,4 @@ struct Summary {
   bool operator==(const Summary&) const = default;
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

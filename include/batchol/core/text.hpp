@@ -12,6 +12,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail {
 
 inline constexpr std::string_view blanks = " \t\r\n\v\f";

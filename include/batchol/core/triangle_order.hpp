@@ -6,6 +6,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail {
 
 struct RowAndCol {

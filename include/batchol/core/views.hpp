@@ -15,7 +15,7 @@
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/scalar.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// A size given as any integer. The factory that takes it checks that it lies in [0, 2^63).
 class Extent {
@@ -141,4 +141,4 @@ template <MatrixPointer P>
   return detail::BatchAccess::make<T>(detail::raw_pointer(pointer), detail::interleaved_geometry(shape, sizeof(T)));
 }
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -13,7 +13,7 @@
 #include <batchol/tile/panel.cuh>
 #include <batchol/tile/panel_factor.cuh>
 
-namespace batchol::device::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::device {
 
 /// A matrix of order at most `N`, and then its lower factor L, held by a one-dimensional block of whole warps, however
 /// many. The whole block calls each method. Each but `logdet` starts and ends in a barrier.
@@ -101,4 +101,4 @@ class BlockCholesky {
   Triangle triangle_;
 };
 
-}  // namespace batchol::device::inline BATCHOL_DETAIL_BUILD
+}  // namespace batchol::device

@@ -11,6 +11,7 @@
 #include <batchol/runtime/vendor_scalar.hpp>
 
 namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline void check_cublas(cublasStatus_t status, std::string_view routine) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
@@ -28,7 +29,7 @@ struct TrsmCall {
 /// cuBLAS on the current GPU, for one thread.
 class Cublas {
  public:
-  Cublas(int ordinal, cudaStream_t stream) : session_(ordinal) {
+  explicit Cublas(cudaStream_t stream) : session_(stream) {
     check_cublas(cublasSetStream(handle(), stream), "cublasSetStream");
   }
 
@@ -54,4 +55,5 @@ class Cublas {
   HandleLoan<Session> session_;
 };
 
+}  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::detail

@@ -10,6 +10,7 @@
 #include <batchol/runtime/status.hpp>
 
 namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline const Device& current_device() {
   static PerDevice<Device> devices;
@@ -29,4 +30,5 @@ inline const Device& current_device() {
   });
 }
 
+}  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::detail

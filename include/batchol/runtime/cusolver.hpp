@@ -14,6 +14,7 @@
 #include <batchol/runtime/vendor_scalar.hpp>
 
 namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline void check_cusolver(cusolverStatus_t status, std::string_view routine) {
   if (status == CUSOLVER_STATUS_SUCCESS) return;
@@ -23,7 +24,7 @@ inline void check_cusolver(cusolverStatus_t status, std::string_view routine) {
 /// cuSOLVER on the current GPU, for one thread. Its routines take packed column-major lower triangles.
 class Cusolver {
  public:
-  Cusolver(int ordinal, cudaStream_t stream) : stream_(stream), session_(ordinal) {}
+  explicit Cusolver(cudaStream_t stream) : stream_(stream), session_(stream) {}
 
   [[nodiscard]] cusolverDnHandle_t handle() const {
     check_cusolver(cusolverDnSetStream(session_->handle, stream_), "cusolverDnSetStream");
@@ -82,4 +83,5 @@ class Cusolver {
   HandleLoan<Session> session_;
 };
 
+}  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::detail

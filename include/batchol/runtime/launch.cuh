@@ -12,10 +12,12 @@
 #include <batchol/core/launch_config.hpp>
 #include <batchol/core/per_device.hpp>
 #include <batchol/runtime/current_device.hpp>
+#include <batchol/runtime/default_stream.hpp>
 #include <batchol/runtime/range.hpp>
 #include <batchol/runtime/status.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// For a GPU that is only described: the newest of this source file's architectures that it could load.
 inline KernelFacts assumed_kernel_facts(const Device& device) {
@@ -30,14 +32,15 @@ inline KernelFacts assumed_kernel_facts(const Device& device) {
 [[gnu::noinline]] inline KernelFacts kernel_facts(const void* kernel, PerDevice<KernelFacts>& known,
                                                   const Device& device) {
   if (device.ordinal < 0) return assumed_kernel_facts(device);
+  if (const KernelFacts* facts = known.find(device.ordinal)) return *facts;
+  cudaFuncAttributes attributes{};
+  const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
+  if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
+    cudaGetLastError();
+    return {};  // This is not kept: a global's constructor may ask before the kernel has been registered.
+  }
+  check_cuda(status, "loading a kernel");
   return known.get(device.ordinal, [&] {
-    cudaFuncAttributes attributes{};
-    const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
-    if (status == cudaErrorNoKernelImageForDevice || status == cudaErrorInvalidDeviceFunction) {
-      cudaGetLastError();
-      return KernelFacts{};
-    }
-    check_cuda(status, "loading a kernel");
     return KernelFacts{.arch = attributes.ptxVersion, .shared_bytes = device.shared_bytes - attributes.sharedSizeBytes};
   });
 }
@@ -74,12 +77,7 @@ class LaunchScope {
       : label_(label), range_(label) {
     if (config.blocks > std::numeric_limits<int>::max()) check(cudaErrorInvalidConfiguration);
 
-    constexpr std::size_t granted_by_default = std::size_t{48} << 10;
-    if (config.shared_bytes > granted_by_default) {
-      // Always the most: a smaller limit, set by another thread, could land between this call and the launch.
-      const auto most = static_cast<int>(facts(current_device()).shared_bytes);
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
-    }
+    if (config.shared_bytes > 0) grant_shared_memory(config.shared_bytes, kernel, facts);
     constexpr bool graphs_take_dependent_launches = CUDART_VERSION >= 12030;
     if (graphs_take_dependent_launches && start == Start::programmatic &&
         facts(current_device()).arch >= arch::first_with_dependent_launch) {
@@ -99,6 +97,15 @@ class LaunchScope {
   void check(cudaError_t status) const { check_cuda(status, label_.text()); }
 
  private:
+  /// By default a kernel gets 48 KiB, of which its static shared memory is part.
+  void grant_shared_memory(std::size_t bytes, const void* kernel, KernelFacts (*facts)(const Device&)) const {
+    const Device& device = current_device();
+    const std::size_t most = facts(device).shared_bytes;
+    if (bytes + (device.shared_bytes - most) <= std::size_t{48} << 10) return;
+    // Always the most: a smaller limit, set by another thread, could land between this call and the launch.
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(most)));
+  }
+
   Label label_;
   ProfilerRange range_;
   cudaLaunchAttribute programmatic_{};
@@ -112,14 +119,18 @@ void launch_kernel(KernelHandle<Parameters...> kernel, Label label, const Launch
   scope.check(cudaLaunchKernelEx(scope.config(), kernel.function, arguments...));
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail
 
-namespace batchol::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+inline namespace BATCHOL_DETAIL_CALLER {
 
 /// Launches the kernel `Function` inside a profiler range named `label`. Throws `CudaError` if the launch fails.
 template <auto Function, class... Arguments>
-void launch(Label label, const LaunchConfig& config, const Arguments&... arguments) {
+void launch(Label label, LaunchConfig config, const Arguments&... arguments) {
+  config.stream = detail::explicit_stream(config.stream);
   detail::launch_kernel(detail::handle_of<Function>(), label, config, detail::Start::serial, arguments...);
 }
 
-}  // namespace batchol::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_CALLER
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

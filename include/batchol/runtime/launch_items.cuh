@@ -11,7 +11,8 @@
 #include <batchol/core/integer.hpp>
 #include <batchol/runtime/launch.cuh>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// How a kernel spreads over a batch. A block takes several items, or an item takes several blocks, or neither.
 struct ItemGrid {
@@ -57,4 +58,5 @@ void launch_items(Label label, const Problem& problem, const ItemGrid& grid, con
   launch_slices(handle_of<Function>(), label, problem, grid, arguments...);
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -6,6 +6,7 @@
 #include <batchol/core/launch_config.hpp>
 
 namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// An NVTX range that lasts as long as the object.
 class ProfilerRange {
@@ -20,4 +21,5 @@ class ProfilerRange {
   ProfilerRange& operator=(const ProfilerRange&) = delete;
 };
 
+}  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::detail

@@ -8,6 +8,7 @@
 #include <batchol/core/error.hpp>
 
 namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void throw_failure(cudaError_t status, std::string_view doing) {
   cudaGetLastError();  // The exception reports it; the caller's next check should not find it again.
@@ -19,4 +20,5 @@ inline void check_cuda(cudaError_t status, std::string_view doing) {
   if (status != cudaSuccess) throw_failure(status, doing);
 }
 
+}  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::detail

@@ -8,53 +8,66 @@
 
 #include <batchol/core/options.hpp>
 #include <batchol/core/per_device.hpp>
+#include <batchol/runtime/capture.hpp>
 #include <batchol/runtime/status.hpp>
 
 namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
-/// The library's own pool. CUDA's default one gives its memory back at every synchronisation, so that each call would
-/// spend milliseconds mapping it again; this one keeps up to the standard workspace.
-inline cudaMemPool_t scratch_pool(int ordinal) {
+/// Sets `pool` to the library's own. CUDA's default one gives its memory back at every synchronisation, so that each
+/// call would spend milliseconds mapping it again; this one keeps up to the standard workspace.
+inline cudaError_t find_scratch_pool(int ordinal, cudaMemPool_t& pool) {
   static PerDevice<cudaMemPool_t> pools;
-  return pools.get(ordinal, [ordinal] {
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    properties.location.id = ordinal;
-    std::uint64_t kept = standard_workspace_bytes;
-    cudaMemPool_t pool = nullptr;
-
-    // Making a pool puts nothing on a stream, so it need not disturb a graph capture.
-    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    cudaThreadExchangeStreamCaptureMode(&mode);
-    cudaError_t status = cudaMemPoolCreate(&pool, &properties);
-    if (status == cudaSuccess) status = cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept);
-    cudaThreadExchangeStreamCaptureMode(&mode);
-    check_cuda(status, "creating a memory pool (lend the call scratch instead)");
-    return pool;
-  });
+  if (const cudaMemPool_t* known = pools.find(ordinal)) {
+    pool = *known;
+    return cudaSuccess;
+  }
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = ordinal;
+  std::uint64_t kept = standard_workspace_bytes;
+  cudaMemPool_t made = nullptr;
+  if (const cudaError_t status = cudaMemPoolCreate(&made, &properties); status != cudaSuccess) return status;
+  const cudaError_t status = cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept);
+  pool = pools.get(ordinal, [made] { return made; });
+  if (pool != made) cudaMemPoolDestroy(made);  // Another thread was first.
+  return status;
 }
 
 /// Device memory for the work that is put on `stream` while the object lives.
 class StreamMemory {
  public:
   StreamMemory(std::size_t bytes, int ordinal, cudaStream_t stream) : stream_(stream) {
-    check_cuda(cudaMallocFromPoolAsync(&data_, bytes, scratch_pool(ordinal), stream),
-               "allocating scratch (Workspace::min needs the least)");
+    cudaMemPool_t pool = nullptr;
+    status_ = find_scratch_pool(ordinal, pool);
+    if (!failed()) status_ = cudaMallocFromPoolAsync(&data_, bytes, pool, stream);
+    if (failed()) cudaGetLastError();
   }
-  ~StreamMemory() { cudaFreeAsync(data_, stream_); }
+  ~StreamMemory() {
+    if (!failed()) cudaFreeAsync(data_, stream_);
+  }
   StreamMemory(const StreamMemory&) = delete;
   StreamMemory& operator=(const StreamMemory&) = delete;
 
-  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(data_); }
+  [[nodiscard]] bool failed() const { return status_ != cudaSuccess; }
+
+  /// Throws `CudaError` if the allocation failed.
+  [[nodiscard]] std::byte* data() const {
+    check_cuda(status_, "allocating the least scratch that the call can do with (Options::scratch lends it some)");
+    return static_cast<std::byte*>(data_);
+  }
 
  private:
+  RelaxedCapture relaxed_;
   void* data_ = nullptr;
   cudaStream_t stream_;
+  cudaError_t status_ = cudaSuccess;
 };
 
 inline void clear_async(void* data, std::size_t bytes, cudaStream_t stream) {
   check_cuda(cudaMemsetAsync(data, 0, bytes, stream), "clearing device memory");
 }
 
+}  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::detail

@@ -4,16 +4,16 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
-#include <cstdio>
-#include <initializer_list>
+#include <cstring>
 #include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <batchol/core/build.hpp>
 #include <batchol/core/checks.hpp>
 #include <batchol/core/options.hpp>
+#include <batchol/runtime/capture.hpp>
 #include <batchol/runtime/current_device.hpp>
 #include <batchol/runtime/stream_memory.hpp>
 #include <batchol/select/decision.hpp>
@@ -21,115 +21,82 @@
 #include <batchol/select/explanation.hpp>
 #include <batchol/select/menu.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
-/// A static policy leaves the environment no say.
-template <Operation Op, class Policy>
-Pin pin_of(const Options& options) {
-  const Pin given(options.choice, "choice");
-  if (!given.text().empty() || !std::same_as<Policy, Automatic>) return given;
-  return {environment(pin_variable<Op>.c_str()), pin_variable<Op>.view()};
-}
-
-template <class Policy>
-constexpr bool names_a_choice(const Pin& pin) {
-  return !std::same_as<Policy, Automatic> || !(pin.admits_all() || pin.is_native());
-}
-
-/// Sets `count` values to zero, in the memory that `Policy` works on. Items of order 0 need no other work.
-template <class Policy>
-void clear(int* values, std::int64_t count, cudaStream_t stream) {
-  if constexpr (HostChoice<Policy>) {
-    std::fill_n(values, count, 0);
-  } else if (count > 0) {
-    clear_async(values, sizeof(int) * count, stream);
-  }
-}
-
-/// `Policy` is `Automatic` or a choice. The problem has been checked, except perhaps for its pointers.
-template <Operation Op, Scalar T, class Policy>
+/// `Policy` is `Automatic` or a choice.
+template <Operation Op, Datum T, class Policy>
 class Call {
  public:
-  using Problem = typename Op::template Problem<T>;
+  using Problem = Task<Op, T>;
 
-  /// `device` is the current GPU if that is known.
-  Call(const Problem& problem, const Options& options, const Device* device = nullptr)
-      : problem_(problem),
-        options_(options),
-        pin_(pin_of<Op, Policy>(options)),
-        cell_(Op::cell(problem)),
-        device_(device) {
+  Call(const Request<Op, T>& request, const Options& options)
+      : request_(request),
+        stream_(options.stream),
+        lent_(static_cast<std::byte*>(options.scratch.data())),
+        asked_{Op::cell(request.problem), pin_of(options), !automatic, 0, options.scratch.bytes()} {
     if constexpr (!automatic) {
-      if (const std::string_view policy = menu().catalog.spellings[0]; !pin_.admits(policy)) {
-        reject(Op::name, "choice is \"", pin_.text(), "\"; expected none, or the static policy \"", policy, "\"");
+      if (const std::string_view policy = menu().catalog.spellings[0]; !asked_.pin.admits(policy)) {
+        reject(Op::name, "choice is \"", asked_.pin.text(), "\"; expected none, or the static policy \"", policy, "\"");
       }
     }
-    if constexpr (requires { problem_.pinned; }) problem_.pinned = names_a_choice<Policy>(pin_);
-    problem_.scratch_budget = std::min(preferred_bytes(), options.scratch.bytes().value_or(preferred_bytes()));
+    prefer_within(preferred_bytes(options.workspace));
   }
 
-  /// Has the table read as for a batch of `count`, its last key, so that the true count cannot change the kernel.
+  /// Takes more scratch than that only if no choice can do with less.
+  void prefer_within(std::size_t bytes) {
+    asked_.preferred_bytes = bytes;
+    request_.problem.scratch_budget = std::min(bytes, asked_.lent_bytes.value_or(bytes));
+  }
+
+  /// Decides for that GPU, in place of the current one. It need not be present unless the call is run.
+  void choose_for(const Device& device) { device_ = device; }
+
+  /// Reads the table as for a batch of `count`, so that the true count cannot change the kernel.
   void choose_as_for(std::int64_t count) {
-    cell_[Op::keys.size() - 1] = count;
-    if constexpr (requires { problem_.pinned; }) problem_.pinned = true;
-  }
-
-  /// Checks the memory behind the call's arguments, and runs.
-  void run_on(std::initializer_list<Operand> operands) const {
-    Checks(Op::name).memory(operands, options_.scratch);
-    run();
+    static_assert(index_of(Op::keys, Role::count) < Op::keys.size());
+    asked_.cell[index_of(Op::keys, Role::count)] = count;
+    steady_ = true;
   }
 
   void run() const {
-    run_unless([](std::string_view /*choice*/) { return false; });
-  }
-
-  /// Decides, and launches unless `stands_in(spelling)` has done so in its own way.
-  template <std::predicate<std::string_view> StandIn>
-  void run_unless(StandIn stands_in) const {
-    if (Op::is_empty(problem_)) return check_pin_is_known();
-    const Decision decision = decide();
-    if (switched_on("BATCHOL_TRACE")) std::fprintf(stderr, "batchol::%s\n", decision.outline().summary().c_str());
-    if (stands_in(decision.choice())) return;
-
+    Checks(Op::name).memory(request_.operands, lent_, asked_.lent_bytes.value_or(0));
+    if (is_empty()) return clear_results();
+    const Decision<Problem> decision = decide();
     const std::size_t bytes = decision.scratch_bytes();
     if (bytes == 0) return decision.launch({});
-    if (options_.scratch.bytes()) {
-      Checks(Op::name).pointer("scratch", options_.scratch.data(), 1);
-      return decision.launch({static_cast<std::byte*>(options_.scratch.data()), bytes});
+    if (asked_.lent_bytes) {
+      Checks(Op::name).pointer("scratch", lent_, 1);
+      return decision.launch({lent_, bytes});
     }
     if constexpr (HostChoice<Policy>) {
       std::vector<std::byte> scratch(bytes);
       decision.launch(scratch);
     } else {
-      const StreamMemory scratch(bytes, device().ordinal, options_.stream);
+      if (spares_graph()) return within(0).run();
+      const StreamMemory scratch(bytes, device().ordinal, stream_);
+      if (scratch.failed() && within(bytes / 2).scratch_bytes() < bytes) return within(bytes / 2).run();
       decision.launch({scratch.data(), bytes});
     }
   }
 
-  /// The spelling of what `run` would launch, for a problem that is not empty.
-  [[nodiscard]] std::string_view choice() const { return decide().choice(); }
-
-  [[nodiscard]] std::size_t scratch_bytes() const {
-    if (!Op::is_empty(problem_)) return decide().scratch_bytes();
-    check_pin_is_known();
-    return 0;
-  }
-
-  /// As on another GPU, which need not be present.
-  [[nodiscard]] Explanation explain(const Device& described) const {
-    Call elsewhere = *this;
-    elsewhere.device_ = &described;
-    return elsewhere.explain();
-  }
+  [[nodiscard]] std::size_t scratch_bytes() const { return is_empty() ? 0 : decide().scratch_bytes(); }
 
   [[nodiscard]] Explanation explain() const {
-    if (!Op::is_empty(problem_)) return decide().explain();
-    check_pin_is_known();
-    return {.problem = concat(Op::name, " ", scalar_of<Op, T>(), ", ", describe(Op::keys, cell_)),
-            .choice = "none",
-            .reason = "the batch is empty",
-            .candidates = {}};
+    if (is_empty()) {
+      return {.problem = concat(Op::name, " ", datum_name<T>(), ", ", describe(Op::keys, asked_.cell)),
+              .choice = "none",
+              .reason = "the batch is empty",
+              .candidates = {}};
+    }
+    const Decision<Problem> decision = decide();
+    return decision.scratch_bytes() > 0 && spares_graph() ? within(0).explain() : decision.explain();
+  }
+
+  /// For a problem that is not empty. The decision refers to this call.
+  [[nodiscard]] Decision<Problem> decide() const {
+    const bool pinned = steady_ || !automatic || !(asked_.pin.admits_all() || asked_.pin.is_native());
+    return {menu(), request_.problem, Context(device(), pinned, asked_.pin.is_native()), asked_};
   }
 
  private:
@@ -145,40 +112,78 @@ class Call {
     }
   }
 
+  /// A static policy leaves the environment no say.
+  static Pin pin_of(const Options& options) {
+    const Pin given(options.choice, "choice");
+    if (!given.text().empty() || !automatic) return given;
+    const StaticText& variable = pin_variable<TunedAs<Op>::type::name>;
+    return {environment(variable.c_str()), variable.view()};
+  }
+
+  [[nodiscard]] std::size_t preferred_bytes(Workspace workspace) const {
+    if (workspace == Workspace::min) return 0;
+    if (workspace == Workspace::max) return std::numeric_limits<std::size_t>::max();
+    return std::max(standard_workspace_bytes, Op::item_scratch_bytes(request_.problem));
+  }
+
+  [[nodiscard]] Device device() const {
+    if constexpr (HostChoice<Policy>) {
+      return {};
+    } else {
+      return device_ ? *device_ : current_device();
+    }
+  }
+
   /// An empty batch runs nothing, but a misspelt pin should not wait for a full one to be noticed.
-  void check_pin_is_known() const {
+  [[nodiscard]] bool is_empty() const {
+    if (!Op::is_empty(request_.problem)) return false;
     std::string known;
     for (const std::string_view choice : menu().catalog.spellings) {
-      if (pin_.admits(choice)) return;
+      if (asked_.pin.admits(choice)) return true;
       append_listed(known, choice);
     }
-    reject(Op::name, pin_.origin(), " \"", pin_.text(), "\" is unknown; expected one of: ", known);
+    reject(Op::name, asked_.pin.origin(), " \"", asked_.pin.text(), "\" is unknown; expected one of: ", known);
   }
 
-  [[nodiscard]] std::size_t preferred_bytes() const {
-    if (options_.workspace == Workspace::min) return 0;
-    if (options_.workspace == Workspace::max) return std::numeric_limits<std::size_t>::max();
-    return std::max(standard_workspace_bytes, Op::item_scratch_bytes(problem_));
-  }
-
-  [[nodiscard]] const Device& device() const {
-    if constexpr (HostChoice<Policy>) {
-      static constexpr Device none;
-      return none;
-    } else {
-      return device_ != nullptr ? *device_ : current_device();
+  void clear_results() const {
+    for (const Operand& operand : request_.operands) {
+      if (!operand.written || !operand.bytes) continue;
+      void* const array = const_cast<void*>(operand.address);
+      if constexpr (HostChoice<Policy>) {
+        std::memset(array, 0, operand.bytes->span());
+      } else {
+        clear_async(array, operand.bytes->span(), stream_);
+      }
     }
   }
 
-  [[nodiscard]] Decision<Problem> decide() const {
-    return {menu(), problem_, device(), Request{cell_, pin_, !automatic, preferred_bytes(), options_.scratch.bytes()}};
+  [[nodiscard]] Call within(std::size_t bytes) const {
+    Call leaner = *this;
+    leaner.prefer_within(bytes);
+    return leaner;
   }
 
-  Problem problem_;
-  Options options_;
-  Pin pin_;
-  Cell cell_;
-  const Device* device_;
+  /// A graph that allocates cannot be cloned or nested, so under capture a call does without scratch if it can.
+  [[nodiscard]] bool spares_graph() const {
+    if constexpr (HostChoice<Policy>) {
+      return false;
+    } else {
+      return !asked_.lent_bytes && device().ordinal >= 0 && is_capturing(stream_) && within(0).scratch_bytes() == 0;
+    }
+  }
+
+  Request<Op, T> request_;
+  cudaStream_t stream_;
+  std::byte* lent_;
+  Preferences asked_;
+  std::optional<Device> device_;
+  bool steady_ = false;
 };
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+template <class Policy, Operation Op, Datum T>
+Call<Op, T, Policy> make_call(const Request<Op, T>& request, const Options& options) {
+  return {request, options};
+}
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -9,7 +9,7 @@
 
 #include <batchol/core/launch_config.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
 template <auto>
@@ -101,4 +101,4 @@ inline constexpr std::string_view spelling = detail::spelling_text<Choice>.view(
 template <class Op, KernelChoice Choice>
 inline constexpr Label label = detail::label_text<Op, Choice>.c_str();
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +13,7 @@
 
 #include <batchol/core/device.hpp>
 #include <batchol/core/error.hpp>
+#include <batchol/select/context.hpp>
 #include <batchol/select/explanation.hpp>
 #include <batchol/select/kernel.hpp>
 #include <batchol/select/keys.hpp>
@@ -23,9 +25,9 @@ namespace batchol::detail {
 /// A `Kernel` without its type.
 template <class Problem>
 struct Candidate {
-  Verdict (*can_run)(const Problem&, const Device&);
-  std::size_t (*scratch_bytes)(const Problem&, const Device&);
-  void (*launch)(const Problem&, const Device&, std::span<std::byte>);
+  Verdict (*can_run)(const Problem&, const Context&);
+  std::size_t (*scratch_bytes)(const Problem&, const Context&);
+  void (*launch)(const Problem&, const Context&, std::span<std::byte>);
 };
 
 /// What a call can choose from: one candidate for a static policy, all of them otherwise.
@@ -38,7 +40,7 @@ struct Menu {
 };
 
 /// What a call asks of selection, besides its problem.
-struct Request {
+struct Preferences {
   Cell cell;
   Pin pin;
   bool static_policy;
@@ -52,22 +54,22 @@ struct Request {
 template <class Problem>
 class Decision {
  public:
-  Decision(const Menu<Problem>& menu, const Problem& problem, const Device& device, const Request& request)
+  Decision(const Menu<Problem>& menu, const Problem& problem, const Context& context, const Preferences& asked)
       : menu_(menu),
         problem_(problem),
-        device_(device),
-        request_(request),
-        match_(menu.tables.find(device.arch, request.cell)) {
+        context_(context),
+        asked_(asked),
+        match_(menu.tables.find(context.arch, asked.cell)) {
     std::optional<Option> leanest;
     in_order([&](std::size_t index, std::optional<double> microseconds) {
-      if (!request.pin.admits(spelling_of(index)) || !can_run(index)) return false;
+      if (!asked.pin.admits(spelling_of(index)) || !can_run(index)) return false;
       const Option option{index, scratch_of(index), microseconds.has_value()};
       if (!leanest || option.scratch_bytes < leanest->scratch_bytes) leanest = option;
       return option.scratch_bytes <= allowed_bytes();
     });
     if (!leanest) reject_unrunnable();
-    if (request.lent_bytes && leanest->scratch_bytes > *request.lent_bytes) {
-      reject(operation(), "scratch has ", *request.lent_bytes, " bytes; expected at least ", leanest->scratch_bytes,
+    if (asked.lent_bytes && leanest->scratch_bytes > *asked.lent_bytes) {
+      reject(operation(), "scratch has ", *asked.lent_bytes, " bytes; expected at least ", leanest->scratch_bytes,
              " for choice \"", spelling_of(leanest->index), "\" (see ", operation(), "_workspace_size)");
     }
     chosen_ = *leanest;
@@ -77,13 +79,19 @@ class Decision {
   [[nodiscard]] std::size_t scratch_bytes() const { return chosen_.scratch_bytes; }
 
   void launch(std::span<std::byte> scratch) const {
-    if (borrowed() && request_.pin.admits_all()) warn_of_borrowing(device_.arch, match_.table->arch());
-    menu_.candidates[chosen_.index].launch(problem_, device_, scratch);
+    trace();
+    if (borrowed() && asked_.pin.admits_all()) warn_of_borrowing(context_.arch, match_.arch());
+    menu_.candidates[chosen_.index].launch(problem_, context_, scratch);
+  }
+
+  /// Prints the decision if `BATCHOL_TRACE` asks for that.
+  void trace() const {
+    if (switched_on("BATCHOL_TRACE")) std::fprintf(stderr, "batchol::%s\n", outline().summary().c_str());
   }
 
   /// Without the candidates, which a trace does not print.
   [[nodiscard, gnu::cold]] Explanation outline() const {
-    return {.problem = concat(operation(), " ", menu_.catalog.scalar, ", ", cell_text(request_.cell)),
+    return {.problem = concat(operation(), " ", menu_.catalog.scalar, ", ", cell_text(asked_.cell)),
             .choice = choice(),
             .reason = reason(),
             .scratch_bytes = chosen_.scratch_bytes,
@@ -116,10 +124,9 @@ class Decision {
       seen |= std::uint64_t{1} << index;
       return fresh && visit(index, microseconds);
     };
-    if (match_.row != nullptr) {
-      for (const auto& entry : match_.row->ranking) {
-        if (offer(entry.candidate, entry.microseconds)) return;
-      }
+    for (const Table::Entry& entry : match_.entries()) {
+      const std::size_t index = match_.source->candidates[entry.choice];
+      if (index < size() && offer(index, entry.microseconds)) return;
     }
     for (const std::string_view family : menu_.catalog.last_resort) {
       for (std::size_t index = 0; index < size(); ++index) {
@@ -135,18 +142,18 @@ class Decision {
   [[nodiscard]] std::string_view operation() const { return menu_.catalog.operation; }
   [[nodiscard]] std::string_view spelling_of(std::size_t index) const { return menu_.catalog.spellings[index]; }
   [[nodiscard]] std::string cell_text(const Cell& cell) const { return describe(menu_.catalog.keys, cell); }
-  [[nodiscard]] bool borrowed() const { return match_.table != nullptr && match_.table->arch() != device_.arch; }
-  [[nodiscard]] Verdict can_run(std::size_t index) const { return menu_.candidates[index].can_run(problem_, device_); }
+  [[nodiscard]] bool borrowed() const { return match_.row != nullptr && match_.arch() != context_.arch; }
+  [[nodiscard]] Verdict can_run(std::size_t index) const { return menu_.candidates[index].can_run(problem_, context_); }
   [[nodiscard]] std::size_t scratch_of(std::size_t index) const {
-    return menu_.candidates[index].scratch_bytes(problem_, device_);
+    return menu_.candidates[index].scratch_bytes(problem_, context_);
   }
   [[nodiscard]] std::size_t allowed_bytes() const {
-    return std::min(request_.preferred_bytes, request_.lent_bytes.value_or(request_.preferred_bytes));
+    return std::min(asked_.preferred_bytes, asked_.lent_bytes.value_or(asked_.preferred_bytes));
   }
 
   [[nodiscard]] std::string obstacle(std::size_t index) const {
     if (const Verdict verdict = can_run(index); !verdict) return verdict.reason();
-    if (!request_.pin.admits(spelling_of(index))) return "the pin rules it out";
+    if (!asked_.pin.admits(spelling_of(index))) return "the pin rules it out";
     if (const std::size_t bytes = scratch_of(index); index != chosen_.index && bytes > allowed_bytes()) {
       return concat("it needs ", bytes, " bytes of scratch, and ", allowed_bytes(), " are allowed");
     }
@@ -154,9 +161,9 @@ class Decision {
   }
 
   [[nodiscard]] std::string reason() const {
-    if (request_.static_policy) return "static policy";
+    if (asked_.static_policy) return "static policy";
     std::string text;
-    const Pin& pin = request_.pin;
+    const Pin& pin = asked_.pin;
     if (!pin.admits_all()) {
       text = concat("pinned by ", pin.origin(), " \"", pin.text(), "\"");
       int admitted = 0;
@@ -165,12 +172,11 @@ class Decision {
       text += ", then ";
     }
     if (!chosen_.ranked) return text + "last resort";
-    return concat(text, borrowed() ? "borrowed from " : "", match_.table->file(), ", row ",
-                  cell_text(match_.row->cell));
+    return concat(text, borrowed() ? "borrowed from " : "", match_.source->file, ", row ", cell_text(match_.row->cell));
   }
 
   [[noreturn]] void reject_unrunnable() const {
-    const Pin& pin = request_.pin;
+    const Pin& pin = asked_.pin;
     std::string runnable;
     std::string why;
     for (std::size_t index = 0; index < size(); ++index) {
@@ -178,8 +184,8 @@ class Decision {
       if (verdict) append_listed(runnable, spelling_of(index));
       if (!verdict && why.empty() && pin.admits(spelling_of(index))) why = verdict.reason();
     }
-    const std::string problem = concat(menu_.catalog.scalar, ", ", cell_text(request_.cell));
-    if (request_.static_policy) {
+    const std::string problem = concat(menu_.catalog.scalar, ", ", cell_text(asked_.cell));
+    if (asked_.static_policy) {
       reject(operation(), "the static policy \"", spelling_of(0), "\" cannot run ", problem, " (", why,
              "); without a policy, one that can is chosen");
     }
@@ -190,8 +196,8 @@ class Decision {
 
   const Menu<Problem>& menu_;
   const Problem& problem_;
-  const Device& device_;
-  Request request_;
+  Context context_;
+  Preferences asked_;
   TableSet::Match match_;
   Option chosen_;
 };

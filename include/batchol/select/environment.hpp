@@ -23,11 +23,11 @@ inline bool switched_on(const char* name) {
 }
 
 /// `BATCHOL_POTRF_CHOICE`
-template <class Op>
+template <const std::string_view& Operation>
 inline constexpr StaticText pin_variable = [] {
   StaticText text;
   text << "BATCHOL_";
-  for (const char c : Op::name) {
+  for (const char c : Operation) {
     const char upper = to_upper(c);
     text << std::string_view(&upper, 1);
   }

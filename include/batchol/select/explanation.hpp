@@ -10,7 +10,7 @@
 
 #include <batchol/core/text.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// Which kernel a call would run, and why.
 struct Explanation {
@@ -52,4 +52,4 @@ struct Explanation {
   }
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

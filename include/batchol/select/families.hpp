@@ -6,7 +6,7 @@
 
 #include <batchol/select/choice.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// One thread holds each matrix in registers.
 struct Thread : NoFields {
@@ -71,4 +71,4 @@ struct Host : NoFields {
   static constexpr bool on_host = true;
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -14,7 +14,7 @@
 #include <batchol/core/text.hpp>
 #include <batchol/select/choice.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// Whether a kernel can run a problem, and if not, why. Making one allocates nothing.
 class Verdict {
@@ -69,7 +69,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 ///     Verdict can_run(const Problem&, const Device&);            // about correctness, never speed
 ///     std::size_t scratch_bytes(const Problem&, const Device&);
 ///     void launch(const Problem&, const Device&, std::span<std::byte> scratch);
-template <class Op, class Choice, Scalar T>
+template <class Op, class Choice, class T>
 struct Kernel {};
 
 }  // namespace BATCHOL_DETAIL_BUILD
@@ -104,10 +104,11 @@ concept KernelFor =
 
 }  // namespace BATCHOL_DETAIL_BUILD
 
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// `KernelFor`, with one line for the part that is missing in place of a page of failed constraints.
-template <class Choice, class Op, Scalar T>
+template <class Choice, class Op, class T>
 consteval bool check_policy() {
   static_assert(HasName<Choice>, "a kernel choice needs 'static constexpr std::string_view name'");
   static_assert(HasFields<Choice>, "a kernel choice needs 'fields', a static constexpr array of std::string_view");
@@ -124,5 +125,6 @@ consteval bool check_policy() {
   return KernelFor<Choice, Op, T>;
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include <batchol/core/build.hpp>
 #include <batchol/core/scalar.hpp>
@@ -15,26 +16,21 @@
 #include <batchol/select/families.hpp>
 #include <batchol/select/kernel.hpp>
 #include <batchol/select/keys.hpp>
+#include <batchol/select/operation.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
-
-/// An operation's spec: all that selection knows about it.
-template <class Op>
-concept Operation = requires(const typename Op::template Problem<float>& problem) {
-  { Op::name } -> std::convertible_to<std::string_view>;
-  { Op::keys } -> std::convertible_to<Keys>;
-  { Op::last_resort } -> std::convertible_to<std::span<const std::string_view>>;
-  { Op::cell(problem) } -> std::same_as<Cell>;
-  { Op::is_empty(problem) } -> std::same_as<bool>;
-  { Op::item_scratch_bytes(problem) } -> std::same_as<std::size_t>;
-};
 
 inline namespace BATCHOL_DETAIL_BUILD {
 
 /// Each operation specializes this, with `choices()`, a `ChoiceList`, and `shipped_tables`, their texts.
-template <Operation Op, Scalar T>
+template <Operation Op, Datum T>
 struct Candidates;
+
+/// A base for the `Candidates` of an operation whose first runnable choice is always the best.
+struct WithoutTables {
+  static constexpr std::array<const char*, 0> shipped_tables = {};
+};
 
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
@@ -42,14 +38,15 @@ struct Candidates;
 inline namespace BATCHOL_DETAIL_BUILD {
 
 /// Every choice that automatic selection has for an operation and a scalar, simpler first and the vendor's last.
-template <detail::Operation Op, Scalar T>
+template <detail::Operation Op, detail::Datum T>
 constexpr auto candidates() {
   return detail::Candidates<Op, T>::choices();
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD
 
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// `native`, and after it `Vendor` if this build has it.
 template <KernelChoice... Choices>
@@ -69,62 +66,53 @@ constexpr std::span<const std::string_view> spellings(ChoiceList<Choices...> /*l
   return spelling_array<Choices...>;
 }
 
-/// An operation that takes no matrices names what it takes itself.
-template <Operation Op, Scalar T>
-constexpr std::string_view scalar_of() {
-  if constexpr (requires { Op::scalar; }) {
-    return Op::scalar;
-  } else {
-    return scalar_name<T>;
-  }
-}
-
-template <Operation Op, Scalar T, KernelChoice... Choices>
+template <Operation Op, Datum T, KernelChoice... Choices>
 constexpr Catalog catalog_of(ChoiceList<Choices...> list) {
-  return {Op::name, scalar_of<Op, T>(), Op::keys, spellings(list), Op::last_resort};
+  return {Op::name, TunedAs<Op>::type::name, datum_name<T>(), Op::keys, spellings(list), Op::last_resort};
 }
 
-template <Operation Op, Scalar T>
-using MenuOf = Menu<typename Op::template Problem<T>>;
+template <Operation Op, Datum T>
+using MenuOf = Menu<Task<Op, T>>;
 
-template <Operation Op, Scalar T, KernelFor<Op, T> Choice>
-Candidate<typename Op::template Problem<T>> erase_type() {
+template <Operation Op, Datum T, KernelFor<Op, T> Choice>
+Candidate<Task<Op, T>> erase_type() {
   using K = Kernel<Op, Choice, T>;
-  using Problem = typename Op::template Problem<T>;
-  return {[](const Problem& problem, const Device& device) { return K::can_run(problem, device); },
-          [](const Problem& problem, const Device& device) -> std::size_t { return K::scratch_bytes(problem, device); },
-          [](const Problem& problem, const Device& device, std::span<std::byte> scratch) {
-            K::launch(problem, device, scratch);
-          }};
+  using Problem = Task<Op, T>;
+  return {
+      [](const Problem& problem, const Context& context) { return K::can_run(problem, context); },
+      [](const Problem& problem, const Context& context) -> std::size_t { return K::scratch_bytes(problem, context); },
+      [](const Problem& problem, const Context& context, std::span<std::byte> scratch) {
+        K::launch(problem, context, scratch);
+      }};
 }
 
-/// A menu with no tables. Its candidates are compiled here, and nowhere else.
-template <Operation Op, Scalar T, KernelChoice... Choices>
+/// The candidates are compiled here, and nowhere else. A menu is never destroyed, so that the destructors of globals
+/// can make calls.
+template <Operation Op, Datum T, KernelChoice... Choices>
   requires(sizeof...(Choices) <= 64)
-MenuOf<Op, T> make_menu(ChoiceList<Choices...> list) {
+const MenuOf<Op, T>& make_menu(ChoiceList<Choices...> list, TableSet tables) {
   static const std::array erased = {erase_type<Op, T, Choices>()...};
-  return {catalog_of<Op, T>(list), erased, {}};
+  return *new MenuOf<Op, T>{catalog_of<Op, T>(list), erased, std::move(tables)};
 }
 
-template <Operation Op, Scalar T, KernelChoice Choice>
+template <Operation Op, Datum T, KernelChoice Choice>
 const MenuOf<Op, T>& static_menu() {
-  static const MenuOf<Op, T> menu = make_menu<Op, T>(ChoiceList<Choice>{});
+  static const MenuOf<Op, T>& menu = make_menu<Op, T>(ChoiceList<Choice>{}, {});
   return menu;
 }
 
 /// Not `inline`, so that an `extern template` declaration keeps every kernel out of a source file.
-template <Operation Op, Scalar T>
+template <Operation Op, Datum T>
 const MenuOf<Op, T>& automatic_menu() {
-  static const MenuOf<Op, T> menu = [] {
-    MenuOf<Op, T> loaded = make_menu<Op, T>(candidates<Op, T>());
-    loaded.tables = TableSet(loaded.catalog, environment("BATCHOL_TABLE_DIR"), Candidates<Op, T>::shipped_tables);
-    return loaded;
-  }();
+  constexpr auto list = candidates<Op, T>();
+  static const MenuOf<Op, T>& menu = make_menu<Op, T>(
+      list, TableSet(catalog_of<Op, T>(list), environment("BATCHOL_TABLE_DIR"), Candidates<Op, T>::shipped_tables));
   return menu;
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE
 
 /// Compiles the kernels that automatic selection has for an operation, such as `batchol::Potrf`, and the scalar `T`
 /// into this source file, for the whole program to share.

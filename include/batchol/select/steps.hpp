@@ -8,34 +8,21 @@
 #include <batchol/core/build.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/select/call.hpp>
+#include <batchol/select/context.hpp>
 
 namespace batchol::detail {
-
-/// What the steps of a composed call inherit from it.
-struct StepOptions {
-  Options options;
-  /// The call is pinned to `Composed`, so an item's bits must not depend on the count.
-  bool steady = false;
-};
-
 inline namespace BATCHOL_DETAIL_BUILD {
 
-template <Operation Op, class Policy>
-StepOptions step_options(Options options) {
-  const Pin pin = pin_of<Op, Policy>(options);
-  const bool steady = names_a_choice<Policy>(pin);
-  options.choice = steady || pin.is_native() ? "native" : "";
-  return {options, steady};
-}
-
-/// One step, which works in `scratch` unless that is empty.
-template <Operation Op, Scalar T>
-Call<Op, T, Automatic> step(const typename Op::template Problem<T>& problem, StepOptions inherited,
-                            const Device& device, std::span<std::byte> scratch = {}) {
+/// A call of `Op` within the call that `context` is from. It keeps within `problem.scratch_budget` if it can, and runs
+/// in `scratch`.
+template <Operation Op, Datum T>
+Call<Op, T, Automatic> step(const Task<Op, T>& problem, const Context& context, const Scratch& scratch = {}) {
   constexpr std::int64_t typical_count = 1024;
-  if (!scratch.empty()) inherited.options.scratch = scratch;
-  Call<Op, T, Automatic> call(problem, inherited.options, &device);
-  if (inherited.steady) call.choose_as_for(typical_count);
+  const Options options = {.stream = problem.stream, .scratch = scratch, .choice = context.native ? "native" : ""};
+  Call<Op, T, Automatic> call({problem, {}}, options);
+  call.prefer_within(problem.scratch_budget);
+  call.choose_for(context);
+  if (context.pinned) call.choose_as_for(typical_count);
   return call;
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <tuple>
 #include <vector>
 
 #include <dirent.h>
@@ -28,6 +29,14 @@ inline std::string table_file_name(std::string_view operation, std::string_view 
   return concat(operation, ".", scalar, ".sm_", arch, ".table");
 }
 
+/// The 90 of `folder/potrf.f32.sm_90.table`, or 0 if the name gives no architecture.
+inline int arch_in_name(std::string_view path) {
+  std::string_view name = path.substr(path.rfind('/') + 1);
+  take_until(name, ".");
+  take_until(name, ".");
+  return parse_arch(lowercase(take_until(name, ".")));
+}
+
 template <Lazy L = lazily>
 Table read_table_file(const std::string& path, Keys keys) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
@@ -41,7 +50,8 @@ Table read_table_file(const std::string& path, Keys keys) {
   return parse_table<L>(text, path, keys);
 }
 
-/// The files `<operation>.<scalar>.*.table` in `folder`, in any letter case, sorted by name.
+/// The files `<operation>.<scalar>.*.table` in `folder`, in any letter case. Those that have a table's proper name come
+/// first, so that a copy such as `potrf.f32.old.table` never hides one.
 template <Lazy = lazily>
 std::vector<std::string> list_table_files(std::string_view folder, std::string_view operation,
                                           std::string_view scalar) {
@@ -57,7 +67,11 @@ std::vector<std::string> list_table_files(std::string_view folder, std::string_v
       paths.push_back(concat(folder, folder.ends_with('/') ? "" : "/", entry->d_name));
     }
   }
-  std::sort(paths.begin(), paths.end());
+  const auto precedence = [&](const std::string& path) {
+    const std::string proper = table_file_name(operation, scalar, arch_in_name(path));
+    return std::tuple(!lowercase(path).ends_with(proper), !path.ends_with(proper), path);
+  };
+  std::sort(paths.begin(), paths.end(), [&](const auto& a, const auto& b) { return precedence(a) < precedence(b); });
   return paths;
 }
 

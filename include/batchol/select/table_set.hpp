@@ -11,10 +11,10 @@
 #include <vector>
 
 #include <batchol/core/error.hpp>
+#include <batchol/select/cell_index.hpp>
 #include <batchol/select/environment.hpp>
 #include <batchol/select/keys.hpp>
 #include <batchol/select/table_files.hpp>
-#include <batchol/select/table_index.hpp>
 #include <batchol/select/table_text.hpp>
 
 namespace batchol::detail {
@@ -22,6 +22,8 @@ namespace batchol::detail {
 /// What selection needs to know about an operation on one scalar.
 struct Catalog {
   std::string_view operation;
+  /// The operation whose tables it reads: as a rule, itself.
+  std::string_view tuned_as;
   std::string_view scalar;
   Keys keys;
   /// The candidates, in tie-break order.
@@ -30,17 +32,45 @@ struct Catalog {
   std::span<const std::string_view> last_resort;
 };
 
+/// A table must hold what its file's name says.
 inline void check_table_is_for(const Catalog& catalog, const Table& table, std::string_view file) {
-  if (table.operation == catalog.operation && table.scalar == catalog.scalar) return;
-  reject("table", file, " holds ", table.operation, " for ", table.scalar, "; expected ", catalog.operation, " for ",
-         catalog.scalar, ", as its name says");
+  if (table.operation != catalog.tuned_as || table.scalar != catalog.scalar) {
+    reject("table", file, " holds ", table.operation, " for ", table.scalar, "; expected ", catalog.tuned_as, " for ",
+           catalog.scalar, ", as its name says");
+  }
+  if (const int named = arch_in_name(file); named != 0 && named != table.arch) {
+    reject("table", file, " holds a table for sm_", table.arch, "; expected sm_", named, ", as its name says");
+  }
 }
+
+/// A table, ready for look-ups.
+struct LoadedTable {
+  template <Lazy = lazily>
+  LoadedTable(Table parsed, std::string name, const Catalog& catalog)
+      : table(std::move(parsed)), file(std::move(name)), index(catalog.keys) {
+    check_table_is_for(catalog, table, file);
+    for (const Table::Row& row : table.rows) index.add(row.cell);
+    for (const std::string& choice : table.choices) candidates.push_back(index_in(catalog.spellings, choice));
+  }
+
+  Table table;
+  std::string file;
+  CellIndex index;
+  /// The place of each of the table's choices among the candidates: past their end if this build lacks it.
+  std::vector<std::size_t> candidates;
+};
 
 class TableSet {
  public:
   struct Match {
-    const TableIndex* table = nullptr;
-    const TableIndex::Row* row = nullptr;
+    const LoadedTable* source = nullptr;
+    const Table::Row* row = nullptr;
+
+    [[nodiscard]] int arch() const { return source->table.arch; }
+    [[nodiscard]] std::span<const Table::Entry> entries() const {
+      if (row == nullptr) return {};
+      return std::span(source->table.entries).subspan(row->first, row->count);
+    }
   };
 
   TableSet() = default;
@@ -48,36 +78,32 @@ class TableSet {
   /// The tables in `folder`, unless that is empty, and behind them the `shipped` texts.
   template <Lazy L = lazily>
   TableSet(const Catalog& catalog, std::string_view folder, std::span<const char* const> shipped) {
-    const auto add = [&](const Table& table, const std::string& file) {
-      check_table_is_for(catalog, table, file);
-      tables_.emplace_back(table, file, catalog.keys, catalog.spellings);
-    };
     if (!folder.empty()) {
-      for (const std::string& path : list_table_files<L>(folder, catalog.operation, catalog.scalar)) {
-        add(read_table_file<L>(path, catalog.keys), path);
+      for (const std::string& path : list_table_files<L>(folder, catalog.tuned_as, catalog.scalar)) {
+        tables_.emplace_back(read_table_file<L>(path, catalog.keys), path, catalog);
       }
     }
     for (const std::string_view text : shipped) {
-      const Table table = parse_table<L>(text, "a shipped table", catalog.keys);
-      add(table, "shipped " + table_file_name(table.operation, table.scalar, table.arch));
+      Table table = parse_table<L>(text, "a shipped table", catalog.keys);
+      const std::string file = "shipped " + table_file_name(table.operation, table.scalar, table.arch);
+      tables_.emplace_back(std::move(table), file, catalog);
     }
   }
 
   /// The nearest row in the table of the nearest architecture, at or below `arch` if there is one.
   [[nodiscard]] Match find(int arch, const Cell& cell) const {
-    const auto remoteness = [arch](const TableIndex& table) {
-      return std::pair(table.arch() > arch, std::abs(table.arch() - arch));
-    };
+    const auto remoteness = [arch](int other) { return std::pair(other > arch, std::abs(other - arch)); };
     Match match;
-    for (const TableIndex& table : tables_) {
-      if (match.table != nullptr && remoteness(table) >= remoteness(*match.table)) continue;
-      if (const auto* row = table.nearest(cell)) match = {&table, row};
+    for (const LoadedTable& loaded : tables_) {
+      if (match.row != nullptr && remoteness(loaded.table.arch) >= remoteness(match.arch())) continue;
+      if (const CellIndex::Nearest nearest = loaded.index.nearest(cell))
+        match = {&loaded, &loaded.table.rows[nearest.index]};
     }
     return match;
   }
 
  private:
-  std::vector<TableIndex> tables_;
+  std::vector<LoadedTable> tables_;
 };
 
 /// Says, once in a program's life, that a GPU runs on another's table.

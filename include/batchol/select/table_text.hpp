@@ -1,8 +1,7 @@
-// Reads the text of a tuning table. docs/tuning.md describes the format.
+// Reads the text of a tuning table, in either format. docs/tuning.md describes them.
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -14,139 +13,181 @@
 #include <batchol/core/text.hpp>
 #include <batchol/select/keys.hpp>
 #include <batchol/select/table.hpp>
+#include <batchol/select/table_scanner.hpp>
 
 namespace batchol::detail {
 
-inline constexpr int table_format = 1;
+inline constexpr int table_format = 2;
 inline constexpr std::size_t max_table_bytes = std::size_t{16} << 20;
-
-// Between these two lines a table is a C++ string literal, so one file serves `#include` and BATCHOL_TABLE_DIR alike.
-inline constexpr std::string_view table_opening = "R\"table(";
-inline constexpr std::string_view table_closing = ")table\"";
 
 template <Lazy = lazily>
 class TableParser {
  public:
-  TableParser(std::string_view text, std::string_view file, Keys keys) : rest_(text), file_(file), keys_(keys) {}
+  TableParser(std::string_view text, std::string_view file, Keys keys) : in_(text, file), keys_(keys) {}
 
   Table parse() && {
-    if (rest_.size() > max_table_bytes)
-      reject("table", file_, " is larger than the limit of ", max_table_bytes, " bytes");
-    rest_ = without_byte_order_mark(rest_);
-    Table table = header();
-    while (next_line("a row, or \"end\""), !equal_ignoring_case(line_, "end")) {
-      const Cell key = cell();
-      if (!table.rows.emplace(key, ranking()).second) fail("a second row for ", describe(keys_, key));
+    read_header();
+    while (next_line("a row, or \"end\""), !in_.take("end")) {
+      if (format_ > 1 && in_.take("gpu")) {
+        read_provenance();
+        continue;
+      }
+      if (table_.provenances.empty()) in_.expected("\"gpu <value>\"", in_.rest_of_line());
+      const Cell cell = read_cell();
+      count_ = 0;
+      format_ == 1 ? read_pairs() : read_columns();
+      add_row(cell);
     }
-    if (advance()) fail("\"", excerpt(line_), "\" follows \"end\"");
-    return table;
+    if (in_.next_line()) in_.fail("\"", TableScanner::excerpt(in_.rest_of_line()), "\" follows \"end\"");
+    return std::move(table_);
   }
 
  private:
-  template <class... Pieces>
-  [[noreturn]] void fail(const Pieces&... pieces) const {
-    reject("table", file_, ":", std::max(line_number_, 1), ": ", pieces...);
-  }
-  [[noreturn]] void expected(std::string_view what, std::string_view found) const {
-    fail("expected ", what, ", found \"", excerpt(found), "\"");
-  }
-  static std::string_view excerpt(std::string_view text) { return text.substr(0, 60); }
+  static constexpr std::size_t most_choices = 256;
 
-  /// Moves to the next line that says something, if there is one.
-  bool advance() {
-    while (!rest_.empty()) {
-      line_ = take_line(rest_);
-      ++line_number_;
-      const bool wrapper = equal_ignoring_case(line_, table_opening) || equal_ignoring_case(line_, table_closing);
-      if (!line_.empty() && !line_.starts_with('#') && !wrapper) return true;
+  void next_line(const char* wanted) {
+    if (!in_.next_line()) in_.fail("the table is cut short; expected ", wanted);
+  }
+
+  /// Goes to the value of the next line, which must be `name value`.
+  TableScanner& field(std::string_view name) {
+    next_line(concat("\"", name, "\"").c_str());
+    if (!in_.take(name) || in_.at_line_end()) in_.expected(concat("\"", name, " <value>\""), in_.rest_of_line());
+    return in_;
+  }
+
+  std::string lowercase_field(std::string_view name) { return lowercase(field(name).rest_of_line()); }
+
+  void read_header() {
+    format_ = field("format").template positive<int>("format");
+    if (format_ > table_format)
+      in_.fail("format ", format_, " is newer than this batchol, which reads up to ", table_format);
+    table_.operation = lowercase_field("operation");
+    table_.scalar = lowercase_field("scalar");
+    const std::string arch = lowercase_field("arch");
+    table_.arch = parse_arch(arch);
+    if (table_.arch == 0) in_.expected("an arch such as sm_90", arch);
+    if (format_ == 1) {
+      field("gpu");
+      read_provenance();
     }
-    return false;
-  }
-  void next_line(std::string_view wanted) {
-    if (!advance()) fail("the table is cut short; expected ", wanted);
-  }
-
-  /// The value of the next line, which must be `name value`, with single spaces between its words.
-  std::string field(std::string_view name) {
-    next_line(concat("\"", name, "\""));
-    const std::string_view whole = line_;
-    if (!equal_ignoring_case(take_word(line_), name) || line_.empty())
-      expected(concat("\"", name, " <value>\""), whole);
-    std::string value(take_word(line_));
-    while (!line_.empty()) value += concat(" ", take_word(line_));
-    return value;
-  }
-
-  template <class Number>
-  Number positive(std::string_view word, std::string_view what) const {
-    const auto number = parse_number<Number>(word);
-    if (!number || !(*number > 0) || !std::isfinite(static_cast<double>(*number))) {
-      expected(concat("a positive number for ", what), word);
+    if (const std::string keys = lowercase_field("keys"); keys != describe(keys_)) in_.expected(describe(keys_), keys);
+    if (format_ == 1) return;
+    next_line("\"choices\"");
+    if (!in_.take("choices")) in_.expected("\"choices\"", in_.rest_of_line());
+    while (!in_.at_line_end()) {
+      const std::size_t known = table_.choices.size();
+      if (const std::size_t choice = read_choice(); choice < known) in_.fail(name_of(choice), " stands twice");
+      if (known == most_choices) in_.fail("there are more than ", most_choices, " choices");
     }
-    return *number;
   }
 
-  Table header() {
-    if (const int format = positive<int>(field("format"), "format"); format > table_format) {
-      fail("format ", format, " is newer than this batchol, which reads up to ", table_format);
-    }
-    Table table;
-    table.operation = lowercase(field("operation"));
-    table.scalar = lowercase(field("scalar"));
-    const std::string arch = lowercase(field("arch"));
-    if (!arch.starts_with("sm_")) expected("an arch such as sm_90", arch);
-    table.arch = positive<int>(std::string_view(arch).substr(3), "arch");
-    table.gpu = field("gpu");
-    table.shared_bytes = positive<std::size_t>(field("shared_bytes"), "shared_bytes");
-    table.toolkit = field("toolkit");
-    table.sources = lowercase(field("sources"));
-    if (const std::string keys = lowercase(field("keys")); keys != describe(keys_)) expected(describe(keys_), keys);
-    return table;
+  /// From the GPU's name on.
+  void read_provenance() {
+    Provenance& provenance = table_.provenances.emplace_back();
+    provenance.gpu = in_.rest_of_line();
+    if (provenance.gpu.empty()) in_.expected("the GPU's name", "");
+    provenance.shared_bytes = field("shared_bytes").template positive<std::size_t>("shared_bytes");
+    provenance.toolkit = field("toolkit").rest_of_line();
+    provenance.sources = lowercase_field("sources");
   }
 
-  Cell cell() {
-    Cell values{};
-    for (std::size_t k = 0; k < keys_.size(); ++k) {
-      const Key& key = keys_[k];
-      const std::string word = lowercase(take_word(line_));
-      if (key.exact()) {
-        values[k] = static_cast<std::int64_t>(index_in(key.words, word));
-        if (std::cmp_equal(values[k], key.words.size())) expected(concat(key.name, ", such as ", key.words[0]), word);
-      } else {
-        values[k] = positive<std::int64_t>(word, key.name);
+  Cell read_cell() {
+    Cell cell{};
+    std::int64_t* value = cell.data();
+    for (const Key& key : keys_) {
+      if (!key.exact()) *value = in_.positive<std::int64_t>(key.name);
+      while (key.exact() && !in_.take(key.words[*value])) {
+        if (++*value == std::ssize(key.words)) in_.expected(concat(key.name, ", such as ", key.words[0]), in_.word());
       }
+      ++value;
     }
-    return values;
+    return cell;
   }
 
-  Ranking ranking() {
-    constexpr std::size_t most_choices = 256;
-    Ranking timings;
+  /// Its index among the table's choices, which it joins if it is new.
+  std::size_t read_choice() {
+    const std::string choice = lowercase(in_.word());
+    const auto known = std::find(table_.choices.begin(), table_.choices.end(), choice);
+    if (known != table_.choices.end()) return known - table_.choices.begin();
+    const bool spelled = !choice.empty() && choice[0] >= 'a' && choice[0] <= 'z' &&
+                         choice.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_:=-") == std::string::npos;
+    if (!spelled) in_.expected("a choice", choice);
+    table_.choices.push_back(choice);
+    return table_.choices.size() - 1;
+  }
+
+  [[nodiscard]] std::string_view name_of(std::size_t choice) const {
+    return TableScanner::excerpt(table_.choices[choice]);
+  }
+
+  [[noreturn]] void expected_time(std::size_t choice) {
+    in_.expected(concat("a positive number for the time of ", name_of(choice)), in_.word());
+  }
+
+  /// Format 1: choices and their times, best first.
+  void read_pairs() {
     do {
-      std::string choice = lowercase(take_word(line_));
-      const bool spelled = !choice.empty() && choice[0] >= 'a' && choice[0] <= 'z' &&
-                           choice.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_:=-") == std::string::npos;
-      if (!spelled) expected("a choice", choice);
-      for (const Timing& earlier : timings) {
-        if (earlier.choice == choice) fail(excerpt(choice), " stands twice in the row");
+      const std::size_t choice = read_choice();
+      for (std::size_t e = 0; e < count_; ++e) {
+        if (row_[e].choice == choice) in_.fail(name_of(choice), " stands twice in the row");
       }
-      if (timings.size() == most_choices) fail("the row has more than ", most_choices, " choices");
-      const auto time = positive<double>(take_word(line_), concat("the time of ", excerpt(choice)));
-      timings.push_back({std::move(choice), time});
-    } while (!line_.empty());
-    return timings;
+      if (count_ == most_choices) in_.fail("the row has more than ", most_choices, " choices");
+      const auto time = in_.positive_or_zero<double>();
+      if (time == 0) expected_time(choice);
+      row_[count_++] = {choice, time};
+    } while (!in_.at_line_end());
   }
 
-  std::string_view rest_;
-  std::string_view line_;
-  std::string_view file_;
+  /// Format 2: a time or a dash for each choice, and perhaps the choices that come first whatever their times.
+  void read_columns() {
+    for (std::size_t choice = 0, choices = table_.choices.size(); choice < choices; ++choice) {
+      const auto time = in_.positive_or_zero<double>();
+      if (time > 0) row_[count_++] = {choice, time};
+      if (time == 0 && !in_.take("-")) expected_time(choice);
+    }
+    if (count_ == 0) in_.fail("the row has no time");
+    Table::Entry* unranked = row_;
+    for (const bool prefers = in_.take("prefer"); prefers && !in_.at_line_end(); ++unranked) {
+      const std::size_t choice = read_choice();
+      Table::Entry* const entry = std::find_if(unranked, row_ + count_, [&](auto e) { return e.choice == choice; });
+      if (entry == row_ + count_) in_.fail(name_of(choice), " is preferred twice, or has no time in the row");
+      std::rotate(unranked, entry, entry + 1);
+    }
+    rank(unranked, row_ + count_);
+  }
+
+  static bool precedes(const Table::Row& row, const Cell& cell) {
+    const std::int64_t* const one = row.cell.data();
+    const std::int64_t* const other = cell.data();
+    std::size_t k = 0;
+    while (k + 1 < max_keys && one[k] == other[k]) ++k;
+    return one[k] < other[k];
+  }
+
+  void add_row(const Cell& cell) {
+    std::vector<Table::Row>& rows = table_.rows;
+    const Table::Row row = {cell, table_.provenances.size() - 1, table_.entries.size(), count_};
+    table_.entries.insert(table_.entries.end(), row_, row_ + count_);
+    if (rows.empty() || precedes(rows.back(), cell)) return rows.push_back(row);
+    const auto place = std::lower_bound(rows.begin(), rows.end(), cell, precedes);
+    if (place->cell == cell) in_.fail("a second row for ", describe(keys_, cell));
+    rows.insert(place, row);
+  }
+
+  TableScanner in_;
   Keys keys_;
-  int line_number_ = 0;
+  int format_ = 0;
+  Table table_;
+  /// The entries of the row that is being read.
+  Table::Entry row_[most_choices] = {};
+  std::size_t count_ = 0;
 };
 
 /// Throws `std::invalid_argument`, naming `file` and the line, if the text is not a table with these keys.
 template <Lazy L = lazily>
 Table parse_table(std::string_view text, std::string_view file, Keys keys) {
+  if (text.size() > max_table_bytes) reject("table", file, " is larger than the limit of ", max_table_bytes, " bytes");
   return TableParser<L>(text, file, keys).parse();
 }
 

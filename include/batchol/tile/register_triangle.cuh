@@ -5,6 +5,7 @@
 #include <batchol/core/integer.hpp>
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/shift.hpp>
 #include <batchol/tile/lane_rows.cuh>
 #include <batchol/tile/packed_triangle.cuh>
 #include <batchol/tile/warp.cuh>
@@ -47,9 +48,9 @@ class RegisterTriangle {
     __syncwarp();
   }
 
-  __device__ __forceinline__ void shift_diagonal(Real<T> shift) {
+  __device__ __forceinline__ void shift_diagonal(Shift<Real<T>> shift) {
     for_each_held([&](int row, int col, T& held) {
-      if (row == col) held += shift;
+      if (row == col) held = shift(real_part(held));
     });
   }
 

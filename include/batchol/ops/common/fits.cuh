@@ -6,11 +6,12 @@
 
 #include <batchol/core/build.hpp>
 #include <batchol/core/device.hpp>
-#include <batchol/runtime/handle_loan.hpp>
+#include <batchol/runtime/capture.hpp>
 #include <batchol/runtime/launch.cuh>
 #include <batchol/select/kernel.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// Whether the GPU has code for `Function`, compiled for `least_arch` or newer, and the shared memory for it.
 template <auto Function>
@@ -35,4 +36,5 @@ Verdict fits_vendor_call(const Device& device, cudaStream_t stream) {
   return fits_device<Function>(device, 0);
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

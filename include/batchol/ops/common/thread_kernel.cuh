@@ -5,7 +5,8 @@
 #include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/runtime/launch_items.cuh>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int item_threads = 256;
 inline constexpr ItemGrid thread_grid = {.threads = item_threads, .items_per_block = item_threads};
@@ -13,4 +14,5 @@ inline constexpr ItemGrid thread_grid = {.threads = item_threads, .items_per_blo
 /// Beyond these, the widest scalar's triangle no longer fits a thread's registers.
 using ThreadOrders = OrderSizes<1, 2, 3, 4, 6, 8>;
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

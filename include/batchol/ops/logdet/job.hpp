@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <string_view>
 
 #include <batchol/core/real_output.hpp>
 #include <batchol/ops/reduce/spec.hpp>
@@ -11,10 +10,7 @@
 namespace batchol::detail {
 
 template <Scalar T>
-struct Logdet : SumOfEachItem<double> {
-  static constexpr std::string_view name = "logdet";
-  static constexpr std::string_view scalar = scalar_name<T>;
-
+struct LogdetJob : SumOfEachItem<double> {
   Batch<const T> l;
   RealOutput<Real<T>> out;
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,9 +10,11 @@
 #include <batchol/ops/reduce/cta.cuh>
 #include <batchol/ops/trsm/candidates.cuh>
 #include <batchol/runtime/range.hpp>
+#include <batchol/select/steps.hpp>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 __global__ void copy_vectors(Distances<T> part) {
@@ -21,38 +22,36 @@ __global__ void copy_vectors(Distances<T> part) {
 }
 
 template <Scalar T>
-struct Candidates<Mahalanobis, T> {
+struct Candidates<Mahalanobis, T> : WithoutTables {
   static constexpr auto choices() { return ChoiceList<Composed>{}; }
-  static constexpr std::array<const char*, 0> shipped_tables = {};
 };
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <Scalar T>
-struct Kernel<detail::Mahalanobis, Composed, T> : RunsAnything {
+struct Kernel<Mahalanobis, Composed, T> : RunsAnything {
   using Problem = detail::MahalanobisProblem<T>;
 
   static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
     return problem.item_bytes() == 0 ? 0 : sizeof(T) + chunk(problem) * problem.item_bytes();
   }
 
-  static void launch(const Problem& problem, const Device& device, std::span<std::byte> scratch) {
-    constexpr Label name = label<detail::Mahalanobis, Composed>;
+  static void launch(const Problem& problem, const detail::Context& context, std::span<std::byte> scratch) {
+    constexpr Label name = label<Mahalanobis, Composed>;
     const detail::ProfilerRange range(name);
     T* const copies = detail::aligned_in<T, sizeof(T)>(scratch.data());
     // The scratch is all taken, so the solve is one that needs none.
-    detail::StepOptions steps = problem.steps;
-    steps.options.choice = "native";
-    cudaStream_t stream = steps.options.stream;
+    const detail::Context native(context, context.pinned, /*native_only=*/true);
 
     for (std::int64_t first = 0; first < problem.x.count(); first += chunk(problem)) {
       const detail::Distances<T> part =
           problem.part(first, std::min(chunk(problem), problem.x.count() - first), copies);
       if (const std::int64_t elements = part.segments() * part.x.rows(); elements > 0) {
-        batchol::launch<detail::copy_vectors<T>>(name, detail::grid_for(elements, stream), part);
-        detail::step<Trsm, T>(problem.solve(part), steps, device).run();
+        batchol::launch<detail::copy_vectors<T>>(name, detail::grid_for(elements, problem.stream), part);
+        detail::step<Trsm, T>(problem.solve(part), native, scratch.first(0)).run();
       }
-      Kernel<detail::Reduction<detail::Distances<T>>, Cta, T>::launch({part, stream}, device, {});
+      detail::ReductionPlan<detail::Distances<T>>({part, problem.stream}).launch(name, {});
     }
   }
 

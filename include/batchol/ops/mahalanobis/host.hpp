@@ -12,11 +12,11 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<detail::Mahalanobis, Host, T> : RunsAnything {
+struct Kernel<Mahalanobis, Host, T> : RunsAnything {
   using Problem = detail::MahalanobisProblem<T>;
 
   static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
-    return detail::Mahalanobis::item_scratch_bytes(problem);
+    return Mahalanobis::item_scratch_bytes(problem);
   }
 
   static void launch(const Problem& problem, const Device& device, std::span<std::byte> scratch) {

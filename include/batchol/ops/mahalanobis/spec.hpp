@@ -1,26 +1,25 @@
-// mahalanobis as its kernels and selection see it: a forward solve on copies of the vectors, and their squared lengths.
+// mahalanobis's declaration. It is a forward solve on copies of the vectors, and their squared lengths.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string_view>
+#include <type_traits>
 
 #include <batchol/core/real_output.hpp>
 #include <batchol/core/views.hpp>
 #include <batchol/ops/reduce/spec.hpp>
 #include <batchol/ops/trsm/spec.hpp>
-#include <batchol/select/steps.hpp>
 
-namespace batchol::detail {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+namespace detail {
 
 /// Some items' factors and vectors, packed copies of the vectors, and where their results go. As a job, it is the
 /// squared lengths of the copies.
 template <Scalar T>
 struct Distances : SumOfEachItem<double> {
-  static constexpr std::string_view name = "mahalanobis";
-  static constexpr std::string_view scalar = scalar_name<T>;
-
   Batch<const T> l, x;
   T* copies;
   RealOutput<Real<T>> out;
@@ -58,7 +57,7 @@ struct MahalanobisProblem {
   Batch<const T> l, x;
   RealOutput<Real<T>> out;
   bool conjugate;
-  StepOptions steps;
+  cudaStream_t stream;
   std::size_t scratch_budget = 0;
 
   [[nodiscard]] std::size_t item_bytes() const { return sizeof(T) * x.rows() * x.cols(); }
@@ -72,24 +71,39 @@ struct MahalanobisProblem {
   [[nodiscard]] SolveProblem<T> solve(const Distances<T>& part) const {
     return {.l = part.l,
             .b = col_major(part.copies, {.rows = x.rows(), .cols = x.cols(), .count = part.x.count()}),
-            .stream = steps.options.stream,
+            .stream = stream,
             .backward = false,
             .conjugate = conjugate};
   }
 };
 
+}  // namespace detail
+
+/// Squared Mahalanobis distances, as the first argument of `BATCHOL_INSTANTIATE` and `candidates`.
 struct Mahalanobis {
   static constexpr std::string_view name = "mahalanobis";
 
   template <Scalar T>
-  using Problem = MahalanobisProblem<T>;
+  using Problem = detail::MahalanobisProblem<T>;
 
   static constexpr auto keys = Trsm::keys;
   static constexpr std::array last_resort = {Composed::name};
 
+  template <Element E>
+  static detail::Request<Mahalanobis, std::remove_const_t<E>> check(Batch<E> l, Input<E> x, RealOutputFor<E> out,
+                                                                    const Options& options) {
+    detail::Checks(name).solvable("l", l, "x", x);
+    if (!detail::fits(x.count(), x.cols(), 0, std::numeric_limits<std::int64_t>::max() / sizeof(double))) {
+      detail::reject(name, "x has ", x.count(), " items of ", x.cols(),
+                     " cols, which overflows; expected under 2^63 bytes of results");
+    }
+    return {{detail::lower_view(l, options.uplo), x, out, options.uplo == Uplo::upper, options.stream},
+            {{{"l", Input<E>(l)}, {"x", x}, out.operand("out", x.count() * x.cols())}}};
+  }
+
   template <Scalar T>
-  static constexpr Cell cell(const Problem<T>& problem) {
-    return {storage_of(problem.x), problem.x.rows(), problem.x.cols(), problem.x.count()};
+  static constexpr detail::Cell cell(const Problem<T>& problem) {
+    return {detail::storage_of(problem.x), problem.x.rows(), problem.x.cols(), problem.x.count()};
   }
 
   template <Scalar T>
@@ -103,4 +117,4 @@ struct Mahalanobis {
   }
 };
 
-}  // namespace batchol::detail
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

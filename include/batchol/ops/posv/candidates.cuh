@@ -9,7 +9,8 @@
 #include <batchol/select/menu.hpp>
 #include <batchol/tuned/posv.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Posv, T> {
@@ -17,4 +18,5 @@ struct Candidates<Posv, T> {
   static constexpr std::array shipped_tables = posv_tables<T>;
 };
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

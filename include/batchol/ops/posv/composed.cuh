@@ -16,15 +16,22 @@ namespace batchol {
 template <Scalar T>
 struct Kernel<Posv, Composed, T> : RunsAnything {
   /// Both steps decide here, so whatever either refuses is thrown before the first writes.
-  static std::size_t scratch_bytes(const PosvProblem<T>& problem, const Device& device) {
-    return std::max(detail::step<Potrf, T>(problem.factor, problem.steps, device).scratch_bytes(),
-                    detail::step<Potrs, T>(problem.solve, problem.steps, device).scratch_bytes());
+  static std::size_t scratch_bytes(const PosvProblem<T>& problem, const detail::Context& context) {
+    return std::max(detail::step<Potrf, T>(detail::factor_part(problem), context).scratch_bytes(),
+                    detail::step<Potrs, T>(solve_part(problem), context).scratch_bytes());
   }
 
-  static void launch(const PosvProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
+  static void launch(const PosvProblem<T>& problem, const detail::Context& context, std::span<std::byte> scratch) {
     const detail::ProfilerRange range(label<Posv, Composed>);
-    detail::step<Potrf, T>(problem.factor, problem.steps, device, scratch).run();
-    detail::step<Potrs, T>(problem.solve, problem.steps, device, scratch).run();
+    detail::step<Potrf, T>(detail::factor_part(problem), context, scratch).run();
+    detail::step<Potrs, T>(solve_part(problem), context, scratch).run();
+  }
+
+ private:
+  static SolveProblem<T> solve_part(const PosvProblem<T>& problem) {
+    SolveProblem<T> solve = problem.solve;
+    solve.scratch_budget = problem.scratch_budget;
+    return solve;
   }
 };
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <batchol/ops/posv/spec.hpp>
+#include <batchol/select/kernel.hpp>
 
 namespace batchol::detail {
 

@@ -1,4 +1,4 @@
-// posv as its kernels and selection see it.
+// posv's declaration.
 #pragma once
 
 #include <algorithm>
@@ -8,9 +8,8 @@
 
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/ops/potrs/spec.hpp>
-#include <batchol/select/steps.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// A checked call of `posv`: `factor` in place, and then `solve`, which reads that factor and its `info`.
 template <Scalar T>
@@ -18,10 +17,23 @@ struct PosvProblem {
   PotrfProblem<T> factor;
   /// It may have no right-hand sides.
   SolveProblem<T> solve;
-  detail::StepOptions steps = {};
   /// The scratch that a kernel should keep within, if it can.
   std::size_t scratch_budget = 0;
 };
+
+namespace detail {
+
+/// The first step, which also leaves out the items whose right-hand sides are out of range.
+template <Scalar T>
+PotrfPart<T> factor_part(const PosvProblem<T>& problem) {
+  PotrfPart<T> part = problem.factor;
+  part.scratch_budget = problem.scratch_budget;
+  const Batch<T>& b = problem.solve.b;
+  if (part.count() == b.count()) part.rhs = {b.lds(), b.layout() == Layout::col_major ? -1 : b.cols()};
+  return part;
+}
+
+}  // namespace detail
 
 /// Factoring and solving in one call, as the first argument of `Kernel`, `label` and `candidates`.
 struct Posv {
@@ -32,6 +44,16 @@ struct Posv {
 
   static constexpr auto keys = Potrs::keys;
   static constexpr std::array last_resort = {Composed::name};
+
+  template <Scalar T>
+  static detail::Request<Posv, T> check(Batch<T> a, Batch<T> b, Pointer<int> info, const Options& options) {
+    constexpr detail::Checks check(name);
+    Problem<T> problem = {detail::potrf_problem(check, a, info.get(), options),
+                          detail::potrs_problem(check, "a", a, b, options)};
+    problem.factor.mixed |= b.lds() != nullptr && a.count() == b.count();
+    problem.solve.info = info.get();
+    return {problem, {{{"a", a}, {"b", b}, {"info", info.get(), a.count()}}}};
+  }
 
   template <Scalar T>
   static constexpr detail::Cell cell(const Problem<T>& problem) {
@@ -50,4 +72,4 @@ struct Posv {
   }
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -11,7 +11,8 @@
 #include <batchol/tile/thread_column.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// The larger orders take so many registers that whole blocks of the usual size would leave a third of them unused.
 template <int Order>
@@ -38,7 +39,8 @@ __global__ void __launch_bounds__(posv_threads<Order>) posv_thread(FusedProblem<
   }
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <Scalar T>
 struct Kernel<Posv, Thread, T> : NoScratch {

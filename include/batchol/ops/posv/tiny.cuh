@@ -12,7 +12,8 @@
 #include <batchol/tile/packed_triangle.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T, int Order>
 __global__ void __launch_bounds__(TinyShape<T, Order>::threads, TinyShape<T, Order>::resident_blocks)
@@ -43,7 +44,8 @@ __global__ void __launch_bounds__(TinyShape<T, Order>::threads, TinyShape<T, Ord
   }
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <Scalar T>
 struct Kernel<Posv, Tiny, T> : NoScratch {
@@ -67,7 +69,7 @@ struct Kernel<Posv, Tiny, T> : NoScratch {
 
   template <int Order>
   static detail::ItemGrid grid(const PosvProblem<T>& problem) {
-    detail::ItemGrid grid = detail::TinyShape<T, Order>::grid(problem.factor);
+    detail::ItemGrid grid = detail::TinyShape<T, Order>::grid(detail::PotrfPart<T>(problem.factor));
     grid.shared_bytes += grid.items_per_block * sizeof(detail::PackedTriangle<T, Order>);
     return grid;
   }

@@ -8,7 +8,7 @@
 #include <batchol/arch/dependent_launch.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/fits.cuh>
-#include <batchol/ops/potrf/empty_item.cuh>
+#include <batchol/ops/potrf/block_item.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
@@ -17,7 +17,8 @@
 #include <batchol/tile/tile_copy.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// One launch's slabs, for each item: `down` of them in each of `across` block columns, from the one at `col` on.
 struct BlockedStep {
@@ -37,7 +38,7 @@ inline constexpr int blocked_resident_blocks =
 /// slab's factorization, which is one block's chain of pivots and would leave the GPU idle.
 template <Scalar T, int Warps, int Width>
 __global__ void __launch_bounds__(Warps* warp_size, blocked_resident_blocks<T, Warps, Width>)
-    potrf_blocked(PotrfProblem<T> problem, BlockedStep step) {
+    potrf_blocked(PotrfPart<T> problem, BlockedStep step) {
   const unsigned item = blockIdx.x % static_cast<unsigned>(problem.count());  // all diagonal slabs start first
   const int index = static_cast<int>(blockIdx.x / static_cast<unsigned>(problem.count()));
   const int n = problem.order(item);
@@ -72,15 +73,16 @@ __global__ void __launch_bounds__(Warps* warp_size, blocked_resident_blocks<T, W
   slab.store();
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <int Warps, int Width, Scalar T>
 struct Kernel<Potrf, Blocked<Warps, Width>, T> : NoScratch {
-  static Verdict can_run(const PotrfProblem<T>& /*problem*/, const Device& device) {
+  static Verdict can_run(const detail::PotrfPart<T>& /*problem*/, const Device& device) {
     return detail::fits_device<detail::potrf_blocked<T, Warps, Width>>(device, Slab::shared_bytes);
   }
 
-  static void launch(const PotrfProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+  static void launch(const detail::PotrfPart<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     const int n = static_cast<int>(problem.a.rows());
     for (int col = 0; col < n; col += Width) {
       const int down = detail::ceil_div(n - col, Slab::height);
@@ -93,7 +95,7 @@ struct Kernel<Potrf, Blocked<Warps, Width>, T> : NoScratch {
  private:
   using Slab = detail::Slab<T, Warps, Width>;
 
-  static void launch_step(const PotrfProblem<T>& problem, const detail::BlockedStep& step) {
+  static void launch_step(const detail::PotrfPart<T>& problem, const detail::BlockedStep& step) {
     detail::launch_items<detail::potrf_blocked<T, Warps, Width>>(
         label<Potrf, Blocked<Warps, Width>>, problem,
         {.threads = Slab::height,

@@ -19,7 +19,8 @@
 #include <batchol/ops/potrf/vendor.cuh>
 #endif
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Potrf, T> {
@@ -39,4 +40,5 @@ struct Candidates<Potrf, T> {
   static constexpr std::array shipped_tables = potrf_tables<T>;
 };
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -11,14 +11,15 @@
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/select/call.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
-/// A step of `Composed`: what `pin` admits and the table has for `count` items of the problem's largest order.
+/// A step of `Composed`: what `pin` admits and the table has for `count` items of the class's largest order.
 template <Scalar T>
-Call<Potrf, T, Automatic> mixed_step(PotrfProblem<T> problem, std::int64_t count, std::string_view pin,
+Call<Potrf, T, Automatic> class_step(const PotrfPart<T>& part, std::int64_t count, std::string_view pin,
                                      const Device& device) {
-  problem.is_step = true;
-  Call<Potrf, T, Automatic> call(problem, {.stream = problem.stream, .choice = pin}, &device);
+  Call<Potrf, T, Automatic> call({part, {}}, {.stream = part.stream, .workspace = Workspace::min, .choice = pin});
+  call.choose_for(device);
   call.choose_as_for(count);
   return call;
 }
@@ -28,22 +29,22 @@ Call<Potrf, T, Automatic> mixed_step(PotrfProblem<T> problem, std::int64_t count
 template <Scalar T>
 class OrderClasses {
  public:
-  OrderClasses(const PotrfProblem<T>& problem, const Device& device)
-      : whole_(problem), device_(device), count_(problem.pinned ? many : problem.count()) {
-    whole_.is_step = true;
-  }
+  OrderClasses(const PotrfPart<T>& whole, const Context& context)
+      : whole_(whole), device_(context), count_(context.pinned ? many : whole.count()) {}
 
   void run() const {
     for (auto most = static_cast<int>(whole_.l.rows()); most > 0;) {
       const std::string_view choice = choice_for(most);
       const int next = next_class(most, choice);
-      PotrfProblem<T> problem = up_to(most);
-      problem.own.least = next > 0 ? next + 1 : 0;
-      mixed_step(problem, count_, choice, device_).run_unless([&](std::string_view chosen) {
-        const bool is_first = most == whole_.l.rows();
-        if (chosen == Cta::name) launch_cta_runs(problem, device_, is_first ? Start::serial : Start::programmatic);
-        return chosen == Cta::name;
-      });
+      PotrfPart<T> part = up_to(most);
+      part.orders.least = next > 0 ? next + 1 : 0;
+      const Call<Potrf, T, Automatic> step = class_step(part, count_, choice, device_);
+      if (choice == Cta::name) {
+        step.decide().trace();
+        launch_cta_runs(part, device_, most == whole_.l.rows() ? Start::serial : Start::programmatic);
+      } else {
+        step.run();
+      }
       most = next;
     }
   }
@@ -54,10 +55,13 @@ class OrderClasses {
   /// `Tiny` spends as long on any item as on the largest, which beyond this order is more than it gains.
   static constexpr int tiny_limit = RealScalar<T> ? 32 : 16;
 
+  /// A batch of no larger orders is done before a second launch would pay.
+  static constexpr int least_to_divide = 32;
+
   /// The largest order of the class after the one that starts at `most`, or 0 if that takes all the rest.
   int next_class(int most, std::string_view choice) const {
     if (choice == Cta::name) {
-      const bool tiny_follows = count_ >= many && whole_.l.rows() > 32 && most > tiny_limit / 2;
+      const bool tiny_follows = count_ >= many && whole_.l.rows() > least_to_divide && most > tiny_limit / 2;
       return std::max(roomier_order(most), tiny_follows ? tiny_limit / 2 : 0);
     }
     if (count_ < many || choice == Tiny::name) return 0;
@@ -77,7 +81,7 @@ class OrderClasses {
 
   /// The largest items of a class set its pace, so its kernel is one for far fewer.
   std::string_view choice_for(int most) const {
-    const std::string_view choice = mixed_step(up_to(most), ceil_div(count_, 4), "native", device_).choice();
+    const std::string_view choice = class_step(up_to(most), ceil_div(count_, 4), "native", device_).decide().choice();
     return choice == Tiny::name && most > tiny_limit ? Cta::name : choice;
   }
 
@@ -86,19 +90,20 @@ class OrderClasses {
   std::int64_t resident(int order) const { return blocks_that_fit(cta_shared_bytes(whole_, order), device_); }
 
   /// The first class also has the orders that are out of range.
-  PotrfProblem<T> up_to(int most) const {
-    PotrfProblem<T> problem = whole_;
+  PotrfPart<T> up_to(int most) const {
+    PotrfPart<T> problem = whole_;
     if (most == whole_.l.rows()) return problem;
     problem.a = BatchAccess::leading(problem.a, most);
     problem.l = BatchAccess::leading(problem.l, most);
-    problem.own.most = most;
+    problem.orders.most = most;
     return problem;
   }
 
-  PotrfProblem<T> whole_;
+  PotrfPart<T> whole_;
   const Device& device_;
   /// Under a pin it is fixed, so that an item's kernel does not depend on it.
   std::int64_t count_;
 };
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -20,25 +20,27 @@ namespace batchol {
 /// The host never sees the orders, so each step is launched for the whole batch, and passes over the other classes.
 template <Scalar T>
 struct Kernel<Potrf, Composed, T> {
-  using Problem = PotrfProblem<T>;
+  using Problem = detail::PotrfPart<T>;
 
   static Verdict can_run(const Problem& problem, const Device& device) {
-    if (problem.l.orders() == nullptr || problem.is_step) return Verdict::no("it is for batches with orders");
+    if (problem.l.orders() == nullptr || problem.orders.is_class) return Verdict::no("it is for batches with orders");
     if (problem.a.step() != 1 || problem.l.step() != 1) return Verdict::no("it does not take interleaved items");
     return detail::fits_device<detail::find_outliers<T>>(device, 0);
   }
 
   /// Whether an item is an outlier depends on its neighbours, so under a pin none is. Nor is one without the scratch.
-  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
+  static std::size_t scratch_bytes(const Problem& problem, const detail::Context& context) {
     constexpr std::size_t bytes = alignof(Outliers) + sizeof(Outliers);
     const bool lds_fit = std::max(problem.a.ld(), problem.l.ld()) <= std::numeric_limits<int>::max();
-    const bool seeks = !problem.pinned && lds_fit && least_outlier(problem) <= problem.l.rows();
+    const bool seeks = !context.pinned && lds_fit && least_outlier(problem) <= problem.l.rows();
     return seeks && bytes <= problem.scratch_budget ? bytes : 0;
   }
 
-  static void launch(const Problem& problem, const Device& device, std::span<std::byte> scratch) {
+  static void launch(const Problem& problem, const detail::Context& context, std::span<std::byte> scratch) {
     const detail::ProfilerRange range(name);
-    if (scratch.empty()) return detail::OrderClasses(problem, device).run();
+    Problem classes = problem;
+    classes.orders.is_class = true;
+    if (scratch.empty()) return detail::OrderClasses(classes, context).run();
 
     auto* const outliers = detail::aligned_in<Outliers>(scratch.data());
     const LaunchConfig search = {.blocks = 1,
@@ -47,10 +49,9 @@ struct Kernel<Potrf, Composed, T> {
                                  .stream = problem.stream};
     const LaunchConfig one_warp = {.blocks = 1, .threads = detail::warp_size, .stream = problem.stream};
     batchol::launch<detail::find_outliers<T>>(name, search, problem, least_outlier(problem), outliers);
-    Problem rest = problem;
-    rest.own.least_outlier = &outliers->least;
-    detail::OrderClasses(rest, device).run();
-    detail::mixed_step(outliers_of(problem, *outliers), 1, "native", device).run();
+    classes.orders.least_outlier = &outliers->least;
+    detail::OrderClasses(classes, context).run();
+    detail::class_step(outliers_of(problem, *outliers), 1, "native", context).run();
     batchol::launch<detail::report_outliers<T>>(name, one_warp, outliers, problem.info);
   }
 
@@ -74,6 +75,7 @@ struct Kernel<Potrf, Composed, T> {
                     .with_orders(+outliers.order)
                     .with_lds(+outliers.l_ld);
     problem.info = outliers.info;
+    problem.orders.is_class = true;
     problem.rhs = {};
     return problem;
   }

@@ -9,7 +9,7 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/fits.cuh>
-#include <batchol/ops/potrf/empty_item.cuh>
+#include <batchol/ops/potrf/block_item.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/other_triangle.cuh>
@@ -20,7 +20,8 @@
 #include <batchol/tile/triangle_traffic.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int cta_most_warps = 16;
 
@@ -31,8 +32,8 @@ inline constexpr int cta_resident_warps = for_scalar<T>(32, 16, 24, 16);
 
 /// The block factors `item`, whose order is positive. It does not end in a barrier.
 template <Scalar T>
-__device__ __forceinline__ void factor_on_chip(const PotrfProblem<T>& problem, std::int64_t index,
-                                               const typename PotrfProblem<T>::Item& item) {
+__device__ __forceinline__ void factor_on_chip(const PotrfPart<T>& problem, std::int64_t index,
+                                               const typename PotrfPart<T>::Item& item) {
   const auto& [a, l, n] = item;
   const int size = round_up(n, strip_width);
   const Panel<T, true> triangle(arch::dynamic_shared<T>(), size + spare_rows<T>(a.layout(), l.layout()), size);
@@ -53,13 +54,13 @@ __device__ __forceinline__ void factor_on_chip(const PotrfProblem<T>& problem, s
 }
 
 template <Scalar T>
-__global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) potrf_cta(PotrfProblem<T> problem) {
+__global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) potrf_cta(PotrfPart<T> problem) {
   const auto item = problem.item(blockIdx.x);
   if (!reported_as_empty(problem, blockIdx.x, item.n)) factor_on_chip(problem, blockIdx.x, item);
 }
 
 template <Scalar T>
-std::size_t cta_shared_bytes(const PotrfProblem<T>& problem, std::int64_t order) {
+std::size_t cta_shared_bytes(const PotrfPart<T>& problem, std::int64_t order) {
   const auto size = static_cast<std::size_t>(round_up(order, strip_width));
   return Panel<T, true>::bytes(size + spare_rows<T>(problem.a.layout(), problem.l.layout()), size);
 }
@@ -73,7 +74,7 @@ inline std::int64_t blocks_that_fit(std::size_t shared_bytes, const Device& devi
 /// The blocks that share a multiprocessor divide its warps, within what a matrix can use:
 /// enough to keep up with the pivots, and at most one for each tile of a strip, with one for the head.
 template <Scalar T>
-ItemGrid cta_grid(const PotrfProblem<T>& problem, const Device& device) {
+ItemGrid cta_grid(const PotrfPart<T>& problem, const Device& device) {
   const std::size_t shared_bytes = cta_shared_bytes(problem, problem.l.rows());
   const std::int64_t resident =
       std::min(blocks_that_fit(shared_bytes, device), ceil_div(problem.count(), device.multiprocessors));
@@ -84,15 +85,23 @@ ItemGrid cta_grid(const PotrfProblem<T>& problem, const Device& device) {
   return {.threads = static_cast<int>(warps) * warp_size, .shared_bytes = shared_bytes};
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+/// The blocks of that grid that the GPU runs at once.
+template <Scalar T>
+std::int64_t cta_wave(const ItemGrid& grid, const Device& device) {
+  const std::int64_t by_registers = cta_resident_warps<T> * warp_size / grid.threads;
+  return std::min(blocks_that_fit(grid.shared_bytes, device), by_registers) * device.multiprocessors;
+}
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <Scalar T>
 struct Kernel<Potrf, Cta, T> : NoScratch {
-  static Verdict can_run(const PotrfProblem<T>& problem, const Device& device) {
+  static Verdict can_run(const detail::PotrfPart<T>& problem, const Device& device) {
     return detail::fits_device<detail::potrf_cta<T>>(device, detail::cta_shared_bytes(problem, problem.l.rows()));
   }
 
-  static void launch(const PotrfProblem<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
+  static void launch(const detail::PotrfPart<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
     detail::launch_items<detail::potrf_cta<T>>(label<Potrf, Cta>, problem, detail::cta_grid(problem, device));
   }
 };

@@ -9,16 +9,16 @@
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// Classes share no item, so one fills the room that the last blocks of another leave. `run` is at most 32.
 template <Scalar T>
-__global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1)
-    potrf_cta_runs(PotrfProblem<T> problem, int run) {
+__global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) potrf_cta_runs(PotrfPart<T> problem, int run) {
   arch::launch_dependents();
   const std::int64_t first = std::int64_t{blockIdx.x} * run;
   const std::int64_t seen = first + lane_index();
-  const int order = lane_index() < run && seen < problem.count() ? problem.order(seen) : OrderClass::elsewhere;
+  const int order = lane_index() < run && seen < problem.count() ? problem.order(seen) : not_in_part;
   if (order <= 0 && thread_index() < warp_size) problem.report(seen, order, 0);
 
 #pragma unroll 1
@@ -33,15 +33,14 @@ __global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1)
 /// A block that only passes over its item still holds its shared memory for a microsecond. So runs are long, short of
 /// leaving too few waves of blocks to even out the work.
 template <Scalar T>
-void launch_cta_runs(const PotrfProblem<T>& problem, const Device& device, Start start) {
+void launch_cta_runs(const PotrfPart<T>& problem, const Device& device, Start start) {
   constexpr std::int64_t waves = 6;
   ItemGrid grid = cta_grid(problem, device);
-  const std::int64_t resident = std::min<std::int64_t>(blocks_that_fit(grid.shared_bytes, device),
-                                                       cta_resident_warps<T> * warp_size / grid.threads);
-  const std::int64_t run = problem.count() / (waves * resident * std::max(device.multiprocessors, 1));
+  const std::int64_t run = problem.count() / (waves * cta_wave<T>(grid, device));
   grid.items_per_block = static_cast<int>(std::clamp<std::int64_t>(run, 1, warp_size));
   grid.start = start;
   launch_items<potrf_cta_runs<T>>(label<Potrf, Cta>, problem, grid, grid.items_per_block);
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -71,7 +71,7 @@ class FactorSlab {
 
 /// A block factors one item of order `n`, left-looking, and ends in a barrier.
 template <int Warps, int Width, Scalar T>
-__device__ __forceinline__ void factor_in_slabs(const PotrfProblem<T>& problem, std::int64_t item, int n, bool in_place,
+__device__ __forceinline__ void factor_in_slabs(const PotrfPart<T>& problem, std::int64_t item, int n, bool in_place,
                                                 T* shared) {
   const TileCopy<T> l(problem.l[item], n);
   for (int col = 0; col < n; col += Width) {

@@ -63,4 +63,11 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
   return cells;
 }
 
+struct PotrfGrid {
+  static std::vector<Cell> cells(std::size_t scalar_bytes) { return potrf_tuning_grid(scalar_bytes); }
+  static bool holds(const Cell& cell, std::size_t scalar_bytes) {
+    return fits_potrf_grid(cell[1], cell[2], scalar_bytes);
+  }
+};
+
 }  // namespace batchol::detail

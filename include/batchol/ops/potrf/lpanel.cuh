@@ -9,7 +9,7 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/fits.cuh>
-#include <batchol/ops/potrf/empty_item.cuh>
+#include <batchol/ops/potrf/block_item.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/arithmetic.cuh>
@@ -19,7 +19,8 @@
 #include <batchol/tile/strip.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// A thread has one row of a panel, or several if the registers allow no more threads.
 template <Scalar T, int Width>
@@ -53,9 +54,9 @@ __device__ __forceinline__ void load_updated_row(Matrix<const T> a, Matrix<T> l,
 }
 
 template <Scalar T, int Width>
-__global__ void __launch_bounds__(lpanel_most_threads<T, Width>, 1) potrf_lpanel(PotrfProblem<T> problem) {
-  const int n = problem.order(blockIdx.x);
-  if (reported_as_empty(problem, blockIdx.x, n)) return;
+__global__ void __launch_bounds__(lpanel_most_threads<T, Width>, 1) potrf_lpanel(PotrfPart<T> problem) {
+  const int n = begin_block_item(problem);
+  if (n == 0) return;
   const int height = round_up(n, strip_width);
   const Matrix<const T> a = problem.a[blockIdx.x];
   const Matrix<T> l = problem.l[blockIdx.x];
@@ -84,17 +85,18 @@ __global__ void __launch_bounds__(lpanel_most_threads<T, Width>, 1) potrf_lpanel
   if (problem.zero_other) clear_above_diagonal<warp_size>(l, n, block_threads());
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 /// A panel of 16 doubles a thread's registers, which only `float` can afford.
 template <int Width, Scalar T>
   requires(Width == 8 || (Width == 16 && std::same_as<T, float>))
 struct Kernel<Potrf, Lpanel<Width>, T> : NoScratch {
-  static Verdict can_run(const PotrfProblem<T>& problem, const Device& device) {
+  static Verdict can_run(const detail::PotrfPart<T>& problem, const Device& device) {
     return detail::fits_device<detail::potrf_lpanel<T, Width>>(device, shared_bytes(problem));
   }
 
-  static void launch(const PotrfProblem<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
+  static void launch(const detail::PotrfPart<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
     // Half of a panel's rows lie above the diagonal, on average. Few items may as well have a thread for every row.
     const std::int64_t rows = problem.count() > device.multiprocessors ? problem.l.rows() / 2 + 1 : problem.l.rows();
     const auto threads =
@@ -105,7 +107,7 @@ struct Kernel<Potrf, Lpanel<Width>, T> : NoScratch {
   }
 
  private:
-  static std::size_t shared_bytes(const PotrfProblem<T>& problem) {
+  static std::size_t shared_bytes(const detail::PotrfPart<T>& problem) {
     return detail::Panel<T>::bytes(detail::round_up(problem.a.rows(), detail::strip_width), Width);
   }
 };

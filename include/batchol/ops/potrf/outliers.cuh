@@ -10,7 +10,8 @@
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/tile/warp.cuh>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// A batch of its own, in scratch: arrays of pointers, in which unused places have order 0.
 template <Scalar T>
@@ -31,7 +32,7 @@ inline constexpr int outlier_threads = 1024;
 /// that follows spends far longer on each item.
 template <Scalar T>
 __global__ void __launch_bounds__(outlier_threads)
-    find_outliers(PotrfProblem<T> problem, int least, Outliers<T>* outliers) {
+    find_outliers(PotrfPart<T> problem, int least, Outliers<T>* outliers) {
   auto& found = *arch::dynamic_shared<unsigned long long>();
   const int place = thread_index();
   if (place == 0) found = 0;
@@ -63,4 +64,5 @@ __global__ void report_outliers(const Outliers<T>* outliers, int* info) {
   if (place < outliers->most && outliers->order[place] > 0) info[outliers->item[place]] = outliers->info[place];
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

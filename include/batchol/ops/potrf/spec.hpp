@@ -1,119 +1,58 @@
-// potrf as its kernels and selection see it.
+// potrf's declaration.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <type_traits>
 
-#include <cuda_runtime_api.h>
-
-#include <batchol/core/batch.hpp>
-#include <batchol/core/scalar.hpp>
+#include <batchol/core/checks.hpp>
+#include <batchol/ops/potrf/part.hpp>
+#include <batchol/ops/potrf/problem.hpp>
 #include <batchol/select/families.hpp>
-#include <batchol/select/keys.hpp>
+#include <batchol/select/operation.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+
+/// The options of `potrf` out of place.
+struct PotrfOptions {
+  BATCHOL_DETAIL_COMMON_OPTIONS;
+  /// Sets the other triangle of `l` to zero.
+  bool zero_other = false;
+};
+
+struct Potrf;
 
 namespace detail {
 
-/// The leading dimensions of right-hand sides that a later step will solve, if each item has its own.
-struct RhsLds {
-  const int* lds = nullptr;
-  /// What each must reach: this many, or if it is -1 the item's order.
-  std::int64_t least = -1;
-};
+template <Scalar T>
+struct TaskOf<Potrf, T> : std::type_identity<PotrfPart<T>> {};
 
 /// The values of the key `uplo`, in the order of `Potrf::triangles`.
 enum PotrfForm : std::int64_t { lower_form, upper_form, interleaved_form, mixed_form };
 
-/// The items of a mixed batch that one step of `Composed` takes.
-struct OrderClass {
-  /// The order that a step sees for an item of another. It writes nothing of that item, not even its `info`.
-  static constexpr int elsewhere = -2;
+template <Scalar T>
+PotrfProblem<T> potrf_problem(Checks check, Batch<T> a, int* info, const Options& options) {
+  check.square_output("a", a);
+  return {.l = lower_view(a, options.uplo), .info = info, .mixed = is_mixed(a), .stream = options.stream};
+}
 
-  /// The orders as given. Negative ones count as huge, so the class without a `most` has all that are out of range.
-  unsigned least = 0;
-  unsigned most = ~0U;
-  /// If not null, valid items of this order and above are left out. It is in device memory.
-  const int* least_outlier = nullptr;
-};
+template <Scalar T>
+PotrfProblem<T> potrf_problem(Checks check, Batch<const T> a, Batch<T> l, int* info, const Options& options,
+                              bool zero_other) {
+  check.alike(a, l);
+  check.writable("l", l);
+  return {.l = lower_view(with_orders_of(l, a), options.uplo),
+          .info = info,
+          .in_place = false,
+          .zero_other = zero_other,
+          .mixed = is_mixed(a) || is_mixed(l),
+          .a = lower_view(with_orders_of(a, l), options.uplo),
+          .stream = options.stream};
+}
 
 }  // namespace detail
-
-/// A checked call of `potrf`: factor the lower triangle of each item of `a`, into the lower triangle of `l`. Item b has
-/// the order `order(b)`; if that is -1, so is its `info`, and nothing else of it is written.
-///
-/// A call for the upper triangle arrives as the transposed views. Such a view holds conj(A), whose lower factor is the
-/// transpose of A's upper one, so nothing needs conjugating.
-template <Scalar T>
-struct PotrfProblem {
-  Batch<T> l;
-  int* info;
-  /// Whether `a` and `l` are the same view. If not, they share no memory, and may differ in layout.
-  bool in_place = true;
-  /// Whether `l` is to be cleared above its diagonal. Never in place.
-  bool zero_other = false;
-  /// Whether any order may differ from `l.rows()`.
-  bool mixed = false;
-  /// The call names its choice, so an item's bits must depend on that item alone.
-  bool pinned = false;
-  /// The call is a step of `Composed`. Only the library's own kernels are given one.
-  bool is_step = false;
-  Batch<const T> a = l;
-  cudaStream_t stream = nullptr;
-  detail::RhsLds rhs = {};
-  /// The items of a step.
-  detail::OrderClass own = {};
-  /// The scratch that a kernel should keep within, if it can.
-  std::size_t scratch_budget = 0;
-
-  __host__ __device__ constexpr std::int64_t count() const { return l.count(); }
-
-  struct Item {
-    Matrix<const T> a;
-    Matrix<T> l;
-    int n;
-  };
-
-  /// `a[index]`, `l[index]` and `order(index)`. The usual call takes no branch, and reads only the start of the
-  /// problem: in a launch of a few microseconds, each line of cold code or parameters shows.
-  __host__ __device__ Item item(std::int64_t index) const {
-    const Matrix<T> matrix = detail::BatchAccess::uniform_item(l, index);
-    Item item = {matrix, matrix, static_cast<int>(l.rows())};
-    if (mixed || !in_place) [[unlikely]] {
-      item = {a[index], l[index], order(index)};
-    }
-    return item;
-  }
-
-  __host__ __device__ int order(std::int64_t item) const {
-    if (!mixed) return static_cast<int>(l.rows());
-    if (is_step) {
-      const auto given = static_cast<unsigned>(l.orders()[item]);
-      if (given < own.least || given > own.most) return detail::OrderClass::elsewhere;
-    }
-    const int n = l.order(item);
-    const bool rhs_fit = rhs.lds == nullptr || rhs.lds[item] >= (rhs.least < 0 ? n : rhs.least);
-    if (!a.holds(item, n, n) || !rhs_fit) return -1;
-    return own.least_outlier != nullptr && n >= *own.least_outlier ? detail::OrderClass::elsewhere : n;
-  }
-
-  /// Sets the `info` of an item of order `n`, whose factorization gave `status`.
-  __host__ __device__ void report(std::int64_t item, int n, int status) const {
-    if (n != detail::OrderClass::elsewhere) info[item] = n < 0 ? -1 : status;
-  }
-
-  /// The same call for `items` items, from `first` on.
-  [[nodiscard]] PotrfProblem slice(std::int64_t first, std::int64_t items) const {
-    PotrfProblem part = *this;
-    part.a = a.slice(first, items);
-    part.l = l.slice(first, items);
-    part.info += first;
-    if (rhs.lds != nullptr) part.rhs.lds += first;
-    return part;
-  }
-};
 
 /// The Cholesky factorization, as the first argument of `Kernel`, `label` and `candidates`.
 struct Potrf {
@@ -125,16 +64,36 @@ struct Potrf {
   /// `uplo` is the triangle as it lies in column-major memory, unless the items are interleaved or have orders. No
   /// table has rows for the last, so they go to the last resort. `n` weighs 3 because the work grows as its cube.
   static constexpr std::array<std::string_view, 4> triangles = {"lower", "upper", "interleaved", "mixed"};
-  static constexpr std::array keys = {detail::Key{.name = "uplo", .words = triangles, .usual = 2},
-                                      detail::Key{.name = "n", .weight = 3}, detail::Key{.name = "batch"}};
+  static constexpr std::array keys = {detail::Key{.name = "uplo", .words = triangles, .usual = 2}, detail::order_key(3),
+                                      detail::batch_key};
   static constexpr std::array last_resort = {Composed::name, Blocked<>::name, Vendor::name};
+
+  template <Scalar T>
+  static detail::Request<Potrf, T> check(Batch<T> a, Pointer<int> info, const Options& options) {
+    return {detail::potrf_problem(detail::Checks(name), a, info.get(), options),
+            {{{"a", a}, {"info", info.get(), a.count()}}}};
+  }
+
+  template <Scalar T>
+  static detail::Request<Potrf, T> check(Input<T> a, Batch<T> l, Pointer<int> info, const PotrfOptions& options) {
+    return {detail::potrf_problem(detail::Checks(name), a, l, info.get(), detail::common(options), options.zero_other),
+            {{{"a", a}, {"l", l}, {"info", info.get(), a.count()}}}};
+  }
 
   template <Scalar T>
   static constexpr detail::Cell cell(const Problem<T>& problem) {
     detail::PotrfForm form = problem.l.layout() == Layout::col_major ? detail::lower_form : detail::upper_form;
-    if (problem.l.orders() != nullptr && !problem.is_step) form = detail::mixed_form;
+    if (problem.l.orders() != nullptr) form = detail::mixed_form;
     if (problem.l.step() != 1 || problem.a.step() != 1) form = detail::interleaved_form;
     return {form, problem.l.rows(), problem.count()};
+  }
+
+  /// A class of orders is looked up as a batch of its largest.
+  template <Scalar T>
+  static constexpr detail::Cell cell(const detail::PotrfPart<T>& part) {
+    Problem<T> problem = part;
+    if (part.orders.is_class) problem.l = detail::BatchAccess::without_orders(part.l);
+    return cell(problem);
   }
 
   template <Scalar T>
@@ -149,4 +108,4 @@ struct Potrf {
   }
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

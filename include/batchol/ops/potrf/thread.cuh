@@ -10,10 +10,11 @@
 #include <batchol/tile/other_triangle.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T, int Order>
-__global__ void __launch_bounds__(item_threads) potrf_thread(PotrfProblem<T> problem) {
+__global__ void __launch_bounds__(item_threads) potrf_thread(PotrfPart<T> problem) {
   const GroupItem<1> place(problem.count());
   if (!place.present) return;
   const auto [a, l, n] = problem.item(place.item);
@@ -24,16 +25,17 @@ __global__ void __launch_bounds__(item_threads) potrf_thread(PotrfProblem<T> pro
   if (problem.zero_other) clear_above_diagonal<1>(l, n, {0, 1});
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <Scalar T>
 struct Kernel<Potrf, Thread, T> : NoScratch {
-  static Verdict can_run(const PotrfProblem<T>& problem, const Device& device) {
+  static Verdict can_run(const detail::PotrfPart<T>& problem, const Device& device) {
     return detail::ThreadOrders::fits(
         problem.l.rows(), [&]<int Order>() { return detail::fits_device<detail::potrf_thread<T, Order>>(device, 0); });
   }
 
-  static void launch(const PotrfProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+  static void launch(const detail::PotrfPart<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     detail::ThreadOrders::with_least(problem.l.rows(), [&]<int Order>() {
       detail::launch_items<detail::potrf_thread<T, Order>>(label<Potrf, Thread>, problem, detail::thread_grid);
     });

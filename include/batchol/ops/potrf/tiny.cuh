@@ -17,7 +17,8 @@
 #include <batchol/tile/register_triangle.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// A complex kernel takes four times as long to compile, so there are fewer.
 template <Scalar T>
@@ -49,12 +50,12 @@ struct TinyShape {
   using Triangle = RegisterTriangle<T, lanes, Order>;
 
   /// For each group.
-  __host__ __device__ static constexpr int shared_elements(const PotrfProblem<T>& problem) {
+  __host__ __device__ static constexpr int shared_elements(const PotrfPart<T>& problem) {
     return Triangle::shared_elements(problem.l.layout() == Layout::row_major ||
                                      problem.a.layout() == Layout::row_major);
   }
 
-  static ItemGrid grid(const PotrfProblem<T>& problem) {
+  static ItemGrid grid(const PotrfPart<T>& problem) {
     return {
         .threads = threads, .shared_bytes = sizeof(T) * groups * shared_elements(problem), .items_per_block = groups};
   }
@@ -62,7 +63,7 @@ struct TinyShape {
 
 template <Scalar T, int Order>
 __global__ void __launch_bounds__(TinyShape<T, Order>::threads, TinyShape<T, Order>::resident_blocks)
-    potrf_tiny(PotrfProblem<T> problem, int shared_elements) {
+    potrf_tiny(PotrfPart<T> problem, int shared_elements) {
   using Shape = TinyShape<T, Order>;
   const GroupItem<Shape::lanes> place(problem.count());
   const auto [a, l, order] = problem.item(place.item);
@@ -80,11 +81,12 @@ __global__ void __launch_bounds__(TinyShape<T, Order>::threads, TinyShape<T, Ord
   if (problem.zero_other) clear_above_diagonal<Shape::lanes>(l, n, {place.lane, Shape::lanes});
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <Scalar T>
 struct Kernel<Potrf, Tiny, T> : NoScratch {
-  static Verdict can_run(const PotrfProblem<T>& problem, const Device& device) {
+  static Verdict can_run(const detail::PotrfPart<T>& problem, const Device& device) {
     if (problem.a.step() != 1 || problem.l.step() != 1) return Verdict::no("it does not take interleaved items");
     return Orders::fits(problem.l.rows(), [&]<int Order>() {
       const detail::ItemGrid grid = detail::TinyShape<T, Order>::grid(problem);
@@ -92,7 +94,7 @@ struct Kernel<Potrf, Tiny, T> : NoScratch {
     });
   }
 
-  static void launch(const PotrfProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+  static void launch(const detail::PotrfPart<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     Orders::with_least(problem.l.rows(), [&]<int Order>() {
       using Shape = detail::TinyShape<T, Order>;
       detail::launch_items<detail::potrf_tiny<T, Order>>(label<Potrf, Tiny>, problem, Shape::grid(problem),

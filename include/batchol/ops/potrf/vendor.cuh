@@ -21,7 +21,8 @@
 #include <batchol/tile/warp.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int staging_threads = 256;
 
@@ -92,7 +93,7 @@ class StagingPlan {
       : one_by_one_(problem.a.count() * 256 <= problem.a.rows() || problem.a.rows() > largest_batched),
         stride_(round_up(problem.a.rows() * problem.a.rows(), widest_load<T>)) {
     if (one_by_one_ && device.ordinal >= 0) {
-      work_bytes_ = Cusolver(device.ordinal, problem.stream).potrf_work_bytes<T>(problem.a.rows());
+      work_bytes_ = Cusolver(problem.stream).potrf_work_bytes<T>(problem.a.rows());
     }
     chunk_ = items_within(problem.scratch_budget, overhead_bytes(), item_bytes(),
                           std::min(problem.a.count(), largest_chunk));
@@ -125,7 +126,8 @@ class StagingPlan {
   std::int64_t chunk_ = 1;
 };
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <Scalar T>
 struct Kernel<Potrf, Vendor, T> {
@@ -143,7 +145,7 @@ struct Kernel<Potrf, Vendor, T> {
     const detail::ProfilerRange range(name);
     const detail::StagingPlan<T> plan(problem, device);
     const detail::Staging<T> staging = plan.place(scratch.data());
-    const detail::Cusolver cusolver(device.ordinal, problem.stream);
+    const detail::Cusolver cusolver(problem.stream);
     const std::int64_t n = problem.a.rows();
     const detail::ItemGrid elements{.threads = detail::staging_threads,
                                     .blocks_per_item = detail::ceil_div(n * n, detail::staging_threads)};

@@ -1,23 +1,32 @@
-// Second attempts in plain C++, on host memory.
+// potrf_jitter in plain C++, on host memory.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include <batchol/ops/potrf/host.hpp>
-#include <batchol/ops/potrf_jitter/spec.hpp>
+#include <batchol/ops/potrf_jitter/shifts.hpp>
+#include <batchol/select/context.hpp>
 
-namespace batchol::detail {
+namespace batchol {
 
-template <Scalar T>
-void retry_on_host(const RetryProblem<T>& problem) {
-  for (std::int64_t item = 0; item < problem.count(); ++item) {
-    const int n = problem.order(item);
-    ShiftSequence<T> shifts(problem, item, n);
-    while (problem.info[item] > 0 && shifts.advance()) {
-      problem.info[item] = factor_on_host(problem.a[item], problem.l[item], n, shifts.current());
+/// Any choice on host memory makes the first attempt.
+template <HostChoice Choice, Scalar T>
+  requires KernelFor<Choice, Potrf, T>
+struct Kernel<PotrfJitter, Choice, T> : Kernel<Potrf, Choice, T> {
+  static void launch(const detail::RetryProblem<T>& problem, const detail::Context& context,
+                     std::span<std::byte> scratch) {
+    Kernel<Potrf, Choice, T>::launch(problem, context, scratch);
+    for (std::int64_t item = 0; item < problem.count(); ++item) {
+      const int n = problem.order(item);
+      detail::ShiftSequence<T> shifts(problem, item, n);
+      while (problem.info[item] > 0 && shifts.advance()) {
+        problem.info[item] = detail::factor_on_host(problem.a[item], problem.l[item], n, shifts.current());
+      }
+      problem.jitter.set(item, shifts.reported());
     }
-    problem.jitter.set(item, shifts.reported());
   }
-}
+};
 
-}  // namespace batchol::detail
+}  // namespace batchol

@@ -6,26 +6,26 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
-#include <batchol/ops/potrf_jitter/spec.hpp>
-#include <batchol/runtime/current_device.hpp>
+#include <batchol/ops/potrf_jitter/shifts.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/select/choice.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// The shape of slab that every GPU has the shared memory for.
 inline constexpr int retry_warps = 2;
 inline constexpr int retry_width = 32;
 
-/// The block copies the lower triangle of A + `shift` I to `l`.
+/// The block copies the lower triangle of A, with its diagonal shifted, to `l`.
 template <Scalar T>
-__device__ __forceinline__ void copy_shifted(Matrix<const T> a, Matrix<T> l, int n, Real<T> shift) {
+__device__ __forceinline__ void copy_shifted(Matrix<const T> a, Matrix<T> l, int n, Shift<Real<T>> shift) {
   const bool down = l.layout() == Layout::col_major;
   for (int line = warp_index(); line < n; line += warp_count()) {
     for (int along = (down ? line : 0) + lane_index(); along < (down ? n : line + 1); along += warp_size) {
       const int row = down ? along : line;
       const int col = down ? line : along;
-      l(row, col) = row == col ? T(real_part(a(row, col)) + shift) : a(row, col);
+      l(row, col) = row == col ? T(shift(real_part(a(row, col)))) : a(row, col);
     }
   }
 }
@@ -60,13 +60,14 @@ __global__ void __launch_bounds__(retry_warps* warp_size, Slab<T, retry_warps, r
 
 /// Few blocks end soon when nothing has failed, and still fill the GPU when everything has.
 template <Scalar T>
-void launch_retries(const RetryProblem<T>& problem) {
+void launch_retries(const RetryProblem<T>& problem, const Device& device) {
   using Unit = Slab<T, retry_warps, retry_width>;
-  const std::int64_t blocks = std::int64_t{current_device().multiprocessors} * Unit::resident_blocks;
+  const std::int64_t blocks = std::int64_t{device.multiprocessors} * Unit::resident_blocks;
   const auto items = static_cast<int>(std::min<std::int64_t>(ceil_div(problem.count(), blocks), 1024));
   launch_items<retry_failed<T>>("batchol::potrf_jitter/retry", problem,
                                 {.threads = Unit::height, .shared_bytes = Unit::shared_bytes, .items_per_block = items},
                                 items);
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -1,67 +1,88 @@
-// The second attempts of potrf_jitter, as its kernels see them.
+// potrf_jitter's declaration. Its first attempt is potrf's, with the same choices, pins and tables.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <type_traits>
 
 #include <batchol/core/real_output.hpp>
 #include <batchol/ops/potrf/spec.hpp>
 
-namespace batchol::detail {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
-/// Items whose `info` is not 0 are factored again, with growing multiples of their largest diagonal entry added to
-/// their diagonal. Each item's last shift goes to `jitter`.
+/// What a retry with the relative or absolute shift s factors.
+enum class ShiftScale {
+  largest,   ///< A + s max(diag(A)) I. `jitter` reports what was added.
+  each,      ///< A + s diag(A). `jitter` reports s.
+  absolute,  ///< A + s I, also where the diagonal has no positive entry. `jitter` reports s.
+};
+
+/// The options of `potrf_jitter`.
+struct JitterOptions {
+  BATCHOL_DETAIL_COMMON_OPTIONS;
+  /// Sets the other triangle of `l` to zero.
+  bool zero_other = false;
+  /// The first s. Unset means 1e-6 in single precision and 1e-9 in double.
+  std::optional<double> first_shift = std::nullopt;
+  /// The factor from one shift to the next.
+  double growth = 10;
+  /// The most attempts after the first.
+  int tries = 5;
+  ShiftScale scale = ShiftScale::largest;
+};
+
+struct PotrfJitter;
+
+namespace detail {
+
+template <>
+struct TunedAs<PotrfJitter> : std::type_identity<Potrf> {};
+
+/// Items that fail are factored again, with growing shifts. Each item's last shift goes to `jitter`.
 template <Scalar T>
-struct RetryProblem : PotrfProblem<T> {
+struct RetryProblem : PotrfPart<T> {
   RealOutput<Real<T>> jitter;
   double first_shift;
   double growth;
   int tries;
+  ShiftScale scale;
 
   [[nodiscard]] RetryProblem slice(std::int64_t first, std::int64_t items) const {
-    return {PotrfProblem<T>::slice(first, items), jitter.from(first), first_shift, growth, tries};
+    return {PotrfPart<T>::slice(first, items), jitter.from(first), first_shift, growth, tries, scale};
   }
 };
 
-/// The shifts that one item of order `n` is tried with, starting at 0.
-template <Scalar T>
-class ShiftSequence {
- public:
-  __host__ __device__ ShiftSequence(const RetryProblem<T>& problem, std::int64_t item, int n)
-      : problem_(problem), item_(item), n_(n) {}
+}  // namespace detail
 
-  __host__ __device__ Real<T> current() const { return static_cast<Real<T>>(shift_); }
-  /// For `jitter`.
-  __host__ __device__ double reported() const { return n_ < 0 ? quiet_nan : current(); }
-
-  /// Goes on to the next shift, unless the tries are spent or none could help.
-  __host__ __device__ bool advance() {
-    if (tried_ == problem_.tries) return false;
-    shift_ = tried_++ == 0 ? problem_.first_shift * largest_diagonal() : problem_.growth * shift_;
-    return shift_ > 0;
-  }
-
- private:
-  /// 0 if an entry is not finite.
-  __host__ __device__ Real<T> largest_diagonal() const {
-    Real<T> largest = 0;
-    for (int k = 0; k < n_; ++k) {
-      const Real<T> entry = real_part(problem_.a[item_](k, k));
-      if (!is_finite(entry)) return 0;
-      largest = entry > largest ? entry : largest;
-    }
-    return largest;
-  }
-
-  const RetryProblem<T>& problem_;
-  std::int64_t item_;
-  int n_;
-  int tried_ = 0;
-  double shift_ = 0;
-};
-
-struct PotrfJitter {
+/// The factorization with retries, as the first argument of `BATCHOL_INSTANTIATE` and `candidates`.
+struct PotrfJitter : Potrf {
   static constexpr std::string_view name = "potrf_jitter";
+
+  template <Scalar T>
+  using Problem = detail::RetryProblem<T>;
+
+  template <Scalar T>
+  static detail::Request<PotrfJitter, T> check(Input<T> a, Batch<T> l, Pointer<int> info, RealOutput<Real<T>> jitter,
+                                               const JitterOptions& options) {
+    constexpr detail::Checks check(name);
+    constexpr int most_tries = 64;
+    const double first = options.first_shift.value_or(sizeof(Real<T>) == sizeof(float) ? 1e-6 : 1e-9);
+    if (!(first > 0 && detail::is_finite(first)))
+      detail::reject(name, "first_shift is ", first, "; expected a positive finite number");
+    if (!(options.growth > 1 && detail::is_finite(options.growth))) {
+      detail::reject(name, "growth is ", options.growth, "; expected a finite number above 1");
+    }
+    if (options.tries < 0 || options.tries > most_tries) {
+      detail::reject(name, "tries is ", options.tries, "; expected 0 to ", most_tries);
+    }
+    check.choice_of("scale", options.scale, ShiftScale::absolute, "ShiftScale::largest, each or absolute");
+
+    const PotrfProblem<T> attempt =
+        detail::potrf_problem(check, a, l, info.get(), detail::common(options), options.zero_other);
+    return {{attempt, jitter, first, options.growth, options.tries, options.scale},
+            {{{"a", a}, {"l", l}, {"info", info.get(), a.count()}, jitter.operand("jitter", a.count())}}};
+  }
 };
 
-}  // namespace batchol::detail
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

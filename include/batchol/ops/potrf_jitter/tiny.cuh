@@ -2,9 +2,10 @@
 #pragma once
 
 #include <batchol/ops/potrf/tiny.cuh>
-#include <batchol/ops/potrf_jitter/spec.hpp>
+#include <batchol/ops/potrf_jitter/shifts.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 using JitterOrders = OrderSizes<2, 4, 8, 12, 16>;
 
@@ -39,4 +40,5 @@ void launch_jitter_tiny(const RetryProblem<T>& problem) {
   });
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <string_view>
 
 #include <cuda/std/limits>
 
@@ -45,10 +44,7 @@ struct Norms {
 };
 
 template <Scalar T>
-struct Residual : SumOfEachItem<Norms> {
-  static constexpr std::string_view name = "potrf_residual";
-  static constexpr std::string_view scalar = scalar_name<T>;
-
+struct ResidualJob : SumOfEachItem<Norms> {
   Batch<const T> a, l;
   RealOutput<Real<T>> out;
 

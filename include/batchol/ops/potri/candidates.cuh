@@ -5,7 +5,8 @@
 #include <batchol/ops/trtri/choices.cuh>
 #include <batchol/tuned/potri.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Potri, T> {
@@ -13,4 +14,5 @@ struct Candidates<Potri, T> {
   static constexpr std::array shipped_tables = potri_tables<T>;
 };
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -5,7 +5,8 @@
 #include <batchol/ops/trsm/choices.cuh>
 #include <batchol/tuned/potrs.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Potrs, T> {
@@ -13,4 +14,5 @@ struct Candidates<Potrs, T> {
   static constexpr std::array shipped_tables = potrs_tables<T>;
 };
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

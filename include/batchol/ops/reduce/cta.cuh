@@ -16,7 +16,8 @@
 #include <batchol/tile/warp.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int reduce_threads = 128;
 
@@ -82,37 +83,26 @@ __global__ void __launch_bounds__(reduce_threads) reduce_spread(Job job, typenam
   }
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+/// How a job is spread over blocks.
+template <ReductionJob Job>
+class ReductionPlan {
+ public:
+  explicit ReductionPlan(const ReductionProblem<Job>& problem) : problem_(problem) {}
 
-template <detail::ReductionJob Job, Scalar T>
-struct Kernel<detail::Reduction<Job>, Cta, T> {
-  using Problem = detail::ReductionProblem<Job>;
+  [[nodiscard]] std::size_t scratch_bytes() const { return parts() > 1 ? sizeof(Result) * (parts() + 1) : 0; }
 
-  static Verdict can_run(const Problem& /*problem*/, const Device& device) {
-    return detail::fits_device<detail::reduce_segments<Job>>(device, 0);
-  }
-
-  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
-    return parts(problem) > 1 ? sizeof(Result) * (parts(problem) + 1) : 0;
-  }
-
-  static void launch(const Problem& problem, const Device& /*device*/, std::span<std::byte> scratch) {
-    constexpr Label name = label<detail::Reduction<Job>, Cta>;
-    const auto blocks = [&](std::int64_t count) {
-      return LaunchConfig{
-          .blocks = std::min(count, most_blocks), .threads = detail::reduce_threads, .stream = problem.stream};
-    };
-    const Job& job = problem.job;
-    if constexpr (detail::MaySpread<Job>) {
-      if (const int count = parts(problem); count > 1) {
-        auto* const partial = detail::aligned_in<Result>(scratch.data());
-        batchol::launch<detail::reduce_spread<Job>>(name, blocks(count), job, partial, 0);
-        return batchol::launch<detail::reduce_spread<Job>>(name, blocks(1), job, partial, count);
+  void launch(Label name, std::span<std::byte> scratch) const {
+    const Job& job = problem_.job;
+    if constexpr (MaySpread<Job>) {
+      if (const int count = parts(); count > 1) {
+        auto* const partial = aligned_in<Result>(scratch.data());
+        launch_blocks<reduce_spread<Job>>(name, count, partial, 0);
+        return launch_blocks<reduce_spread<Job>>(name, 1, partial, count);
       }
     }
     const bool short_segments = job.longest() <= longest_short;
-    const std::int64_t count = detail::ceil_div(job.segments(), short_segments ? detail::reduce_threads : 1);
-    batchol::launch<detail::reduce_segments<Job>>(name, blocks(count), job, short_segments);
+    launch_blocks<reduce_segments<Job>>(name, ceil_div(job.segments(), short_segments ? reduce_threads : 1),
+                                        short_segments);
   }
 
  private:
@@ -121,16 +111,45 @@ struct Kernel<detail::Reduction<Job>, Cta, T> {
   static constexpr std::int64_t longest_short = 16;
   static constexpr std::int64_t most_blocks = 1 << 20;
   static constexpr std::int64_t most_parts = 1024;
-  static constexpr std::int64_t least_part = 8 * detail::reduce_threads;
+  static constexpr std::int64_t least_part = 8 * reduce_threads;
+
+  template <auto Function, class... Arguments>
+  void launch_blocks(Label name, std::int64_t blocks, const Arguments&... arguments) const {
+    batchol::launch<Function>(
+        name, {.blocks = std::min(blocks, most_blocks), .threads = reduce_threads, .stream = problem_.stream},
+        problem_.job, arguments...);
+  }
 
   /// The blocks that share a job which spreads. It takes one, and no scratch, if it is small or none is allowed.
-  static int parts(const Problem& problem) {
+  [[nodiscard]] int parts() const {
     bool spreads = false;
-    if constexpr (detail::MaySpread<Job>) spreads = problem.job.spreads();
+    if constexpr (MaySpread<Job>) spreads = problem_.job.spreads();
     if (!spreads) return 1;
     const auto room =
-        static_cast<std::int64_t>(std::min<std::size_t>(problem.scratch_budget / sizeof(Result), most_parts + 1));
-    return static_cast<int>(std::min(problem.job.longest() / least_part, room - 1));
+        static_cast<std::int64_t>(std::min<std::size_t>(problem_.scratch_budget / sizeof(Result), most_parts + 1));
+    return static_cast<int>(std::min(problem_.job.longest() / least_part, room - 1));
+  }
+
+  const ReductionProblem<Job>& problem_;
+};
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
+
+template <detail::ReductionOperation Op, detail::Datum T>
+struct Kernel<Op, Cta, T> {
+  using Problem = detail::Task<Op, T>;
+
+  static Verdict can_run(const Problem& problem, const Device& device) {
+    return detail::fits_device<detail::reduce_segments<decltype(problem.job)>>(device, 0);
+  }
+
+  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
+    return detail::ReductionPlan(problem).scratch_bytes();
+  }
+
+  static void launch(const Problem& problem, const Device& /*device*/, std::span<std::byte> scratch) {
+    detail::ReductionPlan(problem).launch(label<Op, Cta>, scratch);
   }
 };
 

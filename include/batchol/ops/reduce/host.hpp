@@ -30,10 +30,9 @@ void reduce_on_host(const Job& job) {
 
 }  // namespace detail
 
-template <detail::ReductionJob Job, Scalar T>
-struct Kernel<detail::Reduction<Job>, Host, T> : RunsAnything, NoScratch {
-  static void launch(const detail::ReductionProblem<Job>& problem, const Device& /*device*/,
-                     std::span<std::byte> /*scratch*/) {
+template <detail::ReductionOperation Op, detail::Datum T>
+struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
+  static void launch(const detail::Task<Op, T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     detail::reduce_on_host(problem.job);
   }
 };

@@ -12,7 +12,7 @@
 
 #include <batchol/core/scalar.hpp>
 #include <batchol/select/families.hpp>
-#include <batchol/select/keys.hpp>
+#include <batchol/select/operation.hpp>
 
 namespace batchol::detail {
 
@@ -20,8 +20,6 @@ namespace batchol::detail {
 /// A negative length counts as 0.
 template <class Job>
 concept ReductionJob = requires(const Job& job, std::int64_t index, typename Job::Result result) {
-  { Job::name } -> std::convertible_to<std::string_view>;
-  { Job::scalar } -> std::convertible_to<std::string_view>;
   { job.segments() } -> std::same_as<std::int64_t>;
   { job.length(index) } -> std::same_as<std::int64_t>;
   { job.longest() } -> std::same_as<std::int64_t>;
@@ -53,22 +51,28 @@ struct ReductionProblem {
   std::size_t scratch_budget = 0;
 };
 
-/// A job as an operation. It has one kernel, and so no table.
-template <ReductionJob Job>
-struct Reduction {
-  static constexpr std::string_view name = Job::name;
-  static constexpr std::string_view scalar = Job::scalar;
-
-  /// The job has its own scalar.
-  template <Scalar>
-  using Problem = ReductionProblem<Job>;
-
+/// What the specs of the reductions share. They have one kernel, and so no table.
+struct ReductionSpec {
   static constexpr std::array keys = {Key{.name = "terms"}, Key{.name = "results"}};
   static constexpr std::array last_resort = {Cta::name};
 
-  static Cell cell(const ReductionProblem<Job>& problem) { return {problem.job.longest(), problem.job.segments()}; }
-  static bool is_empty(const ReductionProblem<Job>& problem) { return problem.job.segments() == 0; }
-  static constexpr std::size_t item_scratch_bytes(const ReductionProblem<Job>& /*problem*/) { return 0; }
+  template <ReductionJob Job>
+  static Cell cell(const ReductionProblem<Job>& problem) {
+    return {problem.job.longest(), problem.job.segments()};
+  }
+
+  template <ReductionJob Job>
+  static bool is_empty(const ReductionProblem<Job>& problem) {
+    return problem.job.segments() == 0;
+  }
+
+  template <ReductionJob Job>
+  static constexpr std::size_t item_scratch_bytes(const ReductionProblem<Job>& /*problem*/) {
+    return 0;
+  }
 };
+
+template <class Op>
+concept ReductionOperation = std::derived_from<Op, ReductionSpec>;
 
 }  // namespace batchol::detail

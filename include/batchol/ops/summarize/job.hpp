@@ -2,16 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include <batchol/core/summary.hpp>
 #include <batchol/ops/reduce/spec.hpp>
 
 namespace batchol::detail {
 
-struct Summarize {
-  static constexpr std::string_view name = "summarize";
-  static constexpr std::string_view scalar = "int";
+struct SummaryJob {
   using Result = Summary;
 
   const int* info;

@@ -3,7 +3,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <string_view>
 #include <type_traits>
 
 #include <batchol/core/batch.hpp>
@@ -13,7 +12,7 @@
 #include <batchol/core/triangle_order.hpp>
 #include <batchol/ops/reduce/spec.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// The elements of an item that `transform_reduce` reads. `triangle` is the one that `uplo` names, with the diagonal.
 enum class Elements { all, triangle, diagonal };
@@ -33,10 +32,7 @@ template <class P>
 concept ResultPointer = std::is_trivially_copyable_v<ResultOf<P>> && std::semiregular<ResultOf<P>>;
 
 template <Scalar T, class Value, class Reduce, class Transform>
-struct TransformReduce {
-  static constexpr std::string_view name = "transform_reduce";
-  static constexpr std::string_view scalar = scalar_name<T>;
-
+struct TransformReduceJob {
   /// The whole batch is counted as if every item had the largest order, and what an item lacks has no value.
   struct Result {
     Value value;
@@ -114,4 +110,4 @@ struct TransformReduce {
 };
 
 }  // namespace detail
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -5,7 +5,8 @@
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/tuned/trsm.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Trsm, T> {
@@ -13,4 +14,5 @@ struct Candidates<Trsm, T> {
   static constexpr std::array shipped_tables = trsm_tables<T>;
 };
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -11,7 +11,8 @@
 #include <batchol/ops/trsm/vendor.cuh>
 #endif
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 constexpr auto solve_choices() {
@@ -25,4 +26,5 @@ constexpr auto solve_choices() {
   }
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -18,8 +18,7 @@ constexpr std::int64_t largest_solve_batch(std::int64_t n, std::int64_t nrhs, st
                   (std::int64_t{1} << 36) / column_bytes / n / nrhs);
 }
 
-inline std::vector<Cell> solve_tuning_grid(std::size_t scalar_bytes, std::initializer_list<std::int64_t> orders = {
-                                                                         2, 4, 8, 16, 32, 64, 128, 256, 512}) {
+inline std::vector<Cell> solve_tuning_grid(std::size_t scalar_bytes, std::initializer_list<std::int64_t> orders) {
   std::vector<Cell> cells;
   for (const std::int64_t n : orders) {
     for (const std::int64_t nrhs : {1, 2, 4, 8, 16, 32, 64, 128, 512}) {
@@ -36,5 +35,14 @@ inline std::vector<Cell> solve_tuning_grid(std::size_t scalar_bytes, std::initia
   }
   return cells;
 }
+
+struct SolveGrid {
+  static std::vector<Cell> cells(std::size_t scalar_bytes) {
+    return solve_tuning_grid(scalar_bytes, {2, 4, 8, 16, 32, 64, 128, 256, 512});
+  }
+  static bool holds(const Cell& cell, std::size_t scalar_bytes) {
+    return cell[3] <= largest_solve_batch(cell[1], cell[2], scalar_bytes);
+  }
+};
 
 }  // namespace batchol::detail

@@ -1,4 +1,4 @@
-// trsm as its kernels and selection see it. Its kernels serve potrs too.
+// trsm's declaration. Its kernels serve potrs too.
 #pragma once
 
 #include <array>
@@ -10,14 +10,26 @@
 #include <cuda_runtime_api.h>
 
 #include <batchol/core/batch.hpp>
+#include <batchol/core/checks.hpp>
 #include <batchol/core/either_side.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/ops/common/storage_key.hpp>
 #include <batchol/select/families.hpp>
-#include <batchol/select/keys.hpp>
+#include <batchol/select/operation.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+
+/// Where the triangle stands: in T X = B, or in X T = B.
+enum class Side { left, right };
+
+/// The options of `trsm`.
+struct TrsmOptions {
+  BATCHOL_DETAIL_COMMON_OPTIONS;
+  Side side = Side::left;
+  /// Solves with the triangle's conjugate transpose.
+  bool adjoint = false;
+};
 
 /// A checked call of `trsm` or `potrs`: replace each item B of `b` by L^-1 B if `forward`, and then by L^-H B if
 /// `backward`. L is the lower triangle of the item of `l`, or its conjugate.
@@ -88,8 +100,7 @@ struct SolveSpec {
   template <Scalar T>
   using Problem = SolveProblem<T>;
 
-  static constexpr std::array keys = {storage_key, Key{.name = "n", .weight = 2}, Key{.name = "nrhs", .weight = 2},
-                                      Key{.name = "batch"}};
+  static constexpr std::array keys = {storage_key, order_key(2), Key{.name = "nrhs", .weight = 2}, batch_key};
   static constexpr std::array last_resort = {Tiny::name, Tiled<>::name};
 
   template <Scalar T>
@@ -117,6 +128,26 @@ concept SolveOperation = std::derived_from<Op, SolveSpec>;
 /// One triangular solve, as the first argument of `Kernel`, `label` and `candidates`.
 struct Trsm : detail::SolveSpec {
   static constexpr std::string_view name = "trsm";
+
+  template <Scalar T>
+  static detail::Request<Trsm, T> check(Input<T> l, Batch<T> b, const TrsmOptions& options) {
+    constexpr detail::Checks check(name);
+    const bool left = options.side == Side::left;
+    check.choice_of("side", options.side, Side::right, "Side::left or Side::right");
+    check.solvable("l", l, "b", b, left);
+    check.writable("b", b);
+
+    // The upper triangle, the adjoint and the right side each transpose the lower view once. A backward pass transposes
+    // it too, and conjugates.
+    const bool backward = ((options.uplo == Uplo::upper) != options.adjoint) == left;
+    return {{.l = detail::lower_view(l, options.uplo),
+             .b = left ? b : b.transposed(),
+             .stream = options.stream,
+             .forward = !backward,
+             .backward = backward,
+             .conjugate = backward != options.adjoint},
+            {{{"l", l}, {"b", b}}}};
+  }
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -17,7 +17,8 @@
 #include <batchol/tile/tile_stream.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int sweep_most_warps = 16;
 
@@ -112,7 +113,8 @@ __global__ void __launch_bounds__(sweep_most_warps* warp_size, 1) solve_sweep(So
   });
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <detail::SolveOperation Op, int Warps, int Columns, Scalar T>
   requires(Warps >= 1 && Warps <= detail::sweep_most_warps && Columns >= 1)

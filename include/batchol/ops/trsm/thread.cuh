@@ -11,7 +11,8 @@
 #include <batchol/tile/thread_column.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T, int Order>
 __global__ void __launch_bounds__(item_threads) solve_thread(SolveProblem<T> problem) {
@@ -30,7 +31,8 @@ __global__ void __launch_bounds__(item_threads) solve_thread(SolveProblem<T> pro
   }
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <detail::SolveOperation Op, Scalar T>
 struct Kernel<Op, Thread, T> : NoScratch {

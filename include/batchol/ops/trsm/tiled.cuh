@@ -14,7 +14,8 @@
 #include <batchol/tile/tile_copy.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T, int Warps, int Width>
 __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
@@ -48,7 +49,8 @@ __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resid
   });
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 /// Without tensor cores it multiplies with plain FMA, so that it is the last resort everywhere.
 template <detail::SolveOperation Op, int Warps, int Width, Scalar T>

@@ -16,7 +16,8 @@
 #include <batchol/tile/packed_triangle.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int tiny_solve_threads = 128;
 
@@ -79,7 +80,8 @@ class TinySolve {
   unsigned sharing_;
 };
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <detail::SolveOperation Op, Scalar T>
 struct Kernel<Op, Tiny, T> : NoScratch {

@@ -16,7 +16,8 @@
 #include <batchol/tile/warp.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 __global__ void list_items(SolveProblem<T> problem, const T** factors, T** rhs) {
@@ -26,7 +27,8 @@ __global__ void list_items(SolveProblem<T> problem, const T** factors, T** rhs) 
   });
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <detail::SolveOperation Op, Scalar T>
 struct Kernel<Op, Vendor, T> {
@@ -53,9 +55,9 @@ struct Kernel<Op, Vendor, T> {
     return sizeof(T*) * (2 * chunk(problem) + 1);
   }
 
-  static void launch(const SolveProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
+  static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> scratch) {
     const detail::ProfilerRange range(label<Op, Vendor>);
-    const detail::Cublas cublas(device.ordinal, problem.stream);
+    const detail::Cublas cublas(problem.stream);
     auto* const factors = detail::aligned_in<const T*>(scratch.data());
     auto* const rhs = detail::aligned_in<T*>(scratch.data()) + chunk(problem);
     for (std::int64_t first = 0; first < problem.count(); first += chunk(problem)) {

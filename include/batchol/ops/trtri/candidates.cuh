@@ -5,7 +5,8 @@
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/tuned/trtri.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Trtri, T> {
@@ -13,4 +14,5 @@ struct Candidates<Trtri, T> {
   static constexpr std::array shipped_tables = trtri_tables<T>;
 };
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -5,7 +5,8 @@
 #include <batchol/ops/trtri/tiny.cuh>
 #include <batchol/select/menu.hpp>
 
-namespace batchol::detail::inline BATCHOL_DETAIL_BUILD {
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 constexpr auto inverse_choices() {
@@ -17,4 +18,5 @@ constexpr auto inverse_choices() {
   }
 }
 
-}  // namespace batchol::detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

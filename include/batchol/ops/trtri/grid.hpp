@@ -27,4 +27,11 @@ inline std::vector<Cell> inverse_tuning_grid(std::size_t scalar_bytes) {
   return cells;
 }
 
+struct InverseGrid {
+  static std::vector<Cell> cells(std::size_t scalar_bytes) { return inverse_tuning_grid(scalar_bytes); }
+  static bool holds(const Cell& cell, std::size_t scalar_bytes) {
+    return cell[1] <= largest_inverse_batch(cell[0], scalar_bytes);
+  }
+};
+
 }  // namespace batchol::detail

@@ -1,4 +1,4 @@
-// trtri as its kernels and selection see it. Its kernels serve potri too.
+// trtri's declaration. Its kernels serve potri too.
 #pragma once
 
 #include <array>
@@ -13,9 +13,9 @@
 #include <batchol/core/checks.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/select/families.hpp>
-#include <batchol/select/keys.hpp>
+#include <batchol/select/operation.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
 /// What replaces a triangle L.
 enum class Inverse {
@@ -54,12 +54,10 @@ __host__ __device__ bool is_singular(T diagonal) {
   return diagonal == T(0) || !is_finite(diagonal);
 }
 
-template <Scalar T>
-InverseProblem<T> inverse_problem(Checks check, Batch<T> l, int* info, const Options& options, Inverse wanted) {
-  check.options(options);
-  check.square("l", l);
-  check.writable("l", l);
-  return {lower_view(l, options.uplo), info, options.stream, wanted};
+template <class Op, Scalar T>
+Request<Op, T> inverse_request(Batch<T> l, int* info, const Options& options, Inverse wanted) {
+  Checks(Op::name).square_output("l", l);
+  return {{lower_view(l, options.uplo), info, options.stream, wanted}, {{{"l", l}, {"info", info, l.count()}}}};
 }
 
 /// What the specs of `trtri` and `potri` share.
@@ -67,7 +65,7 @@ struct InverseSpec {
   template <Scalar T>
   using Problem = InverseProblem<T>;
 
-  static constexpr std::array keys = {Key{.name = "n", .weight = 3}, Key{.name = "batch"}};
+  static constexpr std::array keys = {order_key(3), batch_key};
   static constexpr std::array last_resort = {Tiny::name, Tiled<>::name};
 
   template <Scalar T>
@@ -94,6 +92,11 @@ concept InverseOperation = std::derived_from<Op, InverseSpec>;
 /// The inverse of a triangle, as the first argument of `Kernel`, `label` and `candidates`.
 struct Trtri : detail::InverseSpec {
   static constexpr std::string_view name = "trtri";
+
+  template <Scalar T>
+  static detail::Request<Trtri, T> check(Batch<T> l, Pointer<int> info, const Options& options) {
+    return detail::inverse_request<Trtri>(l, info.get(), options, Inverse::of_triangle);
+  }
 };
 
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

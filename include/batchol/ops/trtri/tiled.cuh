@@ -13,7 +13,8 @@
 #include <batchol/tile/tile_copy.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// The block replaces the lower triangle M by its inverse, by solving M Y = I as `solve_tiled` would.
 ///
@@ -92,7 +93,8 @@ __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resid
   multiply_in_slabs(slab, matrix, n, problem.wanted == Inverse::of_product_whole);
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 /// Without tensor cores it multiplies with plain FMA, so that it is the last resort everywhere.
 template <detail::InverseOperation Op, int Warps, int Width, Scalar T>

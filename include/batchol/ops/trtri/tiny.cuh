@@ -14,7 +14,8 @@
 #include <batchol/tile/packed_triangle.cuh>
 
 namespace batchol {
-namespace detail::inline BATCHOL_DETAIL_BUILD {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int tiny_inverse_threads = 128;
 
@@ -82,7 +83,8 @@ __global__ void __launch_bounds__(tiny_inverse_threads) invert_tiny(InverseProbl
   if (place.leads()) problem.info[place.item] = n < 0 ? -1 : status;
 }
 
-}  // namespace detail::inline BATCHOL_DETAIL_BUILD
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
 
 template <detail::InverseOperation Op, Scalar T>
 struct Kernel<Op, Tiny, T> : NoScratch {

@@ -1,6 +1,8 @@
 // Stands in for arch/dependent_launch.cuh. Launches run one after another.
 #pragma once
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail::arch {
 
 inline constexpr int first_with_dependent_launch = 90;

@@ -3,6 +3,8 @@
 
 #include <concepts>
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail::arch {
 
 template <std::integral I>

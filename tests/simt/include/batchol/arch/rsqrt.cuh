@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include <batchol/core/build.hpp>
+
 namespace batchol::detail::arch {
 
 inline float estimate_rsqrt(float x) {

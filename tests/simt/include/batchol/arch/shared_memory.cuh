@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include <batchol/core/build.hpp>
+
 #include "runner.hpp"
 
 namespace batchol::detail::arch {

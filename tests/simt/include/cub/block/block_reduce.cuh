@@ -22,6 +22,10 @@ class BlockReduce {
     return value;
   }
 
+  T Sum(T value) {
+    return Reduce(value, [](T x, T y) { return x + y; }, Threads);
+  }
+
  private:
   TempStorage& storage_;
 };

@@ -1,0 +1,18 @@
+// The shapes on which posv is tuned.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include <batchol/ops/trsm/grid.hpp>
+
+namespace batchol::detail {
+
+/// posv has a choice only where it can fuse.
+struct PosvGrid : SolveGrid {
+  static std::vector<Cell> cells(std::size_t scalar_bytes) {
+    return solve_tuning_grid(scalar_bytes, {2, 4, 8, 16, 24, 32});
+  }
+};
+
+}  // namespace batchol::detail

@@ -1,0 +1,30 @@
+// potrf_residual's declaration.
+#pragma once
+
+#include <string_view>
+#include <type_traits>
+
+#include <batchol/core/checks.hpp>
+#include <batchol/ops/potrf_residual/job.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+
+/// The backward error of a factor, as the first argument of `BATCHOL_INSTANTIATE` and `candidates`.
+struct PotrfResidual : detail::ReductionSpec {
+  static constexpr std::string_view name = "potrf_residual";
+
+  template <Scalar T>
+  using Problem = detail::ReductionProblem<detail::ResidualJob<T>>;
+
+  template <Element E>
+  static detail::Request<PotrfResidual, std::remove_const_t<E>> check(Batch<E> a, Input<E> l, RealOutputFor<E> out,
+                                                                      const Options& options) {
+    detail::Checks(name).alike(a, l);
+    const Input<E> matrices = detail::lower_view(detail::with_orders_of(a, l), options.uplo);
+    const Input<E> factors = detail::lower_view(detail::with_orders_of(l, a), options.uplo);
+    return {{{{}, matrices, factors, out}, options.stream},
+            {{{"a", Input<E>(a)}, {"l", l}, out.operand("out", l.count())}}};
+  }
+};
+
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

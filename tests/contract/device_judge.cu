@@ -1,0 +1,36 @@
+// The check that the tuner and the benchmarks rely on must see a spoilt result.
+#include <cstddef>
+#include <vector>
+
+#include "common/workload.cuh"
+#include "ops/recipes.cuh"
+#include "support/testing.hpp"
+
+using namespace batchol;
+using tools::check_cuda;
+using tools::Use;
+
+TEST_CASE_TEMPLATE("the tools' check sees one wrong element of any result, and a wrong info", T, ALL_SCALARS) {
+  tools::for_each_recipe([]<class R>(R) {
+    if constexpr (requires { typename R::Grid; }) {
+      CAPTURE(R::Op::name);
+      tools::Workload<R, T> workload;
+      const auto right_after_setting = [&](void* at, int byte, std::size_t bytes) {
+        workload.restore();
+        workload.run();
+        check_cuda(cudaMemsetAsync(at, byte, bytes), "spoiling a result");
+        return workload.is_right();
+      };
+      for (const int n : test::on_gpu ? std::vector{40, 260} : std::vector{9}) {
+        workload.prepare({.n = n, .nrhs = 3, .count = n == 40 ? 3000 : 8, .uplo = n == 40 ? Uplo::lower : Uplo::upper});
+        const tools::Operands<T> x = workload.operands();
+        CHECK(right_after_setting(x.info, 0, sizeof(int)));
+        if (R::signature.info) CHECK(!right_after_setting(x.info + 7, 1, sizeof(int)));
+        for (const auto& [result, use] :
+             {std::pair(x.a, R::signature.a), {x.l, R::signature.l}, {x.b, R::signature.b}}) {
+          if (use == Use::updated) CHECK(!right_after_setting(&result[result.count() * 5 / 6](2, 2), 0, sizeof(T)));
+        }
+      }
+    }
+  });
+}

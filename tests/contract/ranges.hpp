@@ -1,0 +1,56 @@
+// The orders that each kernel family must accept, as docs/selection.md states them for an H100.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string_view>
+#include <vector>
+
+namespace batchol::test {
+
+struct Range {
+  std::string_view family;
+  /// The largest order for f32, f64, c32 and c64, which every member accepts.
+  std::array<int, 4> largest;
+  /// Whether the next order is refused.
+  bool is_limit = true;
+  /// Whether it is the GPU's shared memory that sets it.
+  bool needs_h100 = false;
+};
+
+inline constexpr int any_order = 40'000;
+
+constexpr Range up_to(std::string_view family, int n) { return {family, {n, n, n, n}, n != any_order}; }
+
+inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
+  const std::vector<Range> factorizations = {{"tiny", {48, 32, 32, 32}},
+                                             up_to("thread", 8),
+                                             {"cta", {328, 232, 232, 160}, true, true},
+                                             {"lpanel", {3600, 3600, 3600, 1800}, false, true},
+                                             up_to("tiled", any_order),
+                                             up_to("blocked", any_order),
+                                             up_to("vendor", any_order),
+                                             up_to("composed", 0)};  // it is for mixed sizes
+  const std::vector<Range> solves = {up_to("tiny", 32),
+                                     up_to("thread", 8),
+                                     {"sweep", {10'000, 3000, 3000, 192}, false, true},
+                                     up_to("tiled", any_order),
+                                     up_to("vendor", any_order)};
+  const std::vector<Range> inverses = {up_to("tiny", 32), up_to("tiled", any_order)};
+  const std::vector<Range> reductions = {up_to("cta", any_order)};
+  return std::map<std::string_view, std::vector<Range>>{
+      {"potrf", factorizations},
+      {"potrf_jitter", factorizations},
+      {"trsm", solves},
+      {"potrs", solves},
+      {"posv", {up_to("tiny", 32), up_to("thread", 8), up_to("composed", any_order)}},
+      {"trtri", inverses},
+      {"potri", inverses},
+      {"logdet", reductions},
+      {"mahalanobis", {up_to("composed", any_order)}},
+      {"potrf_residual", reductions},
+      {"transform_reduce", reductions},
+  };
+}();
+
+}  // namespace batchol::test

@@ -1,0 +1,28 @@
+// The shipped tables load, and name only choices that exist. Whether they are stale is for `batchol-tune check`.
+#include <algorithm>
+#include <string_view>
+
+#include "contract/trial.cuh"
+
+using namespace batchol;
+using namespace batchol::test;
+
+TEST_CASE_TEMPLATE("the shipped tables are whole, and name only choices that exist", T, ALL_SCALARS) {
+  int tables = 0;
+  tools::for_each_recipe([&]<class R>(R) {
+    using Op = typename R::Op;
+    CAPTURE(Op::name);
+    constexpr detail::Catalog catalog = detail::catalog_of<Op, T>(candidates<Op, T>());
+    for (const std::string_view text : detail::Candidates<Op, T>::shipped_tables) {
+      const detail::Table table = detail::parse_table(text, "shipped", Op::keys);
+      CHECK_NOTHROW(check_table_is_for(catalog, table, "shipped"));
+      CHECK(!table.rows.empty());
+      for (const std::string& choice : table.choices) {
+        CAPTURE(choice);
+        if (choice != Vendor::name || on_gpu) CHECK(std::ranges::count(catalog.spellings, choice) == 1);
+      }
+      ++tables;
+    }
+  });
+  CHECK(tables >= 6);
+}

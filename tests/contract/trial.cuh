@@ -1,0 +1,222 @@
+// Runs any operation on test matrices, so that each promise is written once.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "contract/host_judge.hpp"
+#include "ops/recipes.cuh"
+#include "support/solve.cuh"
+
+namespace batchol::test {
+
+using tools::Operands;
+using tools::Reals;
+using tools::Use;
+
+/// A recipe without its type, so that a promise is compiled once for all operations.
+template <Scalar T>
+struct Subject {
+  std::string name;
+  tools::Signature signature;
+  std::span<const std::string_view> choices;
+  /// On the GPU, and on the host.
+  std::array<void (*)(const Operands<T>&, const Options&), 2> run;
+  std::array<std::size_t (*)(const Operands<T>&, const Options&), 2> workspace_size;
+  Explanation (*explain)(const Operands<T>&, const Options&);
+  bool (*is_right)(HostJudge<T>&, const tools::Inputs<T>&, const Operands<T>&);
+
+  [[nodiscard]] bool factors() const { return signature.a == Use::updated || signature.l == Use::written; }
+  [[nodiscard]] bool has_rhs() const { return signature.b != Use::none; }
+};
+
+template <Scalar T>
+std::vector<Subject<T>> subjects() {
+  std::vector<Subject<T>> all;
+  tools::for_each_recipe([&]<class R>(R) {
+    all.push_back({std::string(R::Op::name),
+                   R::signature,
+                   detail::spellings(candidates<typename R::Op, T>()),
+                   {tools::run<R, Automatic, T>, tools::run<R, Host, T>},
+                   {tools::workspace_size<R, Automatic, T>, tools::workspace_size<R, Host, T>},
+                   tools::explain<R, Automatic, T>,
+                   R::template is_right<HostJudge<T>, T>});
+  });
+  return all;
+}
+
+/// Matrices, their factors and right-hand sides. A call is given those that it takes.
+template <Scalar T>
+struct Data {
+  Data(const Matrices<T>& matrices, int nrhs, int count)
+      : a(matrices), l(factors_of(a)), b(noise_batch<T>({.n = a.n, .count = count, .cols = nrhs})) {}
+  explicit Data(const Matrices<T>& matrices, int nrhs = 2) : Data(matrices, nrhs, matrices.count) {}
+  /// Covariances, with `size.cols` right-hand sides.
+  explicit Data(Size size) : Data(spd_batch<T>({.n = size.n, .count = size.count}), size.cols) {}
+
+  [[nodiscard]] Data only(const std::vector<int>& items) const {
+    Data part = *this;
+    for (auto member : {&Data::a, &Data::l, &Data::b}) part.*member = items_of(this->*member, items);
+    return part;
+  }
+
+  Matrices<T> a, l, b;
+};
+
+/// The operands after a call.
+template <Scalar T>
+struct Outcome {
+  Matrices<T> a, l, b;
+  std::vector<int> info;
+  std::vector<double> reals;
+  /// The real results for each item.
+  int columns;
+
+  /// The bytes of all that belongs to one item.
+  [[nodiscard]] std::string bits(int item) const {
+    std::string bytes;
+    const auto append = [&](const auto& all, int count) {
+      const std::size_t each = all.size() / count;
+      bytes.append(reinterpret_cast<const char*>(all.data() + item * each), each * sizeof(all[0]));
+    };
+    for (const Matrices<T>* batch : {&a, &l, &b}) append(batch->elements, b.count);
+    append(info, b.count);
+    append(reals, b.count);
+    return bytes;
+  }
+};
+
+/// One operation's operands in memory, and one choice to run on them.
+template <Scalar T>
+class Trial {
+ public:
+  Trial(const Subject<T>& subject, const Data<T>& data, std::string_view choice, const Storages& storages = {})
+      : subject_(subject),
+        data_(data),
+        choice_(choice),
+        uplo_(storages.first.uplo),
+        columns_(subject.signature.reals == Reals::per_column ? data.b.cols : 1),
+        a_(data.a, storages.first, on_host()),
+        l_(subject.signature.l == Use::written ? Matrices<T>({.n = data.a.n, .count = data.a.count}) : data.l,
+           factor_storage(subject, storages), on_host()),
+        b_(data.b, rhs_storage(storages), on_host()),
+        info_(data.a.count, on_host()),
+        reals_(data.b.count * columns_, on_host()) {}
+
+  [[nodiscard]] std::string_view choice() const { return choice_; }
+  [[nodiscard]] bool on_host() const { return choice_ == Host::name; }
+  [[nodiscard]] Operands<T> operands() { return {a_.view(), l_.view(), b_.view(), info_.get(), reals_.get()}; }
+  [[nodiscard]] Options options() const { return {.uplo = uplo_, .choice = choice_}; }
+
+  void run(const Operands<T>& given, const Options& with) const { subject_.run[on_host() ? 1 : 0](given, with); }
+  void run(const Options& with) { run(operands(), with); }
+  [[nodiscard]] std::size_t workspace_size(const Options& with) {
+    return subject_.workspace_size[on_host() ? 1 : 0](operands(), with);
+  }
+
+  /// Whether nothing at all has been written.
+  [[nodiscard]] bool untouched() {
+    return a_.untouched() && l_.untouched() && b_.untouched() && info_.untouched() && reals_.untouched();
+  }
+
+  void restore() const {
+    for (const Stored<T>* stored : {&a_, &l_, &b_}) stored->restore();
+    info_.restore();
+    reals_.restore();
+  }
+
+  /// Also checks promise 3: nothing is written but the triangles and the arrays that the call is to write.
+  Outcome<T> outcome() {
+    const auto fetch = [](Stored<T>& stored, Use use) {
+      if (use == Use::none || use == Use::read) CHECK(stored.untouched());
+      return stored.result().l;
+    };
+    const tools::Signature& takes = subject_.signature;
+    return {fetch(a_, takes.a), fetch(l_, takes.l), fetch(b_, takes.b), info_.values(), reals_.values(), columns_};
+  }
+
+  Outcome<T> result() {
+    run(options());
+    return outcome();
+  }
+
+  /// Checks that an item has succeeded, and that its results are right.
+  void check(Outcome<T>& after, int item) const {
+    CAPTURE(item);
+    if (subject_.signature.info) CHECK(after.info[data_.a.count == 1 ? 0 : item] == 0);
+    HostJudge<T> judge = {item, columns_};
+    CHECK(subject_.is_right(judge, {data_.a.view(), data_.l.view(), data_.b.view()},
+                            {after.a.view(), after.l.view(), after.b.view(), after.info.data(), after.reals.data()}));
+  }
+
+  /// Checks every item.
+  Outcome<T> checked(Outcome<T> after) const {
+    for (int item = 0; item < data_.b.count; ++item) check(after, item);
+    return after;
+  }
+
+  Outcome<T> checked_result() { return checked(result()); }
+
+ private:
+  /// A call that takes both A and L has them in different forms.
+  static Storage factor_storage(const Subject<T>& subject, const Storages& storages) {
+    Storage storage = subject.signature.a != Use::none ? storages.second : storages.first;
+    storage.uplo = storages.first.uplo;
+    return storage;
+  }
+
+  static Storage rhs_storage(const Storages& storages) {
+    Storage storage = storages.second;
+    storage.whole = true;
+    return storage;
+  }
+
+  const Subject<T>& subject_;
+  const Data<T>& data_;
+  std::string_view choice_;
+  Uplo uplo_;
+  int columns_;
+  Stored<T> a_, l_, b_;
+  Results<int> info_;
+  Results<double> reals_;
+};
+
+/// Calls `test(subject)` for every operation. A failure names it.
+template <Scalar T, class Test>
+void for_each_subject(Test test) {
+  for (const Subject<T>& subject : subjects<T>()) {
+    INFO(subject.name, subject.signature.l == Use::written ? doctest::String(", out of place") : doctest::String());
+    test(subject);
+  }
+}
+
+/// Calls `test(trial)` for each choice that can run the data in that storage, `host` among them. A failure names the
+/// choice, the shape and the storage. That the right choices can run is checked in limits.cu.
+template <Scalar T, class Test>
+void for_each_choice(const Subject<T>& subject, const Data<T>& data, const Storages& storages, Test test) {
+  INFO("n = ", data.a.n, ", nrhs = ", data.b.cols, ", count = ", data.b.count, "; ", storages);
+  const Options any = {.uplo = storages.first.uplo, .workspace = Workspace::max, .choice = "auto"};
+  for (const auto choice : choices_in(subject.explain(Trial(subject, data, "auto", storages).operands(), any))) {
+    CAPTURE(choice);
+    Trial trial(subject, data, choice, storages);
+    test(trial);
+  }
+}
+
+/// Every operation, with every choice, gives the right results.
+template <Scalar T>
+void check_all(const Data<T>& data, const std::vector<Storages>& forms) {
+  for_each_subject<T>([&](const Subject<T>& subject) {
+    if (data.a.count != data.b.count && !subject.has_rhs()) return;
+    for (const Storages& storages : forms) {
+      for_each_choice(subject, data, storages, [](Trial<T>& trial) { trial.checked_result(); });
+    }
+  });
+}
+
+}  // namespace batchol::test

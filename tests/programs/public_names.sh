@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# The headers declare exactly the public names in public_names.txt, each in the header that it gives.
+# usage: public_names.sh [--print]
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+cd "$here/../../include/batchol"
+
+# clang-format starts whatever is declared at namespace scope in the first column.
+declared() {
+  find . -name '*.hpp' -o -name '*.cuh' | sed 's|^\./||' | xargs awk '
+    function name(text) { if (!hidden) print FILENAME, scope text }
+    FNR == 1 { depth = hidden = 0; scope = "" }
+    /^(inline )?namespace .*\{$/ {
+      depth++
+      if (/detail/ && !hidden) hidden = depth
+      if (match($0, /::(device|mpi)/)) scope = substr($0, RSTART + 2, RLENGTH - 2) "::"
+      next
+    }
+    /^\}  \/\/ namespace/ { if (hidden == depth--) hidden = 0; next }
+    /^#define BATCHOL_/ && !/BATCHOL_DETAIL/ { match($0, /BATCHOL_[A-Z_]+/); print FILENAME, substr($0, RSTART, RLENGTH) }
+    /^BATCHOL_DETAIL_(COMPANIONS|QUERIES)\(/ {
+      split($0, words, /[(,]/)
+      name(words[2] "_explain"); name(words[2] "_workspace_size")
+      if (/COMPANIONS/) name(words[2] "_choices")
+      next
+    }
+    /^(struct|class|enum class|enum|concept|using) / {
+      sub(/^(struct|class|enum class|enum|concept|using) /, "")
+      if (match($0, /^[A-Za-z0-9_]+ /)) name(substr($0, 1, RLENGTH - 1))
+      next
+    }
+    /^[a-z_[]/ && !/^(template|namespace)/ && match($0, /[A-Za-z0-9_+]+(\(| =)/) {
+      text = substr($0, RSTART, RLENGTH); sub(/(\(| =)$/, "", text); name(text)
+    }' | LC_ALL=C sort -u
+}
+
+if [[ ${1:-} == --print ]]; then
+  declared
+  exit
+fi
+diff <(sed -E 's/ *#.*//; /^$/d' "$here/public_names.txt" | LC_ALL=C sort) <(declared) ||
+  { echo "a released name must stay (<); add a new one (>) to public_names.txt if it is meant to be public" && exit 1; }

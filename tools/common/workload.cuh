@@ -1,0 +1,174 @@
+// The operands to time any operation on: made, restored and checked on the device.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include <batchol/runtime/launch.cuh>
+
+#include "common/case.hpp"
+#include "common/covariance.hpp"
+#include "common/device_array.hpp"
+#include "common/device_judge.cuh"
+#include "ops/potrf.cuh"
+
+namespace batchol::tools {
+
+inline constexpr int workload_threads = 256;
+
+template <Scalar T>
+__global__ void fill_covariances(Batch<T> a) {
+  const int n = static_cast<int>(a.rows());
+  const std::int64_t warps = std::int64_t{gridDim.x} * workload_threads / 32;
+  for (std::int64_t line = (blockIdx.x * workload_threads + threadIdx.x) / 32; line < a.count() * n; line += warps) {
+    const std::int64_t item = line / n;
+    const std::int64_t col = line % n;
+    const int order = a.order(item);
+    for (std::int64_t row = threadIdx.x % 32; row < order && col < order; row += 32)
+      a[item](row, col) = covariance<T>(n, item, row, col);
+  }
+}
+
+template <Scalar T>
+__global__ void fill_rhs(Batch<T> b, bool identity) {
+  detail::for_each_in_grid(b.count() * b.rows() * b.cols(), [&](std::int64_t e) {
+    const std::int64_t row = e % b.rows();
+    const std::int64_t col = e / b.rows() % b.cols();
+    T value = noise(2 * e);
+    if constexpr (ComplexScalar<T>) value.imag(noise(2 * e + 1));
+    b[e / b.rows() / b.cols()](row, col) = identity ? T(row == col ? 1 : 0) : value;
+  });
+}
+
+/// Sets `*found` if any `info` is not 0.
+template <std::same_as<int> Status>
+__global__ void find_failure(const Status* info, std::int64_t count, int* found) {
+  detail::for_each_in_grid(count, [&](std::int64_t item) {
+    if (info[item] != 0) *found = 1;
+  });
+}
+
+/// A case's operands with no memory behind them, for sizing and explaining.
+template <Scalar T>
+Operands<T> shapes_of(const Case& shape) {
+  const Batch<T> square = shape.packing.view<T>(nullptr, shape.n, shape.n, shape.matrices());
+  return {square, square, shape.packing.view<T>(nullptr, shape.n, shape.nrhs, shape.count), nullptr, nullptr};
+}
+
+/// Covariance matrices with both triangles filled, their factors, and right-hand sides, as the recipe `R` takes them.
+template <Recipe R, Scalar T>
+class Workload {
+ public:
+  void prepare(const Case& shape) {
+    const bool alike =
+        shape.n == case_.n && shape.packing == case_.packing && (!needs_factors || shape.uplo == case_.uplo);
+    const bool filled =
+        alike && (shape.packing.interleaved ? shape.matrices() == filled_ : shape.matrices() <= filled_);
+    case_ = shape;
+    info_.reserve(shape.count);
+    reals_.reserve(R::signature.reals != Reals::none ? shape.count * std::max<std::int64_t>(shape.nrhs, 1) : 0);
+    b_.reserve(R::signature.b, R::signature.b != Use::none, rhs_elements());
+    if (R::signature.b != Use::none)
+      launch<fill_rhs<T>>("fill", filling(rhs_elements()), rhs(b_.original), shape.identity);
+    if (filled) return;
+
+    filled_ = 0;
+    a_.reserve(R::signature.a, true, square_elements());
+    l_.reserve(R::signature.l, needs_factors, square_elements());
+    launch<fill_covariances<T>>("fill", filling(square_elements()), squares(a_.original));
+    if (needs_factors) {
+      potrf(squares(a_.original), squares(l_.original), info_,
+            {.uplo = shape.uplo, .choice = "native", .zero_other = true});
+    }
+    filled_ = shape.matrices();
+  }
+
+  [[nodiscard]] const Case& shape() const { return case_; }
+
+  [[nodiscard]] Inputs<T> inputs() const { return {squares(a_.original), squares(l_.original), rhs(b_.original)}; }
+
+  [[nodiscard]] Operands<T> operands() const {
+    return {squares(a_.given(R::signature.a)), squares(l_.given(R::signature.l)), rhs(b_.given(R::signature.b)),
+            info_.get(), reals_.get()};
+  }
+
+  /// Puts back what the call updates, and spoils what it only writes.
+  void restore() const {
+    a_.restore(R::signature.a, square_elements());
+    l_.restore(R::signature.l, square_elements());
+    b_.restore(R::signature.b, rhs_elements());
+    if (R::signature.info)
+      check_cuda(cudaMemsetAsync(info_.get(), 0xff, sizeof(int) * case_.matrices()), "spoiling info");
+  }
+
+  void run(std::string_view choice = {}) const { tools::run<R>(operands(), {.uplo = case_.uplo, .choice = choice}); }
+
+  [[nodiscard]] std::string_view choice(std::string_view pin = {}) const {
+    return explain<R>(operands(), {.uplo = case_.uplo, .choice = pin}).choice;
+  }
+
+  /// Whether every `info` is 0, and the results are right: all, or about `sample` of them.
+  [[nodiscard]] bool is_right(std::int64_t sample = std::numeric_limits<std::int64_t>::max()) const {
+    judge_.uplo = case_.uplo;
+    judge_.sample = sample;
+    return R::is_right(judge_, inputs(), operands()) && (!R::signature.info || none_failed());
+  }
+
+ private:
+  static constexpr bool needs_factors = R::signature.l == Use::read || R::signature.l == Use::updated;
+
+  static LaunchConfig filling(std::size_t elements) {
+    return {.blocks = static_cast<std::int64_t>(std::min<std::size_t>(elements / workload_threads + 1, 2048)),
+            .threads = workload_threads};
+  }
+
+  /// An operand, and the copy that a call which writes it is given.
+  struct Copies {
+    DeviceArray<T> original, working;
+
+    static bool writes(Use use) { return use == Use::updated || use == Use::written; }
+
+    void reserve(Use use, bool has_original, std::size_t elements) {
+      if (has_original) original.reserve(elements);
+      if (writes(use)) working.reserve(elements);
+    }
+    [[nodiscard]] const DeviceArray<T>& given(Use use) const { return writes(use) ? working : original; }
+    void restore(Use use, std::size_t elements) const {
+      const std::size_t bytes = sizeof(T) * elements;
+      if (use == Use::written) check_cuda(cudaMemsetAsync(working.get(), 0xff, bytes), "spoiling a result");
+      if (use != Use::updated) return;
+      check_cuda(cudaMemcpyAsync(working.get(), original.get(), bytes, cudaMemcpyDeviceToDevice), "restoring input");
+    }
+  };
+
+  [[nodiscard]] std::size_t square_elements() const {
+    return case_.packing.elements(case_.n, case_.n, case_.matrices());
+  }
+  [[nodiscard]] std::size_t rhs_elements() const { return case_.packing.elements(case_.n, case_.nrhs, case_.count); }
+  [[nodiscard]] Batch<T> squares(const DeviceArray<T>& array) const {
+    return case_.packing.view(array.get(), case_.n, case_.n, case_.matrices());
+  }
+  [[nodiscard]] Batch<T> rhs(const DeviceArray<T>& array) const {
+    return case_.packing.view(array.get(), case_.n, case_.nrhs, case_.count);
+  }
+
+  [[nodiscard]] bool none_failed() const {
+    check_cuda(cudaMemsetAsync(found_.get(), 0, sizeof(int)), "clearing a flag");
+    launch<find_failure<int>>("check", detail::grid_for(case_.matrices(), nullptr), info_.get(), case_.matrices(),
+                              found_.get());
+    return found_.download()[0] == 0;
+  }
+
+  Case case_;
+  /// The matrices that are ready.
+  std::int64_t filled_ = 0;
+  Copies a_, l_, b_;
+  DeviceArray<int> info_, found_{1};
+  DeviceArray<double> reals_;
+  mutable DeviceJudge<T> judge_;
+};
+
+}  // namespace batchol::tools

@@ -1,0 +1,48 @@
+// mahalanobis, for the tools and the tests.
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <cstdint>
+#include <limits>
+#include <tuple>
+#include <vector>
+
+#include <batchol/mahalanobis.cuh>
+
+#include "ops/recipe.cuh"
+#include "ops/trsm.cuh"
+
+BATCHOL_SHARE_KERNELS(batchol::Mahalanobis);
+
+namespace batchol::tools {
+
+struct MahalanobisRecipe : PlainOptions {
+  BATCHOL_RECIPE_FOR(Mahalanobis, mahalanobis)
+  static constexpr Signature signature = {.l = Use::read, .b = Use::read, .reals = Reals::per_column};
+
+  template <Scalar T>
+  static auto arguments(const Operands<T>& x) {
+    return std::tuple(x.l, x.b, x.reals);
+  }
+
+  template <class Judge, Scalar T>
+  static bool is_right(Judge& judge, const Inputs<T>& in, const Operands<T>& out) {
+    // The error of a substitution grows with the root of A's condition number, at most 0.1 / epsilon in the tests.
+    const double tolerance = std::sqrt(std::numeric_limits<Real<T>>::epsilon());
+    return judge.expects(out.reals, tolerance, [&](std::int64_t item, std::int64_t col) {
+      const auto wide = [](T z) { return std::complex<long double>(cuda::std::real(z), cuda::std::imag(z)); };
+      const Matrix<const T> l = in.l[in.l.count() == 1 ? 0 : item];
+      std::vector<std::complex<long double>> y;
+      long double sum = 0;
+      for (std::int64_t i = 0; i < in.l.rows(); ++i) {
+        std::complex<long double> rest = wide(in.b[item](i, col));
+        for (std::int64_t k = 0; k < i; ++k) rest -= wide(l(i, k)) * y[k];
+        sum += std::norm(y.emplace_back(rest / wide(l(i, i))));
+      }
+      return sum;
+    });
+  }
+};
+
+}  // namespace batchol::tools

@@ -1,0 +1,110 @@
+// How the tuner, the benchmarks and the contract tests see an operation: what it takes, and what its result must be.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+#include <tuple>
+
+#include <batchol/select/entry.hpp>
+
+#include "common/scalars.hpp"
+
+namespace batchol::tools {
+
+/// What a call does with an operand.
+enum class Use { none, read, updated, written };
+
+/// How many real results a call has.
+enum class Reals { none, per_item, per_column };
+
+struct Signature {
+  /// The matrices A, their Cholesky factors L, and right-hand sides B.
+  Use a = Use::none, l = Use::none, b = Use::none;
+  bool info = false;
+  Reals reals = Reals::none;
+};
+
+/// Everything that any call takes. It is given those that its signature names.
+template <Scalar T>
+struct Operands {
+  Batch<T> a, l, b;
+  int* info;
+  double* reals;
+};
+
+/// The operands as they were before the call, with A also where the call takes only L.
+template <Scalar T>
+struct Inputs {
+  Batch<const T> a, l, b;
+};
+
+/// How a batch's memory stands for matrices. An upper triangle holds the adjoint of the lower one.
+enum class Form { whole, lower, hermitian, identity };
+
+template <Scalar T>
+struct Term {
+  Batch<const T> stored;
+  Form form = Form::whole;
+};
+
+/// A recipe also has `arguments(operands)`, the call's arguments before its options as a tuple, and
+/// `is_right(judge, inputs, operands)`, which asks the judge whether it `factors`, `solves` or `inverts`, or whether
+/// the real results are what it `expects`. One that is tuned has a `Grid`.
+template <class R>
+concept Recipe = detail::Operation<typename R::Op> && std::same_as<decltype(R::signature), const Signature>;
+
+/// The options that a recipe's call is given, unless it says otherwise.
+struct PlainOptions {
+  static Options options(const Options& common) { return common; }
+};
+
+/// Calls `function(arguments..., options)`.
+template <Recipe R, Scalar T, class Function>
+auto apply_recipe(const Operands<T>& operands, const Options& options, Function function) {
+  return std::apply([&](const auto&... arguments) { return function(arguments..., R::options(options)); },
+                    R::arguments(operands));
+}
+
+template <Recipe R, class Policy = Automatic, Scalar T>
+void run(const Operands<T>& operands, const Options& options = {}) {
+  apply_recipe<R>(operands, options, [](const auto&... all) { R::template call<Policy>(all...); });
+}
+
+template <Recipe R, class Policy = Automatic, Scalar T>
+Explanation explain(const Operands<T>& operands, const Options& options = {}) {
+  return apply_recipe<R>(operands, options, [](const auto&... all) { return R::template explain<Policy>(all...); });
+}
+
+template <Recipe R, class Policy = Automatic, Scalar T>
+std::size_t workspace_size(const Operands<T>& operands, const Options& options = {}) {
+  return apply_recipe<R>(operands, options,
+                         [](const auto&... all) { return R::template workspace_size<Policy>(all...); });
+}
+
+}  // namespace batchol::tools
+
+/// Within a recipe: its operation, and the public calls of that.
+#define BATCHOL_RECIPE_FOR(Operation, function)                \
+  using Op = Operation;                                        \
+  template <class Policy>                                      \
+  static void call(const auto&... all) {                       \
+    batchol::function<Policy>(all...);                         \
+  }                                                            \
+  template <class Policy>                                      \
+  static Explanation explain(const auto&... all) {             \
+    return batchol::function##_explain<Policy>(all...);        \
+  }                                                            \
+  template <class Policy>                                      \
+  static std::size_t workspace_size(const auto&... all) {      \
+    return batchol::function##_workspace_size<Policy>(all...); \
+  }
+
+/// An operation's kernels are compiled once for all of this project's programs, in common/kernels.cu.
+#ifndef BATCHOL_SHARE_KERNELS
+#define BATCHOL_SHARE_KERNELS(Op)                \
+  BATCHOL_EXTERN(Op, float);                     \
+  BATCHOL_EXTERN(Op, double);                    \
+  BATCHOL_EXTERN(Op, batchol::tools::Complex32); \
+  BATCHOL_EXTERN(Op, batchol::tools::Complex64)
+#endif

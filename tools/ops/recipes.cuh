@@ -1,0 +1,31 @@
+// Every operation on matrices. The tuner, the contract tests and the shared kernels follow this list.
+#pragma once
+
+#include <tuple>
+
+#include "ops/logdet.cuh"
+#include "ops/mahalanobis.cuh"
+#include "ops/posv.cuh"
+#include "ops/potrf.cuh"
+#include "ops/potrf_jitter.cuh"
+#include "ops/potrf_residual.cuh"
+#include "ops/potri.cuh"
+#include "ops/potrs.cuh"
+#include "ops/transform_reduce.cuh"
+#include "ops/trsm.cuh"
+#include "ops/trtri.cuh"
+
+namespace batchol::tools {
+
+/// Each comes after those that it is composed of.
+using Recipes =
+    std::tuple<PotrfRecipe, PotrfOutOfPlaceRecipe, PotrfJitterRecipe, TrsmRecipe, PotrsRecipe, PosvRecipe, TrtriRecipe,
+               PotriRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe, TransformReduceRecipe>;
+
+/// Calls `visit(recipe)` with each.
+template <class Visit>
+void for_each_recipe(Visit visit) {
+  std::apply([&](auto... recipes) { (visit(recipes), ...); }, Recipes());
+}
+
+}  // namespace batchol::tools
