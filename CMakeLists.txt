@@ -6,7 +6,7 @@ option(BATCHOL_BUILD_TOOLS "Build the quick start, the tuner and the benchmarks"
 option(BATCHOL_BUILD_TESTS "Build the tests and the examples, which need doctest and the tools" OFF)
 option(BATCHOL_TEST_FAST_MATH "Also test the kernels as --use_fast_math compiles them" OFF)
 
-find_package(CUDAToolkit 12 REQUIRED)
+find_package(CUDAToolkit 12.4 REQUIRED)
 include(tools/cmake/targets.cmake)
 batchol_define_targets(${PROJECT_SOURCE_DIR}/include)
 

@@ -32,6 +32,7 @@ endfunction()
 
 add_subdirectory(simt)
 add_subdirectory(gpu)
+add_subdirectory(guest)
 add_subdirectory(mpi)
 
 set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)

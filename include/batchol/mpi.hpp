@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <span>
 #include <stdexcept>
@@ -49,6 +50,26 @@ Value reduced(Value value, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
   return value;
 }
 
+/// This rank's place among all of the job's on its machine. Only the ranks of `comm` take part, so if there are others
+/// it is the launcher that must know; failing that, ranks are taken to fill one machine after another.
+inline int rank_on_machine(MPI_Comm comm) {
+  const Place world(MPI_COMM_WORLD);
+  if (Place(comm).ranks < world.ranks) {
+    for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+                             "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+      const char* const value = std::getenv(name);
+      const int rank = batchol::detail::parse_number<int>(value != nullptr ? value : "").value_or(-1);
+      if (rank >= 0) return rank;
+    }
+    return world.rank;
+  }
+  MPI_Comm machine = MPI_COMM_NULL;
+  check(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine), "MPI_Comm_split_type");
+  const int rank = Place(machine).rank;
+  check(MPI_Comm_free(&machine), "MPI_Comm_free");
+  return rank;
+}
+
 }  // namespace detail
 
 /// This rank's part of `count` items of one size. Parts follow each other in rank order, and differ by one at most.
@@ -83,14 +104,13 @@ Value reduced(Value value, MPI_Datatype type, MPI_Op operation, MPI_Comm comm) {
   return mine;
 }
 
-/// Makes one of this machine's GPUs current, and returns its number. The ranks on a machine take its GPUs in turn.
-/// Every rank calls it. If any has no GPU, all throw `CudaError`, so that none is left waiting.
-inline int use_gpu(MPI_Comm comm = MPI_COMM_WORLD) {
-  MPI_Comm machine = MPI_COMM_NULL;
-  detail::check(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine), "MPI_Comm_split_type");
-  const int local_rank = detail::Place(machine).rank;
-  detail::check(MPI_Comm_free(&machine), "MPI_Comm_free");
+inline namespace BATCHOL_DETAIL_BUILD {
 
+/// Makes one of this machine's GPUs current, and returns its number. The ranks on a machine take its GPUs in turn,
+/// whichever communicators they are in. Every rank of `comm` calls it. If any has no GPU, all throw `CudaError`, so
+/// that none is left waiting.
+inline int use_gpu(MPI_Comm comm = MPI_COMM_WORLD) {
+  const int local_rank = detail::rank_on_machine(comm);
   int gpus = 0;
   cudaError_t status = cudaGetDeviceCount(&gpus);
   if (status == cudaSuccess) status = gpus > 0 ? cudaSetDevice(local_rank % gpus) : cudaErrorNoDevice;
@@ -99,6 +119,8 @@ inline int use_gpu(MPI_Comm comm = MPI_COMM_WORLD) {
   batchol::detail::check_cuda(static_cast<cudaError_t>(worst), "choosing another rank's GPU");
   return local_rank % std::max(gpus, 1);
 }
+
+}  // namespace BATCHOL_DETAIL_BUILD
 
 /// The sum of every rank's `value`, such as its sum of log-determinants. Every rank calls it, and gets the result.
 [[nodiscard]] inline double sum(double value, MPI_Comm comm = MPI_COMM_WORLD) {

@@ -1,6 +1,6 @@
 # An outside project, which gets batchol by ROUTE from SOURCE.
 cmake_minimum_required(VERSION 3.25)
-project(consumer LANGUAGES CXX CUDA)
+project(consumer LANGUAGES ${LANGUAGES})
 
 if(ROUTE STREQUAL "find_package")
   find_package(batchol 99 QUIET PATHS ${SOURCE} NO_DEFAULT_PATH)

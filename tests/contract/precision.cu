@@ -1,10 +1,89 @@
 // Promise 4: full precision.
+#include <algorithm>
 #include <vector>
 
 #include "contract/trial.cuh"
 
 using namespace batchol;
 using namespace batchol::test;
+
+namespace {
+
+/// By `potrf_residual`, whose own test compares it with a sum in extended precision.
+template <Scalar T>
+std::vector<double> backward_errors(const Matrices<T>& a, const Matrices<T>& l) {
+  std::vector<double> errors(a.count);
+  if (!on_gpu) {
+    for (int item = 0; item < a.count; ++item) errors[item] = error_of(a, l, item, a.n).frobenius;
+    return errors;
+  }
+  const Results<double> out(a.count, false);
+  potrf_residual(Stored(a, {}).view(), Stored(l, {}).view(), out);
+  return out.values();
+}
+
+/// Without cuSOLVER at hand, the bound is 4 roundoffs.
+template <Scalar T>
+void check_backward_errors(const Matrices<T>& a) {
+  std::vector<double> limits(a.count);
+  if (on_gpu) limits = backward_errors(a, factor(a, Vendor::name).l);
+  for (double& limit : limits) limit = std::max(4.0, 3 * limit);
+
+  const Data<T> data(a, 1, Data<T>::without_factors);
+  for_each_subject<T>([&](const Subject<T>& subject) {
+    // The other factorizations have potrf's kernels, but for posv's small ones.
+    if (subject.signature.a != Use::updated || (subject.has_rhs() && a.n > 32)) return;
+    for_each_choice(subject, data, {}, [&](Trial<T>& trial) {
+      if (trial.on_host() && a.n > 512) return;  // it is slow
+      const std::vector<double> errors = backward_errors(a, trial.result().a);
+      for (int item = 0; item < a.count; ++item) {
+        CAPTURE(item);
+        CHECK(errors[item] <= limits[item]);
+      }
+    });
+  });
+}
+
+}  // namespace
+
+TEST_CASE_TEMPLATE("the backward error is under 4 roundoffs, or within 3 times cuSOLVER's", T, ALL_SCALARS) {
+  for (const int n : on_gpu ? std::vector{1, 2, 8, 32, 100, 250, 700} : std::vector{1, 2, 8, 32, 72}) {
+    check_backward_errors(spd_batch<T>({.n = n, .count = on_gpu ? 8 : 2}));
+    if (n <= 250) check_backward_errors(items_of(lapack_batch<T>(n), {1, 5, 6, 8}));  // dense, and far from underflow
+  }
+}
+
+TEST_CASE_TEMPLATE("so it is on structured matrices", T, ALL_SCALARS) {
+  for (const int n :
+       on_gpu ? std::vector{16, 24, 32, 48, 64, 100, 160, 200, 232, 328, 512, 1000} : std::vector{32, 48}) {
+    check_backward_errors(structured_batch<T>(n));
+  }
+  if (RealScalar<T>)
+    check_backward_errors(
+        items_of(structured_batch<T>(on_gpu ? 2200 : 200), on_gpu ? std::vector{0, 4, 6} : std::vector{0}));
+}
+
+TEST_CASE_TEMPLATE("the solves and the inverses keep LAPACK's ratios on structured matrices", T, ALL_SCALARS) {
+  for (const int n : on_gpu ? std::vector{32, 200, 1000} : std::vector{32}) {
+    const Matrices<T> a = items_of(structured_batch<T>(n), n > 32 ? std::vector{0, 4} : std::vector{0, 3, 4, 5, 7});
+    Data<T> data(a, 2);
+    // Solutions of like entries make sums of like terms: for potrs in the first column, and for trsm in the second.
+    for (int item = 0; item < a.count; ++item) {
+      for (int i = 0; i < n; ++i) {
+        data.b(item, i, 0) = data.b(item, i, 1) = 0;
+        for (int k = 0; k < n; ++k)
+          data.b(item, i, 0) += (k <= i ? a[item](i, k) : detail::conjugate(a[item](k, i))) / Real<T>{3};
+        for (int k = 0; k <= i; ++k) data.b(item, i, 1) += data.l(item, i, k) / Real<T>{3};
+      }
+    }
+    for_each_subject<T>([&](const Subject<T>& subject) {
+      if (subject.factors() || subject.signature.reals != Reals::none) return;
+      for_each_choice(subject, data, {}, [&](Trial<T>& trial) {
+        if (!trial.on_host() || n <= 200) trial.checked_result();
+      });
+    });
+  }
+}
 
 TEST_CASE_TEMPLATE("LAPACK's ratios are under 30 on its definite types", T, ALL_SCALARS) {
   std::vector orders = {1, 2, 3, 10, 34};

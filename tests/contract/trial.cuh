@@ -56,6 +56,11 @@ struct Data {
   Data(const Matrices<T>& matrices, int nrhs, int count)
       : a(matrices), l(factors_of(a)), b(noise_batch<T>({.n = a.n, .count = count, .cols = nrhs})) {}
   explicit Data(const Matrices<T>& matrices, int nrhs = 2) : Data(matrices, nrhs, matrices.count) {}
+  /// For the calls that take none.
+  static constexpr struct WithoutFactors {
+  } without_factors = {};
+  Data(const Matrices<T>& matrices, int nrhs, WithoutFactors /*tag*/)
+      : a(matrices), l(matrices), b(noise_batch<T>({.n = a.n, .count = a.count, .cols = nrhs})) {}
   /// Covariances, with `size.cols` right-hand sides.
   explicit Data(Size size) : Data(spd_batch<T>({.n = size.n, .count = size.count}), size.cols) {}
 

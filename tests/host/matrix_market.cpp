@@ -40,6 +40,12 @@ TEST_CASE("every way to save one matrix reads the same") {
   CHECK(read("%%MatrixMarket matrix array complex hermitian\n2 2\n1 0\n0 2\n5 0\n") == Elements{1, {0, 2}, {0, -2}, 5});
 }
 
+TEST_CASE("repeated entries add up, and a number too small for a double is 0") {
+  CHECK(read(symmetric + "2 2 5\n1 1 3\n2 1 0.5\n1 1 1\n1 2 1.5\n2 2 5\n") == Elements{4, 2, 2, 5});
+  CHECK(read(general + "1 1 2\n1 1 3\n1 1 1\n") == Elements{4});
+  CHECK(read(symmetric + "2 2 3\n1 1 1e-310\n2 1 -1e-400\n2 2 1D-99999\n") == Elements{1e-310, 0, 0, 0});
+}
+
 TEST_CASE("a bad file names its line and cause") {
   const auto rejected = [](const std::string& text, std::string_view cause) {
     check_rejected(cause, [&] { return read(text); });
@@ -59,7 +65,11 @@ TEST_CASE("a bad file names its line and cause") {
   rejected(symmetric + "2 2 1\n0 1 4\n", "expected a row from 1 to 2, found \"0\"");
   rejected(symmetric + "2 2 1\n1 1 4,5\n", "expected a finite number, found \"4,5\"");
   rejected(symmetric + "2 2 1\n1 1 4 5\n", "expected the end of the line");
-  rejected(symmetric + "2 2 2\n2 1 4\n1 2 4\n", "entry (1, 2) is given twice");
+  for (const char* value : {"+-4", "++4", "-+4", "0x10", "1e400", "nan", "+", "1e"}) {
+    rejected(symmetric + "1 1 1\n1 1 " + value, "expected a finite number");
+  }
+  rejected(symmetric + "1 1 1\n+-1 1 4\n", "expected a row");
+  rejected(symmetric + "1 1 2\n1 1 1e308\n1 1 1e308\n", "a.mtx:4: the sum of entry (1, 1) overflows");
   rejected(general + "2 2 3\n1 1 4\n2 1 2\n2 2 5\n", "not symmetric: entry (2, 1) is 2 but (1, 2) is 0");
   rejected("%%MatrixMarket matrix array complex symmetric\n2 2\n1 0\n0 2\n5 0\n",
            "not Hermitian: entry (2, 1) is 0+2i");

@@ -5,6 +5,10 @@
 
 #include <cuda/std/array>
 #include <cuda/std/mdspan>
+#include <cuda/version>
+#if CCCL_VERSION >= 3000000
+#include <cuda/mdspan>
+#endif
 
 #include <batchol/core/checks.hpp>
 #include <batchol/core/mdspan_view.hpp>
@@ -48,7 +52,37 @@ void check_view(const Span& span) {
   CHECK(!items_overlap(detail::BatchAccess::geometry(batch)));
 }
 
+/// Reads element `Step * i` for element i, as a `Reference`.
+template <class Reference, int Step = 1>
+struct Accessor {
+  // NOLINTBEGIN(readability-identifier-naming)
+  using element_type = float;
+  using data_handle_type = float*;
+  using reference = Reference;
+  using offset_policy = Accessor;
+  // NOLINTEND(readability-identifier-naming)
+
+  static Reference access(float* first, std::size_t i) { return first[Step * i]; }
+  static float* offset(float* first, std::size_t i) { return first + Step * i; }
+};
+
+template <class Access>
+using Accessed = mdspan<float, cuda::std::extents<int, 2, 2>, layout_right, Access>;
+
 }  // namespace
+
+TEST_CASE("an accessor that changes or moves the elements is refused") {
+  static_assert(!MatrixSpan<Accessed<Accessor<float>>>, "as those that scale or conjugate");
+  std::vector<float> memory(8);
+  CHECK(view(Accessed<Accessor<float&>>(memory.data()))[0].data() == memory.data());
+  check_rejected("the span's accessor moves its elements",
+                 [&] { return view(Accessed<Accessor<float&, 2>>(memory.data())); });
+#if CCCL_VERSION >= 3000000
+  static_assert(MatrixSpan<Accessed<cuda::std::aligned_accessor<float, 16>>>);
+  static_assert(MatrixSpan<Accessed<cuda::device_accessor<cuda::std::default_accessor<float>>>>);
+  static_assert(MatrixSpan<Accessed<cuda::restrict_accessor<cuda::std::default_accessor<float>>>>);
+#endif
+}
 
 TEST_CASE("a span's leading extents become the batch, in any layout") {
   std::vector<float> memory(2000);

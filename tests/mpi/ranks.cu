@@ -117,6 +117,16 @@ TEST_CASE("every rank gets a GPU, or every rank is told that there is none") {
   }
 }
 
+TEST_CASE("groups of ranks on one machine take different GPUs") {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm group = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, 0, &group);
+  CHECK(mpi::detail::rank_on_machine(group) == rank);
+  CHECK(mpi::detail::rank_on_machine(MPI_COMM_WORLD) == rank);
+  MPI_Comm_free(&group);
+}
+
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): mpirun then ends every rank
   MPI_Init(&argc, &argv);
   on_host = argc < 2 || std::string_view(argv[1]) != "gpu";

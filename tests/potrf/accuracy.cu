@@ -1,4 +1,4 @@
-// Promise 4: full precision.
+// What potrf adds to the contract about its results.
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -18,34 +18,6 @@ TEST_CASE_TEMPLATE("potrf is right on both sides of every tile edge", T, ALL_SCA
     const Storage alternating = {.uplo = n % 2 == 0 ? Uplo::lower : Uplo::upper};
     for_each_way<T>(n, on_gpu ? both_triangles : std::vector{alternating},
                     [&](auto choice, auto storage) { check_factors(a, factor(a, choice, storage)); });
-  }
-}
-
-TEST_CASE_TEMPLATE("the backward error is under 4 roundoffs, or within 3 times the reference's", T, ALL_SCALARS) {
-  const std::string_view reference = on_gpu ? Vendor::name : Host::name;
-  for (const int n : on_gpu ? std::vector{1, 2, 8, 32, 100, 250, 700} : std::vector{1, 2, 8, 32, 72}) {
-    // Covariances, then LAPACK's dense types that are far from underflow.
-    auto a = spd_batch<T>({.n = n, .count = n <= 250 ? 6 : 1});
-    if (n <= 250) {
-      const auto types = lapack_batch<T>(n);
-      int item = 2;
-      for (const int type : {2, 6, 7, 9}) a.assign(item++, types, type - 1);
-    }
-    // Eight items or more send the vendor's choice to potrfBatched.
-    Matrices<T> many({.n = n, .count = on_gpu ? 8 : a.count});
-    for (int item = 0; item < many.count; ++item) many.assign(item, a, item % a.count);
-    const auto theirs = factor(many, reference);
-    std::vector<double> limits(a.count);
-    for (int item = 0; item < a.count; ++item)
-      limits[item] = std::max(4.0, 3 * error_of(a, theirs.l, item, n).frobenius);
-
-    for_each_way<T>(n, {Storage{}}, [&](auto choice, auto storage) {
-      const auto ours = factor(a, choice, storage);
-      for (int item = 0; item < a.count; ++item) {
-        CAPTURE(item);
-        CHECK(error_of(a, ours.l, item, n).frobenius <= limits[item]);
-      }
-    });
   }
 }
 

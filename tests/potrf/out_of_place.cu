@@ -116,6 +116,41 @@ TEST_CASE_TEMPLATE("jitter touches only failed items, each by its own scale, a b
   }
 }
 
+TEST_CASE_TEMPLATE("a shift may be relative to each diagonal entry, or absolute", T, ALL_SCALARS) {
+  // Each matrix lies in the corner of an identity, so that larger kernels take it too.
+  for (const int n : {3, 40}) {
+    const auto embedded = [n](const Matrices<T>& corner) {
+      Matrices<T> a({.n = n});
+      for (int e = 0; e < n * n; ++e)
+        a.elements[e] = e % n < 3 && e / n < 3 ? corner[0](e % n, e / n) : T(e % n == e / n ? corner[0](2, 2) : 0);
+      return a;
+    };
+    const auto unlike_scales = embedded(copies_of<T>({{1}, {1, 1}, {0, 0, 1e8F}}));
+    const auto cancelled = embedded(copies_of<T>({{1e-8F}, {2e-7F, -1e-8F}, {0, 0, 0}}));
+    const auto zero = Matrices<T>({.n = n});
+    for (const auto choice : runnable_choices<T>(n)) {
+      CAPTURE(choice);
+      const auto each =
+          factor_with_jitter(unlike_scales, choice, {}, {.first_shift = 0x1p-10, .scale = ShiftScale::each});
+      CHECK(each.shifts == std::vector{0x1p-10});
+      auto shifted = unlike_scales;
+      for (int k = 0; k < n; ++k) shifted(0, k, k) *= Real<T>{1 + 0x1p-10F};
+      check_factors(shifted, each);
+      CHECK(cuda::std::real(each.l[0](0, 0)) == doctest::Approx(std::sqrt(1 + 0x1p-10)));
+
+      CHECK(factor_with_jitter(cancelled, choice).info[0] > 0);
+      for (const auto& a : {cancelled, zero}) {
+        const auto absolute = factor_with_jitter(a, choice, {}, {.first_shift = 1e-6, .scale = ShiftScale::absolute});
+        CHECK(absolute.shifts[0] == static_cast<Real<T>>(1e-6));
+        shifted = a;
+        for (int k = 0; k < n; ++k) shifted(0, k, k) += static_cast<Real<T>>(1e-6);
+        check_factors(shifted, absolute);
+      }
+      CHECK(factor_with_jitter(zero, choice, {}, {.scale = ShiftScale::each}).shifts == std::vector{0.0});
+    }
+  }
+}
+
 TEST_CASE("jitter finds every failure in a large batch") {
   const int count = on_gpu ? 300'001 : 2500;
   std::vector<double> expected(count);

@@ -9,7 +9,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 export CUDACXX=$nvcc CMAKE_GENERATOR=Ninja
 
-source=$root
+source=$root languages=CUDA
 case $route in
   nvcc)
     "$nvcc" -std=c++20 -I"$root/include" "$root"/tests/consumer/*.cu -o consumer
@@ -30,9 +30,9 @@ case $route in
     cp -r "$root"/{CMakeLists.txt,include,tools} repository
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test@localhost commit --quiet --message=copy
-    source=file://$work/repository
+    source=file://$work/repository languages="CXX;CUDA"
     ;;
 esac
-"$cmake" -S "$root/tests/consumer" -B build -DROUTE="$route" -DSOURCE="$source" -DCMAKE_CUDA_ARCHITECTURES=75
+"$cmake" -S "$root/tests/consumer" -B build -DLANGUAGES="$languages" -DROUTE="$route" -DSOURCE="$source" -DCMAKE_CUDA_ARCHITECTURES=75
 "$cmake" --build build
 build/consumer

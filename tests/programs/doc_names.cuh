@@ -4,8 +4,6 @@
 #include <iostream>
 #include <vector>
 
-#include <cuda/std/mdspan>
-
 #include <batchol/batchol.cuh>
 
 #include "ops/recipes.cuh"

@@ -69,7 +69,7 @@ bool all_right() {
     for (const auto& candidate : potrf_explain(shape, nullptr).candidates) {
       if (!candidate.obstacle.empty()) continue;
       right = right && is_right<T>(n, candidate.choice);
-      tiled = tiled || candidate.choice.starts_with(Tiled<>::name);
+      tiled = tiled || candidate.choice.starts_with("tiled:");
       vendor = vendor || candidate.choice == Vendor::name;
     }
   }

@@ -30,6 +30,7 @@ inline const dim3& gridDim = simt::built_ins.blocks;
 
 using std::fabs;
 using std::fma;
+using std::fmax;
 using std::frexp;
 using std::log;
 using std::sqrt;

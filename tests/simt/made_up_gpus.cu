@@ -16,7 +16,7 @@ struct OnGpu {
 
 template <Scalar T>
 bool has_tiled(int n) {
-  return std::ranges::any_of(gpu_choices<T>(n), [](std::string_view choice) { return choice.starts_with("tiled"); });
+  return std::ranges::any_of(gpu_choices<T>(n), [](std::string_view choice) { return choice.starts_with("tiled:"); });
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ TEST_CASE_TEMPLATE("the tensor cores need both a GPU that has them and code that
   for (const auto ordinal : {simt::turing, simt::hopper_with_old_code}) {
     const OnGpu gpu(ordinal);
     CHECK(!has_tiled<T>(512));
-    CHECK(!potrf_explain(shape_only<T>(512, 2048), nullptr).choice.starts_with("tiled"));
+    CHECK(!potrf_explain(shape_only<T>(512, 2048), nullptr).choice.starts_with("tiled:"));
     check_rejected("an arch of at least 80",
                    [] { return potrf_explain(shape_only<T>(512), nullptr, {.choice = "tiled"}); });
   }
@@ -77,6 +77,21 @@ TEST_CASE("a GPU for which the program holds no code gets an error that says so"
   const OnGpu gpu(simt::without_code);
   check_rejected("holds no code for compute capability 80",
                  [] { return potrf_explain(shape_only<float>(8), nullptr); });
+}
+
+TEST_CASE("a call takes less scratch if its pool has no more, and fails only without the least") {
+  const auto l = factors_of(spd_batch<double>({.n = 4, .count = 50}));
+  Stored factors(l, {});
+  Stored vectors(noise_batch<double>({.n = 4, .count = 50, .cols = 1}), {.whole = true});
+  const auto distances = [&](std::size_t free_bytes) {
+    const Results<double> out(50, false);
+    simt::free_bytes = free_bytes;
+    mahalanobis(factors.view(), vectors.view(), out);
+    return out.values();
+  };
+  CHECK_THROWS_WITH_AS(distances(8), doctest::Contains("allocating the least scratch"), CudaError);
+  const std::vector<double> in_chunks = distances(100);
+  CHECK(in_chunks == distances(~std::size_t{0}));
 }
 
 TEST_CASE("a GPU without a table borrows one") {

@@ -39,6 +39,9 @@ TEST_CASE("mismatched operands throw before anything is written") {
   check_rejected("batchol::potrf_jitter: jitter is null", [&] { potrf_jitter(a, b, info, nullptr); });
   check_rejected("first_shift is 0", [&] { potrf_jitter(a, b, info, out, {.first_shift = 0}); });
   check_rejected("growth is 1", [&] { potrf_jitter(a, b, info, out, {.growth = 1}); });
+  check_rejected("scale is 3", [&] {
+    potrf_jitter(a, b, info, out, {.scale = static_cast<ShiftScale>(3)});
+  });  // NOLINT(clang-analyzer-*)
   check_rejected("tries is -1", [&] { potrf_jitter(a, b, info, out, {.tries = -1}); });
   check_rejected("batchol::logdet: out (24 bytes) overlaps l", [&] { logdet(b, memory + 5); });
   check_rejected("batchol::mahalanobis: x has 3 rows; expected 4", [&] { mahalanobis(a, shaped(3, 1, 3), out); });

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <functional>
+#include <numbers>
 #include <random>
 
 #include "common/covariance.hpp"
@@ -112,14 +114,47 @@ Matrices<T> lapack_batch(int n) {
 }
 
 template <Scalar T>
+Matrices<T> structured_batch(int n) {
+  const double roundoff = std::numeric_limits<Real<T>>::epsilon() / 2;
+  const auto constant_plus = [](double diagonal) {
+    return [=](double i, double j) { return 1.3 + (i == j ? diagonal : 0); };
+  };
+  // They take indices from 1, with i >= j.
+  const std::vector<std::function<double(double, double)>> families = {
+      [](double /*i*/, double j) { return 0.1 * j; },
+      [=](double /*i*/, double j) { return j / n; },
+      [](double /*i*/, double j) { return std::numbers::pi * j; },
+      [=](double i, double j) { return j * (n + 1 - i) / (n + 1); },
+      [](double i, double j) { return j / i; },
+      constant_plus(1),
+      constant_plus(8 * roundoff * (n + 200)),  // whose later terms are about a roundoff of the first
+      [](double i, double j) { return std::pow(0.995, i - j); },
+      [=](double i, double j) { return 0.7 * j * std::pow(1e-6, (i + j) / n); }};
+
+  Matrices<T> batch({.n = n, .count = static_cast<int>(families.size())});
+  for (int item = 0; item < batch.count; ++item) {
+    for (int j = 0; j < n; ++j) {
+      for (int i = j; i < n; ++i) {
+        batch(item, i, j) = static_cast<Real<T>>(families[item](i + 1, j + 1));
+        if constexpr (ComplexScalar<T>) {
+          for (int turn = 0; turn < (i - j) % 4; ++turn) batch(item, i, j) *= T(0, 1);  // which rounds nothing
+        }
+      }
+    }
+  }
+  return batch;
+}
+
+template <Scalar T>
 tools::BackwardError error_of(const Matrices<T>& a, const Matrices<T>& l, int item, int order) {
   return tools::backward_error(a[item], l[item], order);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define BATCHOL_INSTANTIATE_MATRICES(T)      \
-  template Matrices<T> spd_batch<T>(Size);   \
-  template Matrices<T> lapack_batch<T>(int); \
+#define BATCHOL_INSTANTIATE_MATRICES(T)          \
+  template Matrices<T> spd_batch<T>(Size);       \
+  template Matrices<T> lapack_batch<T>(int);     \
+  template Matrices<T> structured_batch<T>(int); \
   template tools::BackwardError error_of(const Matrices<T>&, const Matrices<T>&, int, int)
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -78,6 +78,12 @@ Matrices<T> spd_batch(Size size);
 template <Scalar T>
 Matrices<T> lapack_batch(int n);
 
+/// Matrices whose factors have long runs of like entries, so that rounding errors do not cancel: Brownian motion at
+/// several scales, its bridge, Lehmer's, constants plus diagonals, AR(1), and a graded one. Complex ones are turned by
+/// a phase for each row.
+template <Scalar T>
+Matrices<T> structured_batch(int n);
+
 /// The `info` of each item of `lapack_batch(n)`.
 std::vector<int> lapack_info(int n);
 

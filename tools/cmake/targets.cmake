@@ -7,7 +7,8 @@ function(batchol_define_targets include_dir)
   add_library(batchol_headers INTERFACE IMPORTED GLOBAL)
   set_target_properties(batchol_headers PROPERTIES SYSTEM OFF)
   target_include_directories(batchol_headers INTERFACE ${include_dir})
-  target_compile_features(batchol_headers INTERFACE cxx_std_20)
+  # CMake refuses a feature of C++ in a project that has only CUDA, whose targets it tells by their having no compiler.
+  target_compile_features(batchol_headers INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
   # CMake 3.25.1 does not know C++20 for CUDA.
   target_compile_options(batchol_headers INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
   # Since CUDA 13, CCCL has a folder of its own, which only nvcc finds unaided.

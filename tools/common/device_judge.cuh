@@ -17,8 +17,7 @@ namespace batchol::tools {
 
 inline constexpr int check_threads = 256;
 
-template <Scalar T>
-using Wide = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
+using detail::Wide;
 
 __device__ inline double random_sign(unsigned i) { return (i * i * 0x9E3779B1U >> 31) != 0 ? 1.0 : -1.0; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <initializer_list>
@@ -63,9 +64,12 @@ class Lines {
     std::ranges::replace(text, 'd', 'e');
     const auto sign = text.find_first_of("+-", 1);
     if (sign != std::string::npos && sign + 4 == text.size() && text[sign - 1] != 'e') text.insert(sign, "e");
-    const auto value = detail::parse_number<double>(text);
-    if (!value || !std::isfinite(*value)) expected("a finite number", found);
-    return *value;
+    // Unlike `from_chars`, this rounds what is too small to 0. The program keeps the C locale.
+    char* end = nullptr;
+    const double value = std::strtod(text.c_str(), &end);
+    const bool decimal = text.find_first_not_of("0123456789.e+-") == std::string::npos && !text.starts_with('+');
+    if (!decimal || end == text.c_str() || *end != '\0' || !std::isfinite(value)) expected("a finite number", found);
+    return value;
   }
 
   void end_of_line() {
@@ -75,7 +79,9 @@ class Lines {
  private:
   static constexpr std::size_t longest_line = 1 << 20;
 
-  static std::string_view without_plus(std::string_view text) { return text.starts_with('+') ? text.substr(1) : text; }
+  static std::string_view without_plus(std::string_view text) {
+    return text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text;
+  }
 
   [[noreturn]] void expected(std::string_view what, std::string_view found) const {
     std::string shown(found.substr(0, 40));
@@ -127,8 +133,9 @@ Header read_header(Lines& lines) {
   const std::int64_t n = header.n = lines.integer("a number of rows", 0, largest_file_order);
   const std::int64_t cols = lines.integer("a number of columns", 0, largest_file_order);
   if (cols != n) lines.fail("the matrix is ", n, " x ", cols, "; expected a square one");
-  const std::int64_t most = header.symmetry == "general" ? n * n : n * (n + 1) / 2;
-  header.entries = header.coordinates ? lines.integer("a number of entries", 0, most) : most;
+  const std::int64_t whole = header.symmetry == "general" ? n * n : n * (n + 1) / 2;
+  header.entries =
+      header.coordinates ? lines.integer("a number of entries", 0, n > 0 ? std::int64_t{1} << 40 : 0) : whole;
   lines.end_of_line();
   return header;
 }
@@ -161,7 +168,6 @@ HermitianMatrix read_matrix_market(std::istream& input, const std::string& name)
   const std::int64_t n = header.n;
   const bool mirrored = header.symmetry != "general";
   HermitianMatrix matrix{n, header.is_complex, std::vector<Value>(n * n)};
-  std::vector<bool> given(n * n);
 
   std::int64_t row = 0;
   std::int64_t col = 0;
@@ -178,13 +184,11 @@ HermitianMatrix read_matrix_market(std::istream& input, const std::string& name)
     const Value value(real, header.is_complex ? lines.real() : 0);
     lines.end_of_line();
 
-    if (given[row + col * n]) lines.fail("entry (", row + 1, ", ", col + 1, ") is given twice");
-    if (mirrored) {
-      given[col + row * n] = true;
-      matrix.elements[col + row * n] = header.symmetry == "hermitian" ? std::conj(value) : value;
-    }
-    given[row + col * n] = true;
-    matrix.elements[row + col * n] = value;
+    // Repeated entries add up, as the contributions of finite elements do.
+    Value& sum = matrix.elements[row + col * n] += value;
+    if (!std::isfinite(sum.real()) || !std::isfinite(sum.imag()))
+      lines.fail("the sum of entry (", row + 1, ", ", col + 1, ") overflows");
+    if (mirrored && row != col) matrix.elements[col + row * n] = header.symmetry == "hermitian" ? std::conj(sum) : sum;
   }
   if (lines.next()) lines.fail("the file has more than the ", header.entries, " entries that it announces");
   check_hermitian(matrix, name);

@@ -30,7 +30,7 @@ need() { command -v "$1" >/dev/null || install_packages "${2:-$1}"; }
 need_cuda() {
   command -v nvcc >/dev/null || PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
   command -v nvcc >/dev/null ||
-    fail "nvcc is missing. Install the CUDA Toolkit, 12 or newer (https://developer.nvidia.com/cuda-downloads), and put its bin/ on PATH. It needs no GPU."
+    fail "nvcc is missing. Install the CUDA Toolkit, 12.4 or newer (https://developer.nvidia.com/cuda-downloads), and put its bin/ on PATH. It needs no GPU."
   need g++
 }
 

@@ -1,16 +1,14 @@
 // What the compiler cannot know by itself.
 #pragma once
 
-#include <concepts>
-
-#include <batchol/core/build.hpp>
+#include <batchol/core/standard.hpp>
 
 namespace batchol::detail::arch {
 
 /// Returns `value`, with its origin hidden, so that it stays in a register and is not worked out again at each use.
-template <std::integral I>
-__device__ __forceinline__ I keep(I value) {
-  if constexpr (sizeof(I) == 8) {  // NOLINT(bugprone-branch-clone): the constraints differ
+template <std::integral Integer>
+__device__ __forceinline__ Integer keep(Integer value) {
+  if constexpr (sizeof(Integer) == 8) {  // NOLINT(bugprone-branch-clone): the constraints differ
     asm volatile("" : "+l"(value));
   } else {
     asm volatile("" : "+r"(value));

@@ -8,15 +8,12 @@
 //   CALLER   holds the entry points. Its name also says what the null stream means.
 #pragma once
 
-#if __cplusplus < 202002L
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC_RTC__) && __GNUC__ < 11
+#error "batchol needs GCC 11 or newer"
+#elif __cplusplus < 202002L
 #error "batchol needs C++20: compile with -std=c++20"
-#include <batchol needs C++20>  // An #error alone does not stop every compiler.
 #elif defined(__CUDACC_VER_MAJOR__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1204
 #error "batchol needs CUDA 12.4 or newer"
-#include <batchol needs CUDA 12.4>
-#elif defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC_RTC__) && __GNUC__ < 11
-#error "batchol needs GCC 11 or newer"
-#include <batchol needs GCC 11>
 #endif
 
 #define BATCHOL_DETAIL_RELEASE v0_2
@@ -58,4 +55,5 @@
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {}
 namespace device {}
+namespace mpi {}
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

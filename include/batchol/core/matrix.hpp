@@ -1,10 +1,8 @@
 // The view of one matrix.
 #pragma once
 
-#include <concepts>
-#include <cstdint>
-
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/standard.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 

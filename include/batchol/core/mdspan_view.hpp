@@ -16,11 +16,22 @@
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
+namespace detail {
+
+/// An accessor that scales or conjugates gives values, or proxies, in place of the elements themselves.
+template <class M>
+concept GivesItsElements =
+    !requires { typename M::accessor_type; } || std::same_as<typename M::reference, typename M::element_type&>;
+
+}  // namespace detail
+
 /// A `cuda::std::mdspan` of rank 2 or more with a strided layout, or any type like it. This header includes none.
+///
+/// Its accessor may promise alignment or a memory space, but not change the elements: the kernels would not see that.
 template <class M>
 concept MatrixSpan =
     M::rank() >= 2 && M::is_always_strided() && Element<detail::ElementFor<typename M::element_type>> &&
-    std::same_as<typename M::data_handle_type, typename M::element_type*>;
+    std::same_as<std::decay_t<typename M::data_handle_type>, typename M::element_type*> && detail::GivesItsElements<M>;
 
 namespace detail {
 
@@ -130,6 +141,12 @@ template <MatrixSpan M>
     for (std::size_t place = 0; place < axes.size(); ++place) {
       auto& axis = axes[first_is_fastest ? place : axes.size() - 1 - place];
       axis.stride = std::exchange(stride, stride * std::max<std::int64_t>(axis.extent, 1));
+    }
+  }
+  if constexpr (requires { span.accessor(); }) {
+    if (const auto first = span.data_handle();
+        first != nullptr && elements > 1 && span.accessor().offset(first, 1) != first + 1) {
+      detail::reject("view", "the span's accessor moves its elements; expected strides to say where they lie");
     }
   }
   return detail::BatchAccess::make<T>(span.data_handle(), detail::span_geometry(axes, sizeof(T)));

@@ -1,16 +1,11 @@
 // The four scalar types, and the foreign types that stand for them.
 #pragma once
 
-#include <concepts>
-#include <string_view>
-#include <type_traits>
-
 #include <cuda/std/cmath>
 #include <cuda/std/complex>
 #include <cuda/std/limits>
-#include <cuda_runtime_api.h>
 
-#include <batchol/core/build.hpp>
+#include <batchol/core/standard.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
@@ -102,9 +97,13 @@ using Real = typename detail::RealOf<T>::type;
 
 namespace detail {
 
+/// The scalar of that kind in double precision.
+template <Scalar T>
+using Wide = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
+
 /// The argument that stands for `T`.
 template <Scalar T, class Value>
-constexpr Value for_scalar(Value f32, Value f64, Value c32, Value c64) {
+__host__ __device__ constexpr Value for_scalar(Value f32, Value f64, Value c32, Value c64) {
   if (RealScalar<T>) return sizeof(T) == 4 ? f32 : f64;
   return sizeof(T) == 8 ? c32 : c64;
 }
@@ -115,8 +114,10 @@ inline constexpr int widest_load = 16 / sizeof(T);
 
 }  // namespace detail
 
+#ifndef __CUDACC_RTC__
 /// How tables and traces name a scalar.
 template <Scalar T>
 inline constexpr std::string_view scalar_name = detail::for_scalar<T>("f32", "f64", "c32", "c64");
+#endif
 
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -20,9 +20,9 @@ namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 /// A size given as any integer. The factory that takes it checks that it lies in [0, 2^63).
 class Extent {
  public:
-  template <std::integral I>
-    requires(sizeof(I) <= sizeof(std::int64_t))
-  constexpr Extent(I value) : value_(static_cast<std::int64_t>(value)), signed_(std::is_signed_v<I>) {}
+  template <std::integral Integer>
+    requires(sizeof(Integer) <= sizeof(std::int64_t))
+  constexpr Extent(Integer value) : value_(static_cast<std::int64_t>(value)), signed_(std::is_signed_v<Integer>) {}
 
   /// The value; if it is out of range, throws an error about the argument `name` of `call`.
   [[nodiscard]] constexpr std::int64_t checked(std::string_view call, std::string_view name) const {

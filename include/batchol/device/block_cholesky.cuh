@@ -1,11 +1,9 @@
 // Cholesky for a block, in shared memory.
 #pragma once
 
-#include <cstddef>
-
-#include <batchol/core/build.hpp>
 #include <batchol/core/integer.hpp>
 #include <batchol/core/matrix.hpp>
+#include <batchol/core/standard.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/device/element_source.cuh>
 #include <batchol/tile/lane_columns.cuh>

@@ -29,7 +29,7 @@ class ThreadCholesky {
     detail::ColumnExchange<T, N> unused;
     detail::factor_lane_rows<1, N>(l_, unused, [&](int k, detail::Pivot<Real<T>> pivot) {
       l_[k][k] = pivot.root;
-      inverse_[k] = pivot.inverse_root;
+      diagonal_[k] = {1, pivot.inverse_root};
       if (pivot.root > 0) good = k + 1;
     });
     return good < n_ ? good + 1 : 0;
@@ -40,7 +40,7 @@ class ThreadCholesky {
   __device__ __forceinline__ void load_factor(Source l) {
     load(l);
 #pragma unroll
-    for (int k = 0; k < N; ++k) inverse_[k] = detail::reciprocal(l_[k][k]);
+    for (int k = 0; k < N; ++k) diagonal_[k] = detail::Divisor<T>::of(l_[k][k]);
   }
 
   /// Writes L to the lower triangle of `l`.
@@ -95,7 +95,7 @@ class ThreadCholesky {
   __device__ __forceinline__ void forward(T (&x)[N]) const {
     for_each_element([&](int row, int col) {
       if (row >= n_) return;
-      x[row] = row == col ? detail::times(x[row], inverse_[row])
+      x[row] = row == col ? diagonal_[row].divide(x[row])
                           : detail::minus_product(x[row], x[col], detail::conjugate(l_[row][col]));
     });
   }
@@ -105,7 +105,7 @@ class ThreadCholesky {
       const int row = N - 1 - mirrored_row;
       const int known = N - 1 - mirrored_col;
       if (known >= n_) return;
-      x[row] = row == known ? detail::times(x[row], detail::conjugate(inverse_[row]))
+      x[row] = row == known ? diagonal_[row].conjugated().divide(x[row])
                             : detail::minus_product(x[row], x[known], l_[known][row]);
     });
   }
@@ -121,7 +121,7 @@ class ThreadCholesky {
   }
 
   T l_[N][N] = {};
-  T inverse_[N] = {};
+  detail::Divisor<T> diagonal_[N];
   int n_;
 };
 

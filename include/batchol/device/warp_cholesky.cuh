@@ -1,9 +1,8 @@
 // Cholesky for a warp, or for each of its groups of lanes.
 #pragma once
 
-#include <cstddef>
-
 #include <batchol/core/matrix.hpp>
+#include <batchol/core/standard.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/device/element_source.cuh>
 #include <batchol/tile/lane_columns.cuh>
@@ -20,18 +19,20 @@ template <Scalar T, int N, int Lanes = detail::warp_size>
   requires(N >= 1 && N <= 64 && Lanes >= 2 && detail::warp_size % Lanes == 0)
 class WarpCholesky {
   using Triangle = detail::RegisterTriangle<T, Lanes, N>;
+  // The lanes are done with the exchange by the time that the factor takes its place.
+  static constexpr std::size_t factor_bytes = sizeof(detail::PackedTriangle<T, N>);
+  static constexpr std::size_t exchange_bytes = sizeof(detail::ColumnExchange<T, N>);
 
  public:
   /// For one group, in shared memory. It holds the factor, so it must outlive the object.
   struct alignas(16) TempStorage {
-    std::byte factor[sizeof(detail::PackedTriangle<T, N>)];
-    std::byte exchange[sizeof(detail::ColumnExchange<T, N>)];
+    std::byte bytes[factor_bytes > exchange_bytes ? factor_bytes : exchange_bytes];
   };
 
   /// A group that has no matrix gives an `n` of 0.
   __device__ __forceinline__ explicit WarpCholesky(TempStorage& storage, int n = N)
-      : factor_(*reinterpret_cast<detail::PackedTriangle<T, N>*>(storage.factor)),
-        exchange_(reinterpret_cast<T*>(storage.exchange)),
+      : factor_(*reinterpret_cast<detail::PackedTriangle<T, N>*>(storage.bytes)),
+        exchange_(reinterpret_cast<T*>(storage.bytes)),
         n_(n) {}
 
   /// Factors the matrix whose lower triangle `a(row, col)` gives, and returns its `info` to every lane.

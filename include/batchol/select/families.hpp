@@ -39,6 +39,14 @@ struct Tiled {
   static constexpr std::array values = {Warps, Width};
 };
 
+/// `Tiled` with plain FMA, for GPUs on which that is faster than their tensor cores.
+template <int Warps = 4, int Width = 32>
+struct TiledFma {
+  static constexpr std::string_view name = "tiled_fma";
+  static constexpr auto fields = Tiled<Warps, Width>::fields;
+  static constexpr std::array values = {Warps, Width};
+};
+
 /// Many blocks of `Warps` warps share each matrix, in two launches for each panel of `Width` columns.
 template <int Warps = 2, int Width = 32>
 struct Blocked {

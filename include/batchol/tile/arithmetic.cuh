@@ -1,10 +1,10 @@
 // Scalar arithmetic whose rounding does not depend on the compiler's floating-point flags.
 #pragma once
 
-#include <concepts>
-
 #include <batchol/arch/rsqrt.cuh>
+#include <batchol/core/divisor.hpp>
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/standard.hpp>
 
 namespace batchol::detail {
 
@@ -46,19 +46,6 @@ __device__ __forceinline__ double negated_if(bool negates, double x) {
   return __hiloint2double(static_cast<int>(__double2hiint(x) ^ sign), __double2loint(x));
 }
 
-/// The counterpart of `ConjugateIf` that is known at compile time not to conjugate.
-struct Unchanged {
-  static constexpr bool conjugates = false;
-
-  template <Scalar T>
-  __device__ __forceinline__ T operator()(T x) const {
-    return x;
-  }
-};
-
-template <class Conjugation>
-concept ConjugationRule = std::derived_from<Conjugation, Unchanged> || std::derived_from<Conjugation, ConjugateIf>;
-
 __device__ __forceinline__ float reciprocal(float x) { return __frcp_rn(x); }
 __device__ __forceinline__ double reciprocal(double x) { return __drcp_rn(x); }
 
@@ -72,6 +59,26 @@ __device__ __forceinline__ T reciprocal(T z) {
   const Real<T> scale = reciprocal(fma(small, ratio, large));
   return mostly_real ? T(scale, -ratio * scale) : T(ratio * scale, -scale);
 }
+
+/// A diagonal entry, ready to be divided by.
+template <Scalar T>
+struct Divisor {
+  Real<T> scale = 1;
+  /// Of the entry times `scale`.
+  T inverse = 1;
+
+  __device__ __forceinline__ static Divisor of(T entry) {
+    const Real<T> power = divisor_scale(entry);
+    return {power, reciprocal(times(entry, power))};
+  }
+
+  template <Scalar Dividend>
+  __device__ __forceinline__ Dividend divide(Dividend x) const {
+    return times(times(x, scale), inverse);
+  }
+
+  __device__ __forceinline__ Divisor conjugated() const { return {scale, conjugate(inverse)}; }
+};
 
 /// A pivot, its square root, and the root's reciprocal. Both of those are NaN unless the pivot is positive and finite.
 ///

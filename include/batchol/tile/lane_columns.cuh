@@ -1,10 +1,9 @@
 // Right-hand sides whose rows lie in the registers of a group of lanes, and substitution on them.
 #pragma once
 
-#include <cstdint>
-
 #include <batchol/core/integer.hpp>
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/standard.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/warp.cuh>
@@ -14,8 +13,8 @@ namespace batchol::detail {
 /// `Columns` vectors of `n` elements, at most `Order`; lane `i % Lanes` of a group holds their elements i. The whole
 /// warp calls each method, each group for its own vectors and its own `n`.
 ///
-/// A substitution first divides each equation by its diagonal entry. That leaves one shuffle and one FMA in the chain
-/// from each unknown to the next.
+/// An equation is divided by its diagonal entry only once it has no other unknown. To divide it beforehand would
+/// shorten the chain from each unknown to the next, but could overflow where the solution does not.
 template <Scalar T, int Lanes, int Order, int Columns>
 class LaneColumns {
  public:
@@ -34,18 +33,20 @@ class LaneColumns {
   /// diagonal is known to be real, `Diagonal` may be `Real<T>`, which saves a quarter of the arithmetic.
   template <Scalar Diagonal = T, class Factor>
   __device__ __forceinline__ void solve(const Factor& l, bool forward, bool backward) {
-    Diagonal inverse[slots];
+    Divisor<Diagonal> diagonal[slots];
 #pragma unroll
     for (int slot = 0; slot < slots; ++slot) {
       const T entry = l(min(row(slot), last_), min(row(slot), last_));
       if constexpr (RealScalar<Diagonal>) {
-        inverse[slot] = reciprocal(real_part(entry));
+        diagonal[slot] = Divisor<Diagonal>::of(real_part(entry));
       } else {
-        inverse[slot] = reciprocal(entry);
+        diagonal[slot] = Divisor<Diagonal>::of(entry);
       }
     }
-    if (forward) substitute_forward(l, inverse);
-    if (backward) substitute_backward(l, inverse);
+    if (forward) substitute_forward(l, diagonal);
+#pragma unroll
+    for (Divisor<Diagonal>& entry : diagonal) entry = entry.conjugated();
+    if (backward) substitute_backward(l, diagonal);
   }
 
  private:
@@ -56,47 +57,48 @@ class LaneColumns {
   __device__ __forceinline__ static int row(int slot) { return slot * Lanes + lane_index() % Lanes; }
 
   template <class Factor, Scalar Diagonal>
-  __device__ __forceinline__ void substitute_forward(const Factor& l, const Diagonal (&inverse)[slots]) {
-    scale(inverse, {false});
+  __device__ __forceinline__ void substitute_forward(const Factor& l, const Divisor<Diagonal> (&diagonal)[slots]) {
 #pragma unroll
     for (int from = 0; from < slots; ++from) {
 #pragma unroll unrolled
       for (int k = from * Lanes; k < min((from + 1) * Lanes, Order); ++k) {
         eliminate(
-            from, k, from, slots, [&](int slot) { return k < row(slot) && row(slot) < n_; },
-            [&](int slot) { return conjugate(times(T(l(row(slot), k)), inverse[slot])); });
+            from, k, diagonal[from], from, slots, [&](int slot) { return k < row(slot) && row(slot) < n_; },
+            [&](int slot) { return conjugate(T(l(row(slot), k))); });
       }
     }
+    divide(diagonal);
   }
 
   template <class Factor, Scalar Diagonal>
-  __device__ __forceinline__ void substitute_backward(const Factor& l, const Diagonal (&inverse)[slots]) {
-    scale(inverse, {true});
+  __device__ __forceinline__ void substitute_backward(const Factor& l, const Divisor<Diagonal> (&diagonal)[slots]) {
 #pragma unroll
     for (int from = slots - 1; from >= 0; --from) {
 #pragma unroll unrolled
       for (int k = min((from + 1) * Lanes, Order) - 1; k >= from * Lanes; --k) {
         eliminate(
-            from, k, 0, from + 1, [&](int slot) { return row(slot) < k && k < n_; },
-            [&](int slot) { return times(T(l(k, row(slot))), inverse[slot]); });
+            from, k, diagonal[from], 0, from + 1, [&](int slot) { return row(slot) < k && k < n_; },
+            [&](int slot) { return T(l(k, row(slot))); });
       }
     }
+    divide(diagonal);
   }
 
   template <Scalar Diagonal>
-  __device__ __forceinline__ void scale(const Diagonal (&factors)[slots], ConjugateIf maybe_conj) {
+  __device__ __forceinline__ void divide(const Divisor<Diagonal> (&diagonal)[slots]) {
 #pragma unroll
     for (int e = 0; e < slots * Columns; ++e) {
-      x_[e / Columns][e % Columns] = times(x_[e / Columns][e % Columns], maybe_conj(factors[e / Columns]));
+      x_[e / Columns][e % Columns] = diagonal[e / Columns].divide(x_[e / Columns][e % Columns]);
     }
   }
 
   /// Takes the unknown `k`, of slot `from`, out of the equations that are still `open` in the slots [`begin`, `end`).
-  template <class Open, class Coefficient>
-  __device__ __forceinline__ void eliminate(int from, int k, int begin, int end, Open open, Coefficient coefficient) {
+  template <Scalar Diagonal, class Open, class Coefficient>
+  __device__ __forceinline__ void eliminate(int from, int k, Divisor<Diagonal> diagonal, int begin, int end, Open open,
+                                            Coefficient coefficient) {
     T known[Columns];
 #pragma unroll
-    for (int col = 0; col < Columns; ++col) known[col] = broadcast<Lanes>(x_[from][col], k);
+    for (int col = 0; col < Columns; ++col) known[col] = broadcast<Lanes>(diagonal.divide(x_[from][col]), k);
 #pragma unroll
     for (int slot = 0; slot < slots; ++slot) {
       if (slot < begin || slot >= end) continue;

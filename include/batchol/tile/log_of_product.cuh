@@ -1,8 +1,7 @@
 // The logarithm of a long product, for the price of one logarithm.
 #pragma once
 
-#include <cmath>
-
+#include <batchol/core/standard.hpp>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {

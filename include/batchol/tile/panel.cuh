@@ -1,10 +1,9 @@
 // A panel: the strips that a block holds in shared memory.
 #pragma once
 
-#include <cstddef>
-
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/standard.hpp>
 #include <batchol/tile/lane_rows.cuh>
 #include <batchol/tile/strip.cuh>
 

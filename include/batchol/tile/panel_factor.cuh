@@ -1,11 +1,10 @@
 // Factorization of a panel in shared memory, left-looking, a strip at a time.
 #pragma once
 
-#include <concepts>
-
 #include <cuda/std/limits>
 
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/standard.hpp>
 #include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/lane_rows.cuh>
 #include <batchol/tile/panel.cuh>
@@ -103,7 +102,8 @@ __device__ __forceinline__ void factor_strips(Panel<T, Packed> panel, int height
 
     if (const int tail = col + warp_size; tail < height) {
       for (int row = tail + role * warp_size + lane_index(); row < height; row += thread_count()) {
-        solve_row(panel, row, col);
+        CholeskyBlock top;
+        solve_row(panel, row, col, top);
       }
       __syncthreads();
     }

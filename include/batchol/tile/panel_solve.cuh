@@ -11,49 +11,66 @@
 namespace batchol::detail {
 
 /// A diagonal block that was factored in this panel: its diagonal is real, and the reciprocals lie with the pivots.
-struct CholeskyBlock : Unchanged {
+struct CholeskyBlock : FactorOperands {
   template <Scalar T, bool Packed>
   __device__ __forceinline__ T divide(T x, T /*diagonal*/, Panel<T, Packed> panel, int col, int j) const {
     return x * panel.pivots(col).inverse_root[j];
   }
 };
 
-/// A diagonal block that may be any triangle, or its conjugate, once `invert` has put the reciprocals on its diagonal.
-struct TriangularBlock : ConjugateIf {
-  /// The block calls it, between barriers.
+/// A diagonal block that may be any triangle, or its conjugate, once `invert` has made `Divisor`s of its diagonal.
+struct TriangularBlock : SolveOperands {
+  using SolveOperands::SolveOperands;
+
+  /// The block calls it, between barriers. The scales take the place of a factor's inverse roots.
   template <Scalar T>
   __device__ __forceinline__ static void invert(Panel<T> panel, int width) {
-    if (const int col = thread_index(); col < width) panel(col, col) = reciprocal(panel(col, col));
+    if (const int col = thread_index(); col < width) {
+      const auto divisor = Divisor<T>::of(panel(col, col));
+      panel(col, col) = divisor.inverse;
+      panel.inverse_root(col) = divisor.scale;
+    }
   }
 
   template <Scalar T>
-  __device__ __forceinline__ T divide(T x, T diagonal, Panel<T> /*panel*/, int /*col*/, int /*j*/) const {
-    return times(x, conjugate((*this)(diagonal)));
+  __device__ __forceinline__ T divide(T x, T diagonal, Panel<T> panel, int col, int j) const {
+    return Divisor<T>{panel.pivots(col).inverse_root[j], conjugate((*this)(diagonal))}.divide(x);
   }
 };
 
 /// A warp subtracts, from `Rows` rows of the strip at `col`, the share of the finished columns [`begin`, `end`).
 ///
 /// The last columns come first. They are the smallest in a typical covariance matrix, so the sum stays small for
-/// longest, and its rounding errors with it.
-template <int Rows, Units With, Scalar T, bool Packed, ConjugationRule Conjugation = Unchanged>
+/// longest, and its rounding errors with it. Strips are added in pairs, which halves the error of a sum of like terms.
+template <int Rows, Units With, Scalar T, bool Packed, OperandRule Rule = FactorOperands>
 __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height, int row, int col, int begin, int end,
-                                             Conjugation maybe_conj = {}) {
-  Product<T, Rows, strip_width, With> product(height - row);
+                                             const Rule& rule = {}) {
+  using Sum = Product<T, Rows, strip_width, With>;
+  Sum sum(height - row);
   Strip<T> strip = panel.strip(end);
-  // `double` waits for its loads, so more go at once. `float` has no registers for that.
-  [[maybe_unused]] constexpr int at_once = sizeof(Real<T>) == 8 && Packed ? 4 : 2;
-#pragma unroll at_once
-  for (int k = end; k > begin; k -= strip_width) {
+  const auto add_next = [&](Sum& to, int k) {
     strip = panel.before(strip, k);
-    product.add(strip.from_row(row), strip.from_row(col), maybe_conj);
+    to.add(strip.from_row(row), strip.from_row(col), rule);
+  };
+  if ((end - begin) % (2 * strip_width) != 0) {
+    add_next(sum, end);
+    end -= strip_width;
   }
-  product.subtract_from(panel.strip(col).from_row(row));
+  // `double` waits for its loads, so more go at once. `float` has no registers for that.
+  [[maybe_unused]] constexpr int at_once = sizeof(Real<T>) == 8 && Packed ? 2 : 1;
+#pragma unroll at_once
+  for (int k = end; k > begin; k -= 2 * strip_width) {
+    Sum pair(height - row);
+    add_next(pair, k);
+    add_next(pair, k - strip_width);
+    sum.add(pair);
+  }
+  sum.subtract_from(panel.strip(col).from_row(row));
 }
 
 /// A thread solves one updated row of the strip at `col` against the strip's diagonal block.
-template <Scalar T, bool Packed, class Top = CholeskyBlock>
-__device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int col, Top top = {}) {
+template <Scalar T, bool Packed, OperandRule Top>
+__device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int col, Top& top) {
   const Strip<T> strip = panel.strip(col);
   T x[strip_width];
   strip.read(row, 0, x);
@@ -65,15 +82,16 @@ __device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int c
     for (int k = 0; k < j; ++k) x[j] = minus_product(x[j], x[k], top(factor_row[k]));
     x[j] = top.divide(x[j], factor_row[j], panel, col, j);
   }
+  top.note_unknowns(x);
   strip.write(row, 0, x);
 }
 
 /// A warp replaces 32 rows C of a panel, from `row` on, by the X with X L^H = C, for the `width` x `width` top L.
-template <Scalar T, class Top = CholeskyBlock>
-__device__ __forceinline__ void solve_rows(Panel<T> panel, int row, int width, Top top = {}) {
+template <Units With, Scalar T, OperandRule Top>
+__device__ __forceinline__ void solve_rows(Panel<T> panel, int row, int width, Top& top) {
 #pragma unroll 1
   for (int col = 0; col < width; col += strip_width) {
-    if (col > 0) update_strip<warp_size, Units::tensor_cores>(panel, row + warp_size, row, col, 0, col, top);
+    if (col > 0) update_strip<warp_size, With>(panel, row + warp_size, row, col, 0, col, top);
     __syncwarp();
     solve_row(panel, row + lane_index(), col, top);
     __syncwarp();

@@ -1,13 +1,13 @@
 // A warp's running sum of products of strips.
 #pragma once
 
-#include <concepts>
-
 #include <batchol/arch/mma.cuh>
 #include <batchol/core/callable.hpp>
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/standard.hpp>
 #include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/fragment.cuh>
+#include <batchol/tile/operand_rule.cuh>
 #include <batchol/tile/strip.cuh>
 #include <batchol/tile/warp.cuh>
 
@@ -17,21 +17,34 @@ namespace batchol::detail {
 enum class Units { tensor_cores, fma };
 
 /// A `Rows` x `Cols` sum of products, spread over a warp's registers. The whole warp calls each method.
+///
+/// Each strip's eight terms are summed apart, last first, and then added. The rounding error of a sum of like terms
+/// grows with the number of additions, and this leaves an eighth of them.
 template <Scalar T, int Rows, int Cols, Units With = Units::tensor_cores>
   requires(Rows % tile_height == 0 && Cols % strip_width == 0)
 class Product {
  public:
   /// Only the first `rows` rows exist in shared memory, a positive multiple of 8.
-  __device__ __forceinline__ explicit Product(int rows = Rows) : rows_(rows) {}
+  __device__ __forceinline__ explicit Product(int rows = Rows) : rows_(rows) {
+    for_each_element([](T& sum, int, int, int) { sum = -T(0); });  // to which the compiler can leave out an addition
+  }
 
-  /// Adds a maybe_conj(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
-  template <ConjugationRule Conjugation>
-  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, Conjugation maybe_conj) {
+  /// Adds a rule(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
+  template <OperandRule Rule>
+  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, const Rule& rule) {
     if constexpr (With == Units::tensor_cores && arch::has_tensor_cores) {
-      add_on_tensor_cores(a, b, maybe_conj);
+      if (sizeof(Real<T>) == sizeof(float) && rule.beyond_tf32) [[unlikely]] {
+        add_on_tensor_cores<Wide<T>>(a, b, rule);
+      } else {
+        add_on_tensor_cores<T>(a, b, rule);
+      }
     } else {
-      add_with_fma(a, b, maybe_conj);
+      add_with_fma(a, b, rule);
     }
+  }
+
+  __device__ __forceinline__ void add(const Product& other) {
+    for_each_element([&](T& sum, int tile, int strip, int e) { sum += other.sum_[tile][strip][e]; });
   }
 
   /// Subtracts the sum's eight columns from `col` on from the top of `strip`.
@@ -64,6 +77,13 @@ class Product {
   static constexpr int tiles = Rows / tile_height;
   static constexpr int strips = Cols / strip_width;
 
+  template <Callable<T&, int, int, int> Visit>
+  __device__ __forceinline__ void for_each_element(Visit visit) {
+#pragma unroll
+    for (int e = 0; e < tiles * strips * 4; ++e)
+      visit(sum_[e / 4 / strips][e / 4 % strips][e % 4], e / 4 / strips, e / 4 % strips, e % 4);
+  }
+
   /// Of each 8x8 block, a lane holds two neighbours in one row.
   __device__ __forceinline__ static int lane_row() { return lane_index() / 4; }
   __device__ __forceinline__ static int lane_col() { return lane_index() % 4 * 2; }
@@ -80,18 +100,19 @@ class Product {
   /// A lane's two terms of an 8x8 block. Their order is free, so neighbours can serve as the fragment's columns t and
   /// t + 4. A `double` goes to the tensor core as it is loaded, though, and only single loads put it in the register
   /// that it needs.
-  template <class Conjugation = Unchanged>
-  __device__ __forceinline__ static void read_terms(Strip<T> block, T (&pair)[2], Conjugation maybe_conj = {}) {
+  template <OperandRule Rule = FactorOperands>
+  __device__ __forceinline__ static void read_terms(Strip<T> block, T (&pair)[2], const Rule& rule = {}) {
+    [[maybe_unused]] constexpr int last = strip_width - 1;
     if constexpr (std::same_as<T, double>) {
 #pragma unroll
-      for (int e = 0; e < 2; ++e) pair[e] = block(lane_row(), lane_col() / 2 + 4 * e);
+      for (int e = 0; e < 2; ++e) pair[e] = block(lane_row(), (lane_col() / 2 + 4 * e) ^ last);
     } else if constexpr (std::same_as<Real<T>, double>) {
 #pragma unroll
-      for (int e = 0; e < 2; ++e) pair[e] = read_in_parts(block, lane_col() + e, maybe_conj.conjugates);
+      for (int e = 0; e < 2; ++e) pair[e] = read_in_parts(block, (lane_col() + e) ^ last, rule.conjugates);
     } else {
       block.read(lane_row(), lane_col(), pair);
 #pragma unroll
-      for (T& term : pair) term = maybe_conj(term);
+      for (T& term : pair) term = rule(term);
     }
   }
 
@@ -104,50 +125,67 @@ class Product {
     return {negated_if(odd && conjugates, part(first)), negated_if(odd || conjugates, part(first ^ sizeof(double)))};
   }
 
-  template <class Conjugation>
-  __device__ __forceinline__ void add_on_tensor_cores(Strip<T> a, Strip<T> b, Conjugation maybe_conj) {
+  /// Multiplies in the scalar `In`.
+  template <Scalar In, OperandRule Rule>
+  __device__ __forceinline__ void add_on_tensor_cores(Strip<T> a, Strip<T> b, const Rule& rule) {
     T pair[2];
-    Fragment<T, 4> left[tiles];
+    Fragment<In, 4> left[tiles];
 #pragma unroll
     for (int block = 0; block < 2 * tiles; ++block) {
       read_terms(block_of(a, 8 * block), pair);
-      left[block / 2].set(block % 2, pair[0]);
-      left[block / 2].set(block % 2 + 2, pair[1]);
+      left[block / 2].set(block % 2, pair[0], Rule::span);
+      left[block / 2].set(block % 2 + 2, pair[1], Rule::span);
     }
 #pragma unroll
     for (int s = 0; s < strips; ++s) {
-      Fragment<T, 2> right;
-      read_terms(b.from_row(s * strip_width), pair, maybe_conj);
-      right.set(0, pair[0]);
-      right.set(1, pair[1]);
+      Fragment<In, 2> right;
+      read_terms(b.from_row(s * strip_width), pair, rule);
+      right.set(0, pair[0], Rule::span);
+      right.set(1, pair[1], Rule::span);
 #pragma unroll
-      for (int tile = 0; tile < tiles; ++tile) multiply_add(sum_[tile][s], left[tile], right);
-    }
-  }
-
-  template <class Conjugation>
-  __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b, Conjugation maybe_conj) {
-    constexpr int depth = widest_load<T>;
-#pragma unroll 1
-    for (int k = 0; k < strip_width; k += depth) {
-      T left[2 * tiles][depth];
+      for (int tile = 0; tile < tiles; ++tile) {
+        In product[4] = {};
+        multiply(product, left[tile], right);
 #pragma unroll
-      for (int block = 0; block < 2 * tiles; ++block) block_of(a, 8 * block).read(lane_row(), k, left[block]);
-#pragma unroll
-      for (int col = 0; col < 2 * strips; ++col) {
-        T right[depth];
-        b.from_row(col / 2 * strip_width).read(lane_col() + col % 2, k, right);
-#pragma unroll
-        for (int e = 0; e < 2 * tiles * depth; ++e) {
-          const int block = e / depth;
-          T& sum = sum_[block / 2][col / 2][block % 2 * 2 + col % 2];
-          sum = plus_product(sum, left[block][e % depth], maybe_conj(right[e % depth]));
-        }
+        for (int e = 0; e < 4; ++e) sum_[tile][s][e] += T(product[e]);
       }
     }
   }
 
-  T sum_[tiles][strips][4] = {};
+  /// The sums of as many strips at a time as fit 32 registers.
+  template <OperandRule Rule>
+  __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b, const Rule& rule) {
+    constexpr int depth = widest_load<T>;
+    constexpr int at_once = depth < strips ? depth : strips;
+#pragma unroll
+    for (int first = 0; first < strips; first += at_once) {
+      T product[2 * tiles][2 * at_once] = {};
+#pragma unroll 1
+      for (int k = strip_width - depth; k >= 0; k -= depth) {
+        T left[2 * tiles][depth];
+#pragma unroll
+        for (int block = 0; block < 2 * tiles; ++block) block_of(a, 8 * block).read(lane_row(), k, left[block]);
+#pragma unroll
+        for (int col = 0; col < 2 * at_once; ++col) {
+          T right[depth];
+          b.from_row((first + col / 2) * strip_width).read(lane_col() + col % 2, k, right);
+#pragma unroll
+          for (int e = 2 * tiles * depth - 1; e >= 0; --e) {
+            T& sum = product[e / depth][col];
+            sum = plus_product(sum, left[e / depth][e % depth], rule(right[e % depth]));
+          }
+        }
+      }
+#pragma unroll
+      for (int e = 0; e < 2 * tiles * 2 * at_once; ++e) {
+        const int block = e / (2 * at_once);
+        const int col = e % (2 * at_once);
+        sum_[block / 2][first + col / 2][block % 2 * 2 + col % 2] += product[block][col];
+      }
+    }
+  }
+
+  T sum_[tiles][strips][4];
   int rows_;
 };
 

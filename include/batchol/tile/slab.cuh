@@ -19,12 +19,15 @@ namespace batchol::detail {
 
 /// `Width` columns in shared memory: a square top, and under it 32 rows for each of a block's `Warps` warps. The top
 /// holds a factor's diagonal block, and the rows are solved against it. The whole block calls each method.
-template <Scalar T, int Warps, int Width>
+template <Scalar T, int Warps, int Width, Units With = Units::tensor_cores>
   requires((Width == 32 || Width == 64 || Width == 128) && Warps * warp_size % Width == 0)
 class Slab {
  public:
-  using Sum = Product<T, warp_size, Width>;
+  using Value = T;
+  using Sum = Product<T, warp_size, Width, With>;
 
+  static constexpr Units units = With;
+  static constexpr int width = Width;
   static constexpr int height = Warps * warp_size;
   static constexpr std::size_t shared_bytes = Panel<T>::bytes(Width + height, Width);
   /// For `__launch_bounds__`. A thread needs 96 registers besides those of the product, and may have 255; each of a
@@ -57,8 +60,8 @@ class Slab {
   ///
   /// The stream runs on for `Width` columns more. If `depth` is a multiple of `Width`, the panel then holds those in
   /// order, each warp's own for that warp and the rest after a barrier.
-  template <Callable<int, int> Fetch, ConjugationRule Conjugation = Unchanged>
-  __device__ __forceinline__ Sum multiply(int depth, int terms, Fetch fetch, Conjugation maybe_conj = {}) const {
+  template <Callable<int, int> Fetch, OperandRule Rule = FactorOperands>
+  __device__ __forceinline__ Sum multiply(int depth, int terms, Fetch fetch, const Rule& rule = {}) const {
     constexpr int ahead = Width - strip_width;
     Sum sum;
 #pragma unroll 1
@@ -69,7 +72,7 @@ class Slab {
       arch::commit_copies();
       if (position >= 0 && position < terms) {
         const Strip<T> strip = panel_.strip(position & (Width - 1));
-        sum.add(strip.from_row(own_top_), strip, maybe_conj);
+        sum.add(strip.from_row(own_top_), strip, rule);
       }
     }
     arch::wait_for_copies<0>();
@@ -90,19 +93,20 @@ class Slab {
     for (int col = 0; col < Width; col += strip_width) sum.write_to(own_strip(col), col, change);
   }
 
-  /// Solves the first `width` columns, or all, against a top that has been fetched; each warp if it `has_rows`.
-  __device__ __forceinline__ void solve(bool has_rows, int width, TriangularBlock top) const {
+  /// Solves the first `columns` columns, or all, against a top that has been fetched; each warp if it `has_rows`.
+  __device__ __forceinline__ void solve(bool has_rows, int columns, TriangularBlock& top) const {
     __syncthreads();
     TriangularBlock::invert(panel_, Width);
     __syncthreads();
-    if (has_rows) solve_rows(panel_, own_top_, min(width, Width), top);
+    if (has_rows) solve_rows<With>(panel_, own_top_, min(columns, Width), top);
   }
 
-  /// A warp stores the first `width` columns of its rows, or all, from (`row`, `col`) on.
+  /// A warp stores the first `columns` columns of its rows, or all, from (`row`, `col`) on.
   template <Part Copied>
-  __device__ __forceinline__ void store(const TileCopy<T, Copied>& matrix, int row, int col, int width = Width) const {
+  __device__ __forceinline__ void store(const TileCopy<T, Copied>& matrix, int row, int col,
+                                        int columns = Width) const {
 #pragma unroll 1
-    for (int slot = 0; slot < min(width, Width); slot += strip_width) {
+    for (int slot = 0; slot < min(columns, Width); slot += strip_width) {
       matrix.template store<warp_size>(row, col + slot, own_strip(slot));
     }
   }
@@ -112,5 +116,8 @@ class Slab {
   int warp_;
   int own_top_;
 };
+
+template <class S>
+concept SlabShape = std::same_as<S, Slab<typename S::Value, S::height / warp_size, S::width, S::units>>;
 
 }  // namespace batchol::detail

@@ -1,10 +1,9 @@
 // A thread's place in its warp and block, and exchange between lanes. Blocks are one-dimensional.
 #pragma once
 
-#include <cstdint>
-
 #include <batchol/core/callable.hpp>
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/standard.hpp>
 
 namespace batchol::detail {
 

@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(Warps* warp_size, blocked_resident_blocks<T, W
   // The first two steps are the first to touch each slab; later ones find it in `l`.
   const bool in_l = problem.in_place || step.col > Width;
   const TileCopy<T> l(matrix, n);
-  const FactorSlab<T, Warps, Width> slab(l, row, col, arch::dynamic_shared<T>());
+  const FactorSlab<Slab<T, Warps, Width>> slab(l, row, col, arch::dynamic_shared<T>());
   slab.load_updated(max(step.col - Width, 0), step.col, in_l, [&] { return problem.a[arch::keep(item)]; });
   if (step.solves) {
     slab.invert_diagonal();

@@ -36,7 +36,7 @@ struct Candidates<Potrf, T> {
     }
   }
 
-  static constexpr auto choices() { return with_vendor(native() + ChoiceList<Composed>{}); }
+  static constexpr auto choices() { return with_vendor(native() + ChoiceList<TiledFma<4, 32>, Composed>{}); }
   static constexpr std::array shipped_tables = potrf_tables<T>;
 };
 

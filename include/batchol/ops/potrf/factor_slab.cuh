@@ -10,22 +10,38 @@
 
 namespace batchol::detail {
 
+/// A slab takes the share of at most this many finished columns at once, so that its error does not grow with n.
+inline constexpr int longest_sum = 1024;
+
+/// The column at `position` in a sum over `depth` columns.
+///
+/// A column's entries make up for the rounding errors in the sum of those before it, so in their own order even like
+/// terms add with no bias. But in a typical covariance matrix the first few are far the largest, and would swallow the
+/// low bits of all the others. So those come at the end, last first.
+__device__ __forceinline__ int summed_column(int position, int depth) {
+  constexpr int leading = 64;
+  return position + leading < depth ? position + leading : depth - strip_width - position;
+}
+
 /// The slab of a factor whose first element is (`row`, `col`). One that starts on the diagonal is the diagonal block
 /// and the rows that follow it; any other starts below that block. The whole block calls each method.
-template <Scalar T, int Warps, int Width>
+template <SlabShape Shape>
 class FactorSlab {
+  using T = typename Shape::Value;
+  static constexpr int width = Shape::width;
+
  public:
   __device__ __forceinline__ FactorSlab(const TileCopy<T>& l, int row, int col, T* shared)
       : l_(l), slab_(shared, row == col), row_(row), col_(col), own_row_(row + slab_.own_row()) {}
 
-  /// Loads the slab, less the share of the factor's columns [`begin`, `end`), which are multiples of `Width` and come
-  /// last first, as in `update_strip`. It is loaded from `l` itself if `in_place`, and else from `a()`.
-  template <class Source>
+  /// Loads the slab, less the share of the factor's columns [`begin`, `end`), which are multiples of the width. It is
+  /// loaded from `l` itself if `in_place`, and else from `a()`.
+  template <Callable<> Source>
   __device__ __forceinline__ void load_updated(int begin, int end, bool in_place, Source a) const {
     const int depth = end - begin;
-    const int in_l = has_rows() ? depth + (in_place ? Width : 0) : 0;
+    const int in_l = has_rows() ? depth + (in_place ? width : 0) : 0;
     const auto sum = slab_.multiply(depth, has_rows() ? depth : 0, [&](int position, int slot) {
-      const int col = position < depth ? end - strip_width - position : col_ + position - depth;
+      const int col = position < depth ? begin + summed_column(position, depth) : col_ + position - depth;
       if (position < in_l) l_.template fetch<warp_size>(own_row_, col, slab_.own_strip(slot));
       if (position >= in_l && has_rows()) [[unlikely]] {
         // Made anew for each strip, since the product leaves no registers to keep it in.
@@ -41,20 +57,21 @@ class FactorSlab {
   __device__ __forceinline__ void factor(int& info) const {
     const int left = l_.rows() - col_;
     const int size = round_up(left, strip_width);
-    factor_panel(slab_.panel(), min(slab_.height, size), min(Width, size));
-    report_pivots(slab_.panel(), col_, min(Width, left), info);
+    factor_panel<Shape::units>(slab_.panel(), min(Shape::height, size), min(width, size));
+    report_pivots(slab_.panel(), col_, min(width, left), info);
   }
 
   /// Stands in for `factor` in a block that solves against a diagonal block which another block has factored.
   __device__ __forceinline__ void invert_diagonal() const {
     const int col = thread_index();
-    if (col < Width) slab_.panel().inverse_root(col) = reciprocal(real_part(slab_.panel()(col, col)));
+    if (col < width) slab_.panel().inverse_root(col) = reciprocal(real_part(slab_.panel()(col, col)));
     __syncthreads();
   }
 
   /// Solves a slab below the diagonal against its column's factored diagonal block.
   __device__ __forceinline__ void solve() const {
-    if (has_rows()) solve_rows(slab_.panel(), slab_.own_top(), Width);
+    CholeskyBlock top;
+    if (has_rows()) solve_rows<Shape::units>(slab_.panel(), slab_.own_top(), width, top);
   }
 
   __device__ __forceinline__ void store() const {
@@ -65,26 +82,27 @@ class FactorSlab {
   __device__ __forceinline__ bool has_rows() const { return own_row_ < l_.rows(); }
 
   const TileCopy<T>& l_;
-  Slab<T, Warps, Width> slab_;
+  Shape slab_;
   int row_, col_, own_row_;
 };
 
 /// A block factors one item of order `n`, left-looking, and ends in a barrier.
-template <int Warps, int Width, Scalar T>
+template <SlabShape Shape, Scalar T>
 __device__ __forceinline__ void factor_in_slabs(const PotrfPart<T>& problem, std::int64_t item, int n, bool in_place,
                                                 T* shared) {
   const TileCopy<T> l(problem.l[item], n);
-  for (int col = 0; col < n; col += Width) {
-    for (int row = col; row < n; row += Slab<T, Warps, Width>::height) {
-      const FactorSlab<T, Warps, Width> slab(l, row, col, shared);
-      slab.load_updated(0, col, in_place, [&] { return problem.a[arch::keep(item)]; });
-      if (row == col) {
-        slab.factor(problem.info[item]);
-      } else {
-        slab.solve();
+  for (int col = 0; col < n; col += Shape::width) {
+    for (int row = col; row < n; row += Shape::height) {
+      const FactorSlab<Shape> slab(l, row, col, shared);
+#pragma unroll 1
+      for (int begin = 0, end = -1; end < col; begin = end) {
+        end = min(begin + longest_sum, col);
+        slab.load_updated(begin, end, in_place || begin > 0, [&] { return problem.a[arch::keep(item)]; });
+        if (end == col && row == col) slab.factor(problem.info[item]);
+        if (end == col && row > col) slab.solve();
+        slab.store();
+        __syncthreads();  // The next slab reads what this one wrote, into the same shared memory.
       }
-      slab.store();
-      __syncthreads();  // The next slab reads what this one wrote, into the same shared memory.
     }
   }
 }

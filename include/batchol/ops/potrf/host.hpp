@@ -7,7 +7,7 @@
 #include <limits>
 #include <span>
 
-#include <batchol/core/pairwise_sum.hpp>
+#include <batchol/core/host_arithmetic.hpp>
 #include <batchol/core/shift.hpp>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/select/kernel.hpp>

@@ -30,26 +30,36 @@ inline constexpr int lpanel_most_threads = Width * sizeof(T) <= 32 ? 1024 : 512;
 /// k < `col`, holds the factor's column k at the panel's diagonal block.
 template <int Width, Scalar T>
 __device__ __forceinline__ void load_updated_row(Matrix<const T> a, Matrix<T> l, Panel<T> panel, int row, int col) {
-  T sum[Width] = {};
-#pragma unroll 1
-  for (int first = col - strip_width; first >= 0; first -= strip_width) {  // last first, as in `update_strip`
-    T left[strip_width];
-#pragma unroll
-    for (int k = 0; k < strip_width; ++k) left[k] = l(row, first + k);
-#pragma unroll
-    for (int k = strip_width - 1; k >= 0; --k) {
-#pragma unroll
-      for (int strip = 0; strip < Width; strip += strip_width) {
-        T right[strip_width];
-        panel.strip(strip).from_row(first).read(k, 0, right);
-#pragma unroll
-        for (int j = 0; j < strip_width; ++j) sum[strip + j] = plus_product(sum[strip + j], left[k], right[j]);
-      }
-    }
-  }
 #pragma unroll
   for (int j = 0; j < Width; ++j) {
-    if (col + j <= row) panel(row, j) = a(row, col + j) - sum[j];
+    if (col + j <= row) panel(row, j) = a(row, col + j);
+  }
+  // Short sums, each last first as in `update_strip`, keep the error from growing with n.
+  constexpr int summed = 128;
+#pragma unroll 1
+  for (int begin = 0; begin < col; begin += summed) {
+    T sum[Width] = {};
+#pragma unroll 1
+    for (int first = min(begin + summed, col) - strip_width; first >= begin; first -= strip_width) {
+      T left[strip_width];
+#pragma unroll
+      for (int k = 0; k < strip_width; ++k) left[k] = l(row, first + k);
+#pragma unroll
+      for (int strip = 0; strip < Width; strip += strip_width) {
+        T part[strip_width] = {};
+#pragma unroll
+        for (int k = strip_width - 1; k >= 0; --k) {
+          T right[strip_width];
+          panel.strip(strip).from_row(first).read(k, 0, right);
+#pragma unroll
+          for (int j = 0; j < strip_width; ++j) part[j] = plus_product(part[j], left[k], right[j]);
+        }
+#pragma unroll
+        for (int j = 0; j < strip_width; ++j) sum[strip + j] += part[j];
+      }
+    }
+#pragma unroll
+    for (int j = 0; j < Width; ++j) panel(row, j) -= sum[j];
   }
 }
 

@@ -1,4 +1,4 @@
-// potrf on the tensor cores, for any order: a block for each matrix, left-looking, in one launch.
+// potrf for any order: a block for each matrix, left-looking, in one launch.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,7 @@
 #include <batchol/arch/mma.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/common/tiled_choice.cuh>
 #include <batchol/ops/potrf/block_item.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
@@ -18,13 +19,13 @@ namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-template <Scalar T, int Warps, int Width>
-__global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
+template <SlabShape Shape, Scalar T>
+__global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
     potrf_tiled([[maybe_unused]] PotrfPart<T> problem) {
-  if constexpr (arch::has_tensor_cores) {
+  if constexpr (arch::has_tensor_cores || Shape::units == Units::fma) {
     const int n = begin_block_item(problem);
     if (n == 0) return;
-    factor_in_slabs<Warps, Width>(problem, blockIdx.x, n, problem.in_place, arch::dynamic_shared<T>());
+    factor_in_slabs<Shape>(problem, blockIdx.x, n, problem.in_place, arch::dynamic_shared<T>());
     if (problem.zero_other) clear_above_diagonal<warp_size>(problem.l[blockIdx.x], n, block_threads());
   }
 }
@@ -32,20 +33,20 @@ __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resid
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
-template <int Warps, int Width, Scalar T>
-struct Kernel<Potrf, Tiled<Warps, Width>, T> : NoScratch {
+template <detail::TiledChoice Choice, Scalar T>
+struct Kernel<Potrf, Choice, T> : NoScratch {
   static Verdict can_run(const detail::PotrfPart<T>& /*problem*/, const Device& device) {
-    return detail::fits_device<detail::potrf_tiled<T, Warps, Width>>(device, Slab::shared_bytes,
-                                                                     detail::arch::first_with_tensor_cores);
+    constexpr int least_arch = Slab::units == detail::Units::fma ? 0 : detail::arch::first_with_tensor_cores;
+    return detail::fits_device<detail::potrf_tiled<Slab, T>>(device, Slab::shared_bytes, least_arch);
   }
 
   static void launch(const detail::PotrfPart<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
-    detail::launch_items<detail::potrf_tiled<T, Warps, Width>>(
-        label<Potrf, Tiled<Warps, Width>>, problem, {.threads = Slab::height, .shared_bytes = Slab::shared_bytes});
+    detail::launch_items<detail::potrf_tiled<Slab, T>>(label<Potrf, Choice>, problem,
+                                                       {.threads = Slab::height, .shared_bytes = Slab::shared_bytes});
   }
 
  private:
-  using Slab = detail::Slab<T, Warps, Width>;
+  using Slab = typename detail::SlabFor<Choice, T>::type;
 };
 
 }  // namespace batchol

@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(retry_warps* warp_size, Slab<T, retry_warps, r
     while (problem.info[item] > 0 && shifts.advance()) {
       copy_shifted(problem.a[item], problem.l[item], n, shifts.current());
       __syncthreads();
-      factor_in_slabs<retry_warps, retry_width>(problem, item, n, true, arch::dynamic_shared<T>());
+      factor_in_slabs<Slab<T, retry_warps, retry_width>>(problem, item, n, true, arch::dynamic_shared<T>());
     }
     if (thread_index() == 0) problem.jitter.set(item, shifts.reported());
   }

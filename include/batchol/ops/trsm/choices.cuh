@@ -20,9 +20,9 @@ constexpr auto solve_choices() {
                        Sweep<4, 4>, Sweep<8, 4>, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>>
       common;
   if constexpr (sizeof(T) <= 8) {
-    return with_vendor(common + ChoiceList<Tiled<4, 64>>{});
+    return with_vendor(common + ChoiceList<Tiled<4, 64>, TiledFma<2, 32>>{});
   } else {
-    return with_vendor(common);
+    return with_vendor(common + ChoiceList<TiledFma<2, 32>>{});
   }
 }
 

@@ -12,6 +12,7 @@
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/lane_columns.cuh>
 #include <batchol/tile/strip.cuh>
 #include <batchol/tile/tile_copy.cuh>
 #include <batchol/tile/tile_stream.cuh>
@@ -46,27 +47,15 @@ __device__ __forceinline__ void sweep_update(SquareTile<T> tile, const SweepRows
   for (int col = 0; col < Columns; ++col) rows.x[lane_index()][col] -= sum[col];
 }
 
-/// A warp solves the `order` equations of a diagonal tile, each divided by its diagonal entry as in `LaneColumns`.
+/// A warp solves the `order` equations of a diagonal tile.
 template <Scalar T, int Columns>
 __device__ __forceinline__ void sweep_solve(SquareTile<T> tile, int order, SweepRows<T, Columns>& rows) {
-  const int lane = lane_index();
-  const T inverse = reciprocal(tile.strip(lane & -strip_width)(lane, lane % strip_width));
-  T x[Columns];
-#pragma unroll
-  for (int col = 0; col < Columns; ++col) x[col] = times(rows.x[lane][col], conjugate(inverse));
-#pragma unroll 1
-  for (int first = 0; first < order; first += strip_width) {
-    T l[strip_width];
-    tile.strip(first).read(lane, 0, l);
-#pragma unroll
-    for (int e = 0; e < strip_width * Columns; ++e) {
-      const int k = e / Columns;
-      const T known = broadcast<warp_size>(x[e % Columns], first + k);
-      if (lane > first + k) x[e % Columns] = minus_product(x[e % Columns], known, times(l[k], inverse));
-    }
-  }
-#pragma unroll
-  for (int col = 0; col < Columns; ++col) rows.x[lane][col] = x[col];
+  const Strided<T> held = {reinterpret_cast<T*>(rows.x), Columns, 1, false};
+  LaneColumns<T, warp_size, warp_size, Columns> x(order);
+  x.load(held, Columns, {false});
+  x.solve([&](int row, int col) { return conjugate(tile.strip(col & -strip_width)(row, col % strip_width)); }, true,
+          false);
+  x.store(held, Columns, {false});
 }
 
 /// Right-looking. Warps take turns at owning 32 rows, so the bits do not depend on their number.

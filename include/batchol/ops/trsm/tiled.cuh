@@ -7,6 +7,7 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/common/tiled_choice.cuh>
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/panel_solve.cuh>
@@ -17,10 +18,9 @@ namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-template <Scalar T, int Warps, int Width>
-__global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resident_blocks)
-    solve_tiled(SolveProblem<T> problem) {
-  const Slab<T, Warps, Width> slab(arch::dynamic_shared<T>());
+template <SlabShape Shape, Scalar T>
+__global__ void __launch_bounds__(Shape::height, Shape::resident_blocks) solve_tiled(SolveProblem<T> problem) {
+  const Shape slab(arch::dynamic_shared<T>());
   const auto slabs = static_cast<unsigned>(ceil_div(problem.b.cols(), slab.height));
   const unsigned item = blockIdx.x / slabs;
   const std::int64_t first = std::int64_t{blockIdx.x % slabs} * slab.height + slab.own_row();
@@ -32,9 +32,9 @@ __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resid
     const TileCopy<const T> l(pass.l, n, n);
     const TileCopy<T, Part::whole> x(pass.b.from_col(first).transposed(), rhs, n);
     // A slab solves X L^H = C, whose transpose has conj(L).
-    const TriangularBlock top = {{!pass.maybe_conj.conjugates}};
+    TriangularBlock top({!pass.maybe_conj.conjugates}, pass.l, n, rhs);
 
-    for (int col = 0; col < n; col += Width) {
+    for (int col = 0; col < n; col += Shape::width) {
       const auto fetch = [&](int position, int slot) {
         if (position >= n) return;
         if (rhs > 0) x.template fetch<warp_size>(0, position, slab.own_strip(slot));
@@ -53,22 +53,22 @@ __global__ void __launch_bounds__(Warps* warp_size, Slab<T, Warps, Width>::resid
 }  // namespace detail
 
 /// Without tensor cores it multiplies with plain FMA, so that it is the last resort everywhere.
-template <detail::SolveOperation Op, int Warps, int Width, Scalar T>
-struct Kernel<Op, Tiled<Warps, Width>, T> : NoScratch {
+template <detail::SolveOperation Op, detail::TiledChoice Choice, Scalar T>
+struct Kernel<Op, Choice, T> : NoScratch {
   static Verdict can_run(const SolveProblem<T>& /*problem*/, const Device& device) {
-    return detail::fits_device<detail::solve_tiled<T, Warps, Width>>(device, Slab::shared_bytes);
+    return detail::fits_device<detail::solve_tiled<Slab, T>>(device, Slab::shared_bytes);
   }
 
   static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
-    detail::launch_items<detail::solve_tiled<T, Warps, Width>>(
-        label<Op, Tiled<Warps, Width>>, problem,
+    detail::launch_items<detail::solve_tiled<Slab, T>>(
+        label<Op, Choice>, problem,
         {.threads = Slab::height,
          .shared_bytes = Slab::shared_bytes,
          .blocks_per_item = detail::ceil_div(problem.b.cols(), Slab::height)});
   }
 
  private:
-  using Slab = detail::Slab<T, Warps, Width>;
+  using Slab = typename detail::SlabFor<Choice, T>::type;
 };
 
 }  // namespace batchol

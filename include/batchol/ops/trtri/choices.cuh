@@ -12,9 +12,9 @@ template <Scalar T>
 constexpr auto inverse_choices() {
   constexpr ChoiceList<Tiny, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>> common;
   if constexpr (sizeof(T) <= 8) {
-    return common + ChoiceList<Tiled<4, 64>, Tiled<8, 64>>{};
+    return common + ChoiceList<Tiled<4, 64>, Tiled<8, 64>, TiledFma<4, 32>>{};
   } else {
-    return common + ChoiceList<Tiled<8, 32>>{};
+    return common + ChoiceList<Tiled<8, 32>, TiledFma<4, 32>>{};
   }
 }
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include <batchol/core/pairwise_sum.hpp>
+#include <batchol/core/host_arithmetic.hpp>
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
@@ -20,7 +20,7 @@ int invert_on_host(Matrix<T> l, std::int64_t n, Inverse wanted) {
     if (is_singular(l(k, k))) return static_cast<int>(k + 1);
   }
   for (std::int64_t j = n - 1; j >= 0; --j) {
-    l(j, j) = T(1) / l(j, j);
+    l(j, j) = quotient(T(1), l(j, j));
     for (std::int64_t i = n - 1; i > j; --i) {
       l(i, j) = -pairwise_sum(j + 1, i + 1, [&](auto k) { return l(i, k) * l(k, j); }) * l(j, j);
     }

@@ -33,7 +33,7 @@ __device__ __forceinline__ void replace_rows(PackedTriangle<T, Order>& triangle,
 /// L becomes W = L^-1. Each lane solves x L = e for its own row, reading what all the others read.
 template <Scalar T, int Order>
 __device__ __forceinline__ void invert_rows(PackedTriangle<T, Order>& l, int n, int row) {
-  l(row, row) = reciprocal(l(row, row));
+  l(row, row) = Divisor<T>::of(l(row, row)).divide(T(1));
   __syncwarp();
   T x[Order];
 #pragma unroll

@@ -7,8 +7,8 @@
 
 namespace batchol::detail::arch {
 
-template <std::integral I>
-I keep(I value) {
+template <std::integral Integer>
+Integer keep(Integer value) {
   return value;
 }
 

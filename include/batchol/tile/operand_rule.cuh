@@ -1,0 +1,70 @@
+// What a product must know about its operands.
+#pragma once
+
+#include <batchol/core/divisor.hpp>
+#include <batchol/core/scalar.hpp>
+#include <batchol/core/strided.hpp>
+#include <batchol/tile/fragment.cuh>
+#include <batchol/tile/warp.cuh>
+
+namespace batchol::detail {
+
+/// Both operands are parts of a factor, and are taken as they are.
+struct FactorOperands {
+  static constexpr bool conjugates = false;
+  static constexpr Span span = Span::factor;
+  static constexpr bool beyond_tf32 = false;
+
+  template <Scalar T>
+  __device__ __forceinline__ T operator()(T x) const {
+    return x;
+  }
+
+  template <Scalar T, int N>
+  __device__ __forceinline__ void note_unknowns(const T (& /*x*/)[N]) {}
+};
+
+/// The operands of a solve: unknowns, and any triangle or its conjugate.
+///
+/// TF32 numbers end 13 bits above the least `float`, so two of them cannot hold a number that is near underflow. Where
+/// such numbers matter, `float` multiplies in double precision.
+struct SolveOperands : ConjugateIf {
+  static constexpr Span span = Span::whole_range;
+
+  /// The whole warp calls it, for a triangle of order `n`. Each of its first `rows` lanes has a row of unknowns.
+  template <Element E>
+  __device__ __forceinline__ SolveOperands(ConjugateIf maybe_conj, Strided<E> triangle, int n, int rows)
+      : ConjugateIf(maybe_conj), has_row_(lane_index() < rows) {
+    if constexpr (sizeof(Real<std::remove_const_t<E>>) == sizeof(float)) {
+      bool extreme = false;
+#pragma unroll 4
+      for (int k = lane_index(); k < n; k += warp_size) {
+        const float size = largest_part(triangle(k, k));
+        extreme |= size < 0x1p-60F || size > 0x1p60F;
+      }
+      beyond_tf32 = __ballot_sync(all_lanes, extreme) != 0;
+    }
+  }
+
+  /// The whole warp calls it, each lane with its next unknowns.
+  template <Scalar T, int N>
+  __device__ __forceinline__ void note_unknowns(const T (&x)[N]) {
+    if constexpr (sizeof(Real<T>) == sizeof(float)) {
+#pragma unroll
+      for (const T unknown : x) largest_ = fmax(largest_, largest_part(unknown));
+      beyond_tf32 |= __ballot_sync(all_lanes, has_row_ && largest_ > 0 && largest_ < 0x1p-100F) != 0;
+    }
+  }
+
+  /// The same in all lanes of a warp.
+  bool beyond_tf32 = false;
+
+ private:
+  bool has_row_;
+  float largest_ = 0;
+};
+
+template <class Rule>
+concept OperandRule = std::derived_from<Rule, FactorOperands> || std::derived_from<Rule, SolveOperands>;
+
+}  // namespace batchol::detail
