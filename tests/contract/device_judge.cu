@@ -1,4 +1,5 @@
 // The check that the tuner and the benchmarks rely on must see a spoilt result.
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -26,8 +27,8 @@ TEST_CASE_TEMPLATE("the tools' check sees one wrong element of any result, and a
         const tools::Operands<T> x = workload.operands();
         CHECK(right_after_setting(x.info, 0, sizeof(int)));
         if (R::signature.info) CHECK(!right_after_setting(x.info + 7, 1, sizeof(int)));
-        for (const auto& [result, use] :
-             {std::pair(x.a, R::signature.a), {x.l, R::signature.l}, {x.b, R::signature.b}}) {
+        for (const auto& [result, use] : std::array{std::pair(x.a, R::signature.a), std::pair(x.l, R::signature.l),
+                                                    std::pair(x.b, R::signature.b)}) {
           if (use == Use::updated) CHECK(!right_after_setting(&result[result.count() * 5 / 6](2, 2), 0, sizeof(T)));
         }
       }
