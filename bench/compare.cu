@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cliffs.cuh"
 #include "collectives.cuh"
 #include "common/arguments.hpp"
 #include "common/files.hpp"
@@ -28,6 +29,8 @@ Times batchol's operations beside their peers, checks every result, and prints s
                              mixed: mixed sizes beside one size, and beside MAGMA
                              interleaved: interleaved potrf and posv beside touching their bytes
                              device: batchol::device beside potrf, and beside cuSolverDx (real scalars)
+                             cliffs: every operation at random shapes, beside the vendor or a floor
+  --shapes N --seed N        for cliffs: how many shapes of each kind (24), and their seed (1)
   --magma PATH               a MAGMA shared library with 32-bit integers
   --dx PATH                  a shared library around cuSolverDx; see bench/collectives.cuh
   --scalar f32,f64,c32,c64   the scalars
@@ -35,27 +38,38 @@ Times batchol's operations beside their peers, checks every result, and prints s
   --csv FILE                 where the times go (batchol-compare.csv)
 )";
 
-constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,device";
+constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,device,cliffs";
 
-struct Peers {
+struct Settings {
+  std::int64_t shapes, seed;
   std::optional<Magma> magma;
   std::optional<SharedLibrary> dx;
 };
 
 template <Scalar T>
-void run_set(std::string_view set, const Timer& timer, const Peers& peers, std::vector<Comparison>& rows) {
+void run_set(std::string_view set, const Timer& timer, const Settings& settings, std::vector<Comparison>& rows) {
   const SolveBench<T> solves(timer, rows);
   if (set == "solves") for_each_solve_cell<T>([&](auto n, auto batch) { solves.measure(n, batch); });
   if (set == "variants") for_each_solve_cell<T>([&](auto n, auto batch) { solves.measure_variants(n, batch); });
-  if (set == "mixed") compare_mixed<T>(timer, peers.magma, rows);
+  if (set == "mixed") compare_mixed<T>(timer, settings.magma, rows);
   if (set == "interleaved") compare_interleaved<T>(timer, rows);
+  if (set == "cliffs") {
+    CliffSearch<T> search(timer, settings.magma, settings.seed + sizeof(T) + (ComplexScalar<T> ? 1 : 0), rows);
+    for (std::int64_t shape = 0; shape < settings.shapes; ++shape) {
+      search.few_large();
+      search.small();
+      search.shared_factor();
+      search.reduction();
+      search.retries();
+    }
+  }
   if constexpr (RealScalar<T>) {
-    if (set == "device") compare_collectives<T>(timer, peers.dx, rows);
+    if (set == "device") compare_collectives<T>(timer, settings.dx, rows);
   }
 }
 
 int run_sets(std::span<const std::string_view> words) {
-  const Arguments arguments(words, {"--set", "--magma", "--dx", "--scalar", "--runs", "--csv"});
+  const Arguments arguments(words, {"--set", "--magma", "--dx", "--scalar", "--runs", "--csv", "--shapes", "--seed"});
   static_cast<void>(arguments.plain(0));
   const std::vector<std::string> sets = arguments.list("--set", all_sets);
   for (const std::string& set : sets) {
@@ -66,16 +80,16 @@ int run_sets(std::span<const std::string_view> words) {
   for (const std::string& scalar : scalars) with_scalar(scalar, [](auto) {});
   const std::int64_t runs = arguments.number("--runs", 3);
   require_gpu();
-  Peers peers;
-  if (arguments.has("--magma")) peers.magma.emplace(arguments.text("--magma"));
-  if (arguments.has("--dx")) peers.dx.emplace("cuSolverDx", arguments.text("--dx"));
+  Settings settings = {arguments.number("--shapes", 24), arguments.number("--seed", 1), {}, {}};
+  if (arguments.has("--magma")) settings.magma.emplace(arguments.text("--magma"));
+  if (arguments.has("--dx")) settings.dx.emplace("cuSolverDx", arguments.text("--dx"));
 
   std::printf("%s, CUDA %s. Speed-ups are geometric means.\n", gpu_name().c_str(), toolkit_version().c_str());
   const Timer timer{runs};
   std::vector<Comparison> rows;
   for (const std::string& set : sets) {
     for (const std::string& scalar : scalars) {
-      with_scalar(scalar, [&]<Scalar T>(T) { run_set<T>(set, timer, peers, rows); });
+      with_scalar(scalar, [&]<Scalar T>(T) { run_set<T>(set, timer, settings, rows); });
       replace_file(arguments.text("--csv", "batchol-compare.csv"), to_csv(rows));
     }
   }

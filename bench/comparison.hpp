@@ -23,6 +23,11 @@ struct Comparison {
   std::string_view choice;
   double microseconds = 0;
   double against_microseconds = 0;
+
+  [[nodiscard]] std::string text() const {
+    return detail::concat("n = ", n, nrhs > 0 ? detail::concat(", nrhs = ", nrhs) : "", ", batch = ", batch, ": ",
+                          choice);
+  }
 };
 
 inline std::string to_csv(const std::vector<Comparison>& rows) {
@@ -37,7 +42,7 @@ inline std::string to_csv(const std::vector<Comparison>& rows) {
 
 /// Prints a line for each pair of subject and yardstick, in the order of their first rows.
 inline void print_speed_ups(std::vector<Comparison> rows) {
-  std::printf("%-4s %-22s %-30s %5s %8s %6s %8s\n", "", "subject", "against", "cells", "speed-up", "least", "at n");
+  std::printf("%-4s %-22s %-30s %5s %8s %6s  %s\n", "", "subject", "against", "cells", "speed-up", "least", "at");
   while (!rows.empty()) {
     const Comparison first = rows.front();
     const auto rest = std::ranges::stable_partition(rows, [&](const Comparison& c) {
@@ -46,9 +51,9 @@ inline void print_speed_ups(std::vector<Comparison> rows) {
     std::vector<double> ratios;
     for (auto c = rows.begin(); c != rest; ++c) ratios.push_back(c->against_microseconds / c->microseconds);
     const auto least = std::ranges::min_element(ratios);
-    std::printf("%-4s %-22s %-30s %5zu %8.2f %6.2f %8lld\n", std::string(first.scalar).c_str(),
+    std::printf("%-4s %-22s %-30s %5zu %8.2f %6.2f  %s\n", std::string(first.scalar).c_str(),
                 std::string(first.subject).c_str(), std::string(first.against).c_str(), ratios.size(),
-                tools::geometric_mean(ratios), *least, static_cast<long long>(rows[least - ratios.begin()].n));
+                tools::geometric_mean(ratios), *least, rows[least - ratios.begin()].text().c_str());
     rows.erase(rows.begin(), rest);
   }
 }

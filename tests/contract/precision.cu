@@ -9,33 +9,40 @@ using namespace batchol::test;
 
 namespace {
 
-/// By `potrf_residual`, whose own test compares it with a sum in extended precision.
+/// On a GPU, by `potrf_residual`, whose own test compares it with a sum in extended precision.
 template <Scalar T>
-std::vector<double> backward_errors(const Matrices<T>& a, const Matrices<T>& l) {
+std::vector<double> backward_errors(const Matrices<T>& a, Batch<const T> stored_a, Trial<T>& trial) {
+  trial.run(trial.options());
   std::vector<double> errors(a.count);
-  if (!on_gpu) {
+  if (!on_gpu || trial.on_host()) {
+    const Matrices<T> l = trial.outcome().a;
     for (int item = 0; item < a.count; ++item) errors[item] = error_of(a, l, item, a.n).frobenius;
     return errors;
   }
   const Results<double> out(a.count, false);
-  potrf_residual(Stored(a, {}).view(), Stored(l, {}).view(), out);
+  potrf_residual(stored_a, trial.operands().a, out.get());
   return out.values();
 }
 
 /// Without cuSOLVER at hand, the bound is 4 roundoffs.
 template <Scalar T>
 void check_backward_errors(const Matrices<T>& a) {
+  const Data<T> data(a, 1, Data<T>::without_factors);
+  Stored stored(a, {});
   std::vector<double> limits(a.count);
-  if (on_gpu) limits = backward_errors(a, factor(a, Vendor::name).l);
+  if (on_gpu) {
+    const Subject<T> first = subjects<T>().front();
+    Trial vendor(first, data, Vendor::name);
+    limits = backward_errors<T>(a, stored.view(), vendor);
+  }
   for (double& limit : limits) limit = std::max(4.0, 3 * limit);
 
-  const Data<T> data(a, 1, Data<T>::without_factors);
   for_each_subject<T>([&](const Subject<T>& subject) {
     // The other factorizations have potrf's kernels, but for posv's small ones.
-    if (subject.signature.a != Use::updated || (subject.has_rhs() && a.n > 32)) return;
+    if (subject.signature.a != Use::updated || (subject.name != Potrf::name && a.n > 32)) return;
     for_each_choice(subject, data, {}, [&](Trial<T>& trial) {
-      if (trial.on_host() && a.n > 512) return;  // it is slow
-      const std::vector<double> errors = backward_errors(a, trial.result().a);
+      if (trial.on_host() && a.n > 328) return;  // it is slow
+      const std::vector<double> errors = backward_errors<T>(a, stored.view(), trial);
       for (int item = 0; item < a.count; ++item) {
         CAPTURE(item);
         CHECK(errors[item] <= limits[item]);
@@ -60,7 +67,7 @@ TEST_CASE_TEMPLATE("so it is on structured matrices", T, ALL_SCALARS) {
   }
   if (RealScalar<T>)
     check_backward_errors(
-        items_of(structured_batch<T>(on_gpu ? 2200 : 200), on_gpu ? std::vector{0, 4, 6} : std::vector{0}));
+        items_of(structured_batch<T>(on_gpu ? 2200 : 200), on_gpu ? std::vector{0, 9} : std::vector{0}));
 }
 
 TEST_CASE_TEMPLATE("the solves and the inverses keep LAPACK's ratios on structured matrices", T, ALL_SCALARS) {

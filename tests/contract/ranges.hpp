@@ -29,16 +29,20 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
                                              {"lpanel", {3600, 3600, 3600, 1800}, false, true},
                                              up_to("tiled", any_order),
                                              up_to("tiled_fma", any_order),
+                                             up_to("dataflow", any_order),
                                              up_to("blocked", any_order),
                                              up_to("vendor", any_order),
                                              up_to("composed", 0)};  // it is for mixed sizes
   const std::vector<Range> solves = {up_to("tiny", 32),
                                      up_to("thread", 8),
+                                     up_to("wavefront", any_order),
                                      {"sweep", {10'000, 3000, 3000, 192}, false, true},
                                      up_to("tiled", any_order),
                                      up_to("tiled_fma", any_order),
+                                     up_to("dataflow", any_order),
                                      up_to("vendor", any_order)};
-  const std::vector<Range> inverses = {up_to("tiny", 32), up_to("tiled", any_order), up_to("tiled_fma", any_order)};
+  const std::vector<Range> inverses = {up_to("tiny", 32), up_to("tiled", any_order), up_to("tiled_fma", any_order),
+                                       up_to("dataflow", any_order)};
   const std::vector<Range> reductions = {up_to("cta", any_order)};
   return std::map<std::string_view, std::vector<Range>>{
       {"potrf", factorizations},

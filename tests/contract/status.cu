@@ -21,7 +21,8 @@ void for_each_factorization(const Matrices<T>& a, const std::vector<Storages>& f
         const Outcome<T> after = trial.result();
         test(Factored<T>{subject.signature.a == Use::updated ? after.a : after.l, after.info});
         for (int item = 0; item < a.count; ++item) {
-          if (after.info[item] != 0) CHECK(items_of(after.b, {item}).elements == items_of(data.b, {item}).elements);
+          if (after.info[item] != 0 && subject.has_rhs())
+            CHECK(items_of(after.b, {item}).elements == items_of(data.b, {item}).elements);
         }
       });
     }

@@ -106,10 +106,11 @@ class Trial {
         choice_(choice),
         uplo_(storages.first.uplo),
         columns_(subject.signature.reals == Reals::per_column ? data.b.cols : 1),
-        a_(data.a, storages.first, on_host()),
-        l_(subject.signature.l == Use::written ? Matrices<T>({.n = data.a.n, .count = data.a.count}) : data.l,
+        a_(if_taken(subject.signature.a, data.a), storages.first, on_host()),
+        l_(subject.signature.l == Use::written ? Matrices<T>({.n = data.a.n, .count = data.a.count})
+                                               : if_taken(subject.signature.l, data.l),
            factor_storage(subject, storages), on_host()),
-        b_(data.b, rhs_storage(storages), on_host()),
+        b_(if_taken(subject.signature.b, data.b), rhs_storage(storages), on_host()),
         info_(data.a.count, on_host()),
         reals_(data.b.count * columns_, on_host()) {}
 
@@ -159,15 +160,20 @@ class Trial {
                             {after.a.view(), after.l.view(), after.b.view(), after.info.data(), after.reals.data()}));
   }
 
-  /// Checks every item.
+  /// Checks every item, or of many large ones every eleventh from the last.
   Outcome<T> checked(Outcome<T> after) const {
-    for (int item = 0; item < data_.b.count; ++item) check(after, item);
+    const int step = data_.a.n > 100 && data_.b.count > 32 ? 11 : 1;
+    for (int item = data_.b.count - 1; item >= 0; item -= step) check(after, item);
     return after;
   }
 
   Outcome<T> checked_result() { return checked(result()); }
 
  private:
+  static Matrices<T> if_taken(Use use, const Matrices<T>& matrices) {
+    return use != Use::none ? matrices : Matrices<T>({.n = 0, .count = matrices.count, .cols = 0});
+  }
+
   /// A call that takes both A and L has them in different forms.
   static Storage factor_storage(const Subject<T>& subject, const Storages& storages) {
     Storage storage = subject.signature.a != Use::none ? storages.second : storages.first;

@@ -1,5 +1,7 @@
 // The library beside whatever else a program does with its GPU.
+#include <chrono>
 #include <set>
+#include <thread>
 #include <tuple>
 #include <vector>
 
@@ -53,7 +55,7 @@ TEST_CASE("a launch's static and dynamic shared memory may together exceed 48 Ki
   CHECK(result.values()[0] == 3);
 }
 
-TEST_CASE("a graph that holds calls with optional scratch can be cloned") {
+TEST_CASE("a graph owns its calls' scratch, and can be cloned") {
   OptionalScratch calls;
   REQUIRE(potrf_workspace_size(calls.view, calls.info) > 0);
   const Stream stream;
@@ -61,16 +63,29 @@ TEST_CASE("a graph that holds calls with optional scratch can be cloned") {
   cudaGraph_t clone = nullptr;
   cudaGraphExec_t instance = nullptr;
   check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), "beginning a capture");
-  CHECK(potrf_explain(calls.view, calls.info, {.stream = stream}).scratch_bytes == 0);
   calls.run(stream);
   check_cuda(cudaStreamEndCapture(stream, &graph), "ending a capture");
   check_cuda(cudaGraphClone(&clone, graph), "cloning a graph");
   check_cuda(cudaGraphInstantiate(&instance, clone, 0), "instantiating a graph");
+  for (cudaGraph_t each : {graph, clone}) cudaGraphDestroy(each);
   check_cuda(cudaGraphLaunch(instance, stream), "launching a graph");
   stream.wait();
   calls.check();
+
+  // The executable holds the scratch, and a later call frees it.
+  cudaMemPool_t pool = nullptr;
+  check_cuda(detail::find_scratch_pool(detail::current_device().ordinal, pool), "finding the pool");
+  const auto used_after_a_call = [&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    summarize(calls.flags, OptionalScratch::count, calls.summary);
+    check_cuda(cudaDeviceSynchronize(), "waiting");
+    std::uint64_t used = 0;
+    check_cuda(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used), "asking the pool");
+    return used;
+  };
+  CHECK(used_after_a_call() > 0);
   cudaGraphExecDestroy(instance);
-  for (cudaGraph_t each : {graph, clone}) cudaGraphDestroy(each);
+  CHECK(used_after_a_call() == 0);
 }
 
 TEST_CASE("huge: calls do without optional scratch when nearly all memory is taken") {

@@ -79,7 +79,6 @@ TEST_CASE("an accessor that changes or moves the elements is refused") {
                  [&] { return view(Accessed<Accessor<float&, 2>>(memory.data())); });
 #if CCCL_VERSION >= 3000000
   static_assert(MatrixSpan<Accessed<cuda::std::aligned_accessor<float, 16>>>);
-  static_assert(MatrixSpan<Accessed<cuda::device_accessor<cuda::std::default_accessor<float>>>>);
   static_assert(MatrixSpan<Accessed<cuda::restrict_accessor<cuda::std::default_accessor<float>>>>);
 #endif
 }

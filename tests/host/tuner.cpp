@@ -107,6 +107,16 @@ TEST_CASE("a clear leader is not run again, but an audited pin always is") {
   CHECK(std::ranges::count(subject.runs, "auto") > 2);
 }
 
+TEST_CASE("a choice that is far behind on a large order is not timed on larger ones") {
+  const Job job;
+  Formulas subject;
+  subject.cells = {{0, 1100, 4}, {0, 1300, 4}, {0, 2000, 4}, {0, 4000, 4}, {0, 4000, 8}};
+  job.run(subject);
+  std::vector<std::size_t> timed;
+  for (const Cell& cell : subject.cells) timed.push_back(job.table().rows.at(cell).ranking.size());
+  CHECK(timed == std::vector<std::size_t>{2, 2, 1, 1, 2});
+}
+
 TEST_CASE("one disturbed run does not decide a cell") {
   for (std::size_t run = 2; run < 10; ++run) {
     Formulas subject;

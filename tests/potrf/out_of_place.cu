@@ -1,4 +1,5 @@
 // potrf out of place, and potrf_jitter, which is built on it.
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -148,6 +149,34 @@ TEST_CASE_TEMPLATE("a shift may be relative to each diagonal entry, or absolute"
       }
       CHECK(factor_with_jitter(zero, choice, {}, {.scale = ShiftScale::each}).shifts == std::vector{0.0});
     }
+  }
+}
+
+TEST_CASE_TEMPLATE("retries are right in registers, on chip, in rounds, and with no scratch", T, ALL_SCALARS) {
+  const JitterOptions growing = {.first_shift = 0x1p-4, .growth = 4, .tries = 3, .scale = ShiftScale::absolute};
+  for (const int n : {17, 32, 41, 260, 335}) {
+    if (n > 41 && !on_gpu && (n > 260 || !std::same_as<T, double>)) continue;
+    // The items need no try, one, three, and more than there are.
+    auto a = spd_batch<T>({.n = n, .count = 4});
+    for (int item = 1; item < 4; ++item) {
+      for (int j = 0; j < n; ++j) a(item, n - 1, j) = j < n - 1 ? 0 : std::array{0.F, -0.5F, -2.F}[item - 1];
+    }
+    const std::vector<double> shifts = {0, 0x1p-4, 1, 1};
+    auto shifted = a;
+    for (int e = 0; e < a.count * n; ++e) shifted(e / n, e % n, e % n) += static_cast<Real<T>>(shifts[e / n]);
+
+    const auto check = [&](std::string_view choice, Workspace workspace) {
+      INFO("n = ", n, ", ", choice);
+      JitterOptions options = growing;
+      options.workspace = workspace;
+      const auto result = factor_with_jitter(a, choice, odd_storages[n % 2], options);
+      CHECK(result.shifts == shifts);
+      check_factors(shifted, result, {0, 0, 0, n});
+    };
+    for (const auto choice : on_gpu ? gpu_choices<T>(n) : std::vector<std::string_view>{n > 32 ? "dataflow" : "tiny"}) {
+      check(choice, Workspace::standard);
+    }
+    if (on_gpu || n < 260) check("auto", Workspace::min);
   }
 }
 

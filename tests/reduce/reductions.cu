@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <cuda/std/functional>
+
 #include <batchol/batchol.cuh>
 
 #include "support/solve.cuh"
@@ -55,7 +57,8 @@ std::vector<Census> census_of(const Matrices<double>& a, Census init, const Redu
 }  // namespace
 
 TEST_CASE("transform_reduce visits each chosen element once, and takes its initial value once") {
-  for (const Size size : {Size{0, 2}, Size{3, 0}, Size{3, 130}, Size{17, 2}, Size{50, 3}, Size{4, 2, 9}}) {
+  for (const Size size : {Size{0, 2}, Size{3, 0}, Size{2, 3}, Size{3, 130}, Size{10, 9}, Size{17, 2}, Size{50, 3},
+                          Size{4, 2, 9}, Size{183, 2}}) {
     Matrices<double> a(size);
     for (int e = 0; e < std::ssize(a.elements); ++e) a.elements[e] = e % 11;
     for (int variant = 0; variant < 24; ++variant) {
@@ -71,6 +74,36 @@ TEST_CASE("transform_reduce visits each chosen element once, and takes its initi
         transform_reduce<Policy>(stored.view(), out, {5, 0.5}, Merge(), Weigh(), options);
         CHECK(out.values() == expected);
       });
+    }
+  }
+}
+
+TEST_CASE("transform_reduce gives an item the same bits in any batch, and with scratch for only some items at a time") {
+  for (const int n : {1, 5, 9, 30, 70, 190}) {
+    const auto a = noise_batch<float>({.n = n, .count = 3});
+    for (int variant = 0; variant < 6; ++variant) {
+      INFO("n = ", n, ", variant ", variant);
+      ReduceOptions options = {.elements = static_cast<Elements>(variant / 2)};
+      const auto sums = [&](const Matrices<float>& batch) {
+        Stored stored(batch, {.padding = variant % 2, .whole = true});
+        Results<float> out(batch.count, false);
+        transform_reduce(stored.view(), out, 0, cuda::std::plus(), Absolute(), options);
+        return out.values();
+      };
+      const std::vector<float> all = sums(a);
+      double expected = 0;
+      for (int e = 0; e < n * n; ++e) {
+        const bool chosen = variant < 2 || e % n == e / n || (variant < 4 && e % n > e / n);
+        expected += chosen ? std::abs(a[2](e % n, e / n)) : 0;
+      }
+      CHECK(all[2] == doctest::Approx(expected).epsilon(1e-5));
+      CHECK(sums(items_of(a, {2})) == std::vector{all[2]});
+
+      const std::size_t for_one = transform_reduce_workspace_size(shape_only<float>(n), static_cast<float*>(nullptr), 0,
+                                                                  cuda::std::plus(), Absolute(), options);
+      const tools::DeviceArray<std::byte> scratch(for_one + 1);
+      options.scratch = Scratch(scratch.get(), for_one);
+      CHECK(sums(a) == all);
     }
   }
 }

@@ -98,6 +98,25 @@ cudaError_t cudaStreamIsCapturing(cudaStream_t /*stream*/, cudaStreamCaptureStat
   return cudaSuccess;
 }
 
+// No stream is ever captured here.
+// NOLINTBEGIN(readability-named-parameter)
+#if CUDART_VERSION >= 13000
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t, cudaStreamCaptureStatus*, unsigned long long*, cudaGraph_t*,
+                                     const cudaGraphNode_t**, const cudaGraphEdgeData**, std::size_t*) {
+  std::abort();
+}
+#else
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t, cudaStreamCaptureStatus*, unsigned long long*, cudaGraph_t*,
+                                     const cudaGraphNode_t**, std::size_t*) {
+  std::abort();
+}
+#endif
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t*, unsigned) { std::abort(); }
+cudaError_t cudaStreamDestroy(cudaStream_t) { std::abort(); }
+cudaError_t cudaUserObjectCreate(cudaUserObject_t*, void*, cudaHostFn_t, unsigned, unsigned) { std::abort(); }
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t, cudaUserObject_t, unsigned, unsigned) { std::abort(); }
+// NOLINTEND(readability-named-parameter)
+
 cudaError_t cudaFreeAsync(void* memory, cudaStream_t /*stream*/) { return cudaFree(memory); }
 
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind /*kind*/) {

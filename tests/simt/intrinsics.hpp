@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include <cuda_runtime_api.h>
 
@@ -19,7 +20,7 @@
 // Left to itself, the host compiler is done in a fraction of the time.
 #undef __forceinline__
 #define __forceinline__ inline
-// Blocks run one after another.
+// Only blocks that wait for others overlap, and those have no static shared memory.
 #undef __shared__
 #define __shared__ static
 
@@ -55,10 +56,12 @@ inline unsigned __ballot_sync(unsigned /*all_lanes*/, bool vote) {
   return votes;
 }
 
-template <std::integral Counter>
-Counter atomicAdd(Counter* counter, Counter step) {
-  return (*counter += step) - step;
+template <class Number>
+Number atomicAdd(Number* sum, Number step) {
+  return std::exchange(*sum, *sum + step);
 }
+
+inline void atomicMin(unsigned* least, unsigned value) { *least = std::min(*least, value); }
 
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return bits == 0 ? 0 : std::countr_zero(static_cast<unsigned>(bits)) + 1; }
@@ -69,6 +72,7 @@ inline int __double2loint(double x) { return static_cast<int>(std::bit_cast<std:
 inline double __hiloint2double(int high, int low) {
   return std::bit_cast<double>(std::int64_t{high} << 32 | static_cast<unsigned>(low));
 }
+inline float __fmul_rz(float x, float y) { return simt::truncated(static_cast<double>(x) * y); }
 inline float __frcp_rn(float x) { return 1 / x; }
 inline double __drcp_rn(double x) { return 1 / x; }
 

@@ -1,4 +1,5 @@
 // The tensor cores, emulated. It is compiled once, optimised, because tests spend most of their time here.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -32,17 +33,34 @@ void for_each_term(const T (&a)[4], const T (&b)[2], Add add) {
 
 double tf32(float x) { return std::bit_cast<float>(std::bit_cast<std::uint32_t>(x) & 0xffffe000U); }
 
-float truncated(double x) {
-  const auto nearest = static_cast<float>(x);
-  return std::abs(nearest) > std::abs(x) ? std::bit_cast<float>(std::bit_cast<std::uint32_t>(nearest) - 1) : nearest;
+/// Far below that of any number, for zero.
+int exponent(double x) {
+  return x == 0 ? -400 : std::max(-126, static_cast<int>(std::bit_cast<std::uint64_t>(x) >> 52 & 2047) - 1023);
 }
+
+double power_of_two(int e) { return std::bit_cast<double>(static_cast<std::uint64_t>(e + 1023) << 52); }
 
 }  // namespace
 
+// As on an H100, each term is cut 25 bits below the largest exponent among them, and then so is the sum to a `float`.
 void mma(float (&c)[4], const float (&a)[4], const float (&b)[2]) {
-  double sum[4] = {c[0], c[1], c[2], c[3]};
-  for_each_term(a, b, [&](unsigned e, float x, float y) { sum[e] += tf32(x) * tf32(y); });
-  for (int e = 0; e < 4; ++e) c[e] = truncated(sum[e]);
+  double terms[4][9];
+  int count[4] = {};
+  int largest[4];
+  for (int e = 0; e < 4; ++e) {
+    terms[e][count[e]++] = c[e];
+    largest[e] = exponent(c[e]);
+  }
+  for_each_term(a, b, [&](unsigned e, float x, float y) {
+    terms[e][count[e]++] = tf32(x) * tf32(y);
+    largest[e] = std::max(largest[e], exponent(x) + exponent(y));
+  });
+  for (int e = 0; e < 4; ++e) {
+    const double scale = power_of_two(25 - largest[e]);
+    double sum = 0;
+    for (const double term : terms[e]) sum += std::trunc(term * scale);
+    c[e] = simt::truncated(sum / scale);
+  }
 }
 
 void mma(double (&c)[4], const double (&a)[4], const double (&b)[2]) {

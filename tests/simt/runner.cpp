@@ -19,7 +19,7 @@ void (*instead_of_running)() = nullptr;
 
 namespace {
 
-enum class Waiting { for_warp, for_block, for_next_kernel };
+enum class Waiting { for_warp, for_block, for_other_blocks, for_next_kernel };
 
 struct Copy {
   void* to;
@@ -41,13 +41,26 @@ struct Thread {
 /// Two sets in turn: a lane may hand in its next parcel while others still read the last.
 using Mailbox = std::array<std::array<Parcel, warp_size>, 2>;
 
-struct Machine {
-  std::mutex one_grid_at_a_time;
+/// A block that has started.
+struct Block {
+  unsigned index = 0;
   std::deque<Thread> threads;
   std::array<Mailbox, 32> mailboxes{};
   std::vector<std::byte> shared;
+  /// The warps that have not yet come to the next barrier, or to their end.
+  std::vector<unsigned> under_way;
+  unsigned finished = 0;
+};
+
+struct Machine {
+  std::mutex one_grid_at_a_time;
+  /// Places for resident blocks, which keep their fibers.
+  std::array<Block, 6> places;
   const std::function<void()>* kernel = nullptr;
+  Block* block = nullptr;
   Thread* running = nullptr;
+  /// Whether any warp has done more than look at a flag.
+  bool progressed = false;
   std::minstd_rand random{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat
 };
 
@@ -86,10 +99,10 @@ Waiting run_warp(unsigned warp) {
   for (;;) {
     // Flipping bits of the lane's number can put either of any two lanes first.
     const unsigned flips = machine.random() % warp_size;
-    const Thread& first = machine.threads[warp * warp_size + flips];
+    const Thread& first = machine.block->threads[warp * warp_size + flips];
     for (unsigned lane = 0; lane < warp_size; ++lane) {
       built_ins.thread.x = warp * warp_size + (lane ^ flips);
-      Thread& thread = machine.threads[built_ins.thread.x];
+      Thread& thread = machine.block->threads[built_ins.thread.x];
       machine.running = &thread;
       thread.fiber.resume();
       if (thread.waiting != first.waiting || thread.exchanges != first.exchanges) {
@@ -100,11 +113,32 @@ Waiting run_warp(unsigned warp) {
   }
 }
 
-void run_block(unsigned warps) {
-  for (unsigned t = 0; t < warps * warp_size; ++t) machine.threads[t].exchanges = 0;
-  for (unsigned finished = 0; finished < warps;) {
-    for (const unsigned warp : some_order(warps)) finished += run_warp(warp) == Waiting::for_next_kernel ? 1 : 0;
-    if (finished != 0 && finished != warps) fail("some warps ended while others wait at a barrier");
+void start(Block& block, unsigned index, std::size_t shared_bytes) {
+  while (block.threads.size() < built_ins.threads.x) block.threads.emplace_back();
+  for (Thread& thread : block.threads) thread.exchanges = 0;
+  block.index = index;
+  block.shared = std::vector(shared_bytes, std::byte{0xff});
+  block.under_way = some_order(built_ins.threads.x / warp_size);
+  block.finished = 0;
+  machine.progressed = true;
+}
+
+/// Runs a block until each warp that is under way has yielded to other blocks. Returns whether it has ended.
+bool advance(Block& block) {
+  const unsigned warps = built_ins.threads.x / warp_size;
+  machine.block = &block;
+  built_ins.block.x = block.index;
+  for (;;) {
+    std::erase_if(block.under_way, [&](unsigned warp) {
+      const Waiting waiting = run_warp(warp);
+      block.finished += waiting == Waiting::for_next_kernel ? 1 : 0;
+      machine.progressed |= waiting != Waiting::for_other_blocks;
+      return waiting != Waiting::for_other_blocks;
+    });
+    if (!block.under_way.empty()) return false;
+    if (block.finished == warps) return true;
+    if (block.finished != 0) fail("some warps ended while others wait at a barrier");
+    block.under_way = some_order(warps);
   }
 }
 
@@ -117,25 +151,54 @@ void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, const
   }
   const std::scoped_lock lock(machine.one_grid_at_a_time);
   if (threads % warp_size != 0) fail("a block must be whole warps");
-  while (machine.threads.size() < threads) machine.threads.emplace_back();
   machine.kernel = &kernel;
-  machine.shared = std::vector<std::byte>(shared_bytes);
   built_ins = {.thread = {}, .block = {}, .threads = dim3(threads), .blocks = dim3(blocks)};
-  for (const unsigned block : some_order(blocks)) {
-    built_ins.block.x = block;
-    std::ranges::fill(machine.shared, std::byte{0xff});
-    run_block(threads / warp_size);
+
+  // A block that yields stays resident, and more start beside it. The last resident one runs first, as far as it can.
+  // That is the newest, so that a block reads too early; or they are in any order, so that one also writes too early.
+  const std::size_t capacity = machine.random() % 8 == 0 ? 1 : machine.places.size();
+  const bool newest_first = machine.random() % 3 == 0;
+  std::vector<unsigned> waiting = some_order(blocks);
+  std::vector<Block*> resident;
+  std::vector<Block*> vacant;
+  for (std::size_t place = capacity; place-- > 0;) vacant.push_back(&machine.places[place]);
+  for (int idle_rounds = 0; !waiting.empty() || !resident.empty();) {
+    machine.progressed = false;
+    if (!waiting.empty() && !vacant.empty()) {
+      start(*resident.emplace_back(vacant.back()), waiting.back(), shared_bytes);
+      vacant.pop_back();
+      waiting.pop_back();
+      if (advance(*resident.back())) {
+        vacant.push_back(resident.back());
+        resident.pop_back();
+      } else if (!newest_first) {
+        std::swap(resident.back(), resident[machine.random() % resident.size()]);
+      }
+      continue;
+    }
+    for (auto block = resident.end(); block != resident.begin() && !machine.progressed;) {
+      if (!advance(**--block)) continue;
+      vacant.push_back(*block);
+      block = resident.erase(block);
+    }
+    idle_rounds = machine.progressed ? 0 : idle_rounds + 1;
+    if (idle_rounds > 100) fail("deadlock: every resident block waits for another");
   }
 }
 
-void* shared_memory() { return machine.shared.data(); }
+void yield_to_blocks(bool progressed) {
+  machine.progressed |= progressed;
+  wait(Waiting::for_other_blocks);
+}
+
+void* shared_memory() { return machine.block->shared.data(); }
 
 void sync_block() { wait(Waiting::for_block); }
 
 void sync_warp() { wait(Waiting::for_warp); }
 
 const std::array<Parcel, warp_size>& exchange(const void* value, std::size_t bytes) {
-  auto& parcels = machine.mailboxes[built_ins.thread.x / warp_size][machine.running->exchanges++ % 2];
+  auto& parcels = machine.block->mailboxes[built_ins.thread.x / warp_size][machine.running->exchanges++ % 2];
   std::memcpy(&parcels[built_ins.thread.x % warp_size], value, bytes);
   sync_warp();
   return parcels;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 
@@ -29,6 +30,16 @@ extern void (*instead_of_running)();
 
 /// The block's dynamic shared memory: an allocation of the exact size, which starts as NaN.
 void* shared_memory();
+
+/// A whole warp calls it. Other blocks then run, in orders that show a missing wait. If no warp has `progressed` for
+/// long, the program aborts.
+void yield_to_blocks(bool progressed);
+
+/// Rounds toward zero.
+inline float truncated(double x) {
+  const auto nearest = static_cast<float>(x);
+  return std::abs(nearest) > std::abs(x) ? std::nextafter(nearest, 0.0F) : nearest;
+}
 
 void sync_block();
 void sync_warp();

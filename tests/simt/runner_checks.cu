@@ -1,9 +1,11 @@
 // The runner must show the faults that it is there to show.
+#include <array>
 #include <vector>
 
 #include <batchol/arch/async_copy.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/runtime/launch.cuh>
+#include <batchol/tile/task_graph.cuh>
 
 #include "support/testing.hpp"
 
@@ -35,7 +37,33 @@ bool survives(Fault fault) {
   return values == std::vector<float>(64, 1);
 }
 
+/// Each task adds 1 to what the one before it found.
+__global__ void count_in_turn(int* counts, detail::TaskGraph graph, bool waits) {
+  const int task = graph.draw(arch::dynamic_shared<int>()).task;
+  detail::Progress progress = graph.progress(0);
+  if (waits) progress.await(0, task);
+  counts[task + 1] = counts[task] + 1;
+  progress.publish(0, task + 1);
+}
+
+int last_count(bool waits) {
+  std::vector<int> counts(41);
+  std::array<int, 2> state = {};
+  launch<count_in_turn>("count", {.blocks = 40, .threads = 32, .shared_bytes = sizeof(int)}, counts.data(),
+                        detail::TaskGraph{state.data(), &state[1], 1, 1}, waits);
+  return counts.back();
+}
+
 }  // namespace
+
+TEST_CASE("the runner shows a task that does not wait for the one before it") {
+  int wrong = 0;
+  for (int run = 0; run < 10; ++run) {
+    CHECK(last_count(true) == 40);
+    wrong += last_count(false) != 40 ? 1 : 0;
+  }
+  CHECK(wrong >= 5);
+}
 
 TEST_CASE("the runner shows a missing barrier or wait") {
   CHECK(survives(Fault::none));

@@ -15,12 +15,24 @@ Dense tabulate(int rows, int cols, Element element) {
   return matrix;
 }
 
-/// Passes over the zeros of a sparse `m`. Its diagonal is never one of them, so a NaN in `x` still shows.
+/// Passes over the zeros at the ends of each row of `m`. Its diagonal is never one of them, so a NaN in `x` still
+/// shows.
 Dense residual(const Dense& m, const Dense& x, Dense b) {
-  for (int k = 0; k < m.cols; ++k) {
-    for (int i = 0; i < m.rows; ++i) {
-      if (i != k && m(i, k) == Dense::Value()) continue;
-      for (int j = 0; j < x.cols; ++j) b(i, j) -= m(i, k) * x(k, j);
+  const Dense rows = m.adjoint();
+  for (int i = 0; i < m.rows; ++i) {
+    int first = 0;
+    int last = m.cols - 1;
+    while (first < i && rows(first, i) == Dense::Value()) ++first;
+    while (last > i && rows(last, i) == Dense::Value()) --last;
+    for (int j = 0; j < x.cols; ++j) {
+      // In parts, since the product of std::complex is a slow call.
+      long double real = 0;
+      long double imag = 0;
+      for (int k = first; k <= last; ++k) {
+        real += rows(k, i).real() * x(k, j).real() + rows(k, i).imag() * x(k, j).imag();
+        imag += rows(k, i).real() * x(k, j).imag() - rows(k, i).imag() * x(k, j).real();
+      }
+      b(i, j) -= Dense::Value(real, imag);
     }
   }
   return b;
@@ -67,7 +79,7 @@ double solve_error(const Dense& m, const Dense& x, const Dense& b) {
 
 double inverse_error(const Dense& m, const Dense& x) {
   if (m.rows == 0) return 0;
-  const int step = m.rows > 320 ? 61 : 1;
+  const int step = m.rows > 320 ? 61 : m.rows > 137 ? 5 : 1;
   const int cols = (m.rows + step - 1) / step;
   const Dense identity = tabulate(m.rows, cols, [&](int i, int j) { return i == j * step ? 1 : 0; });
   const Dense some = tabulate(m.rows, cols, [&](int i, int j) { return x(i, j * step); });

@@ -49,7 +49,7 @@ inline constexpr double roundoff = std::numeric_limits<Real<T>>::epsilon() / 2;
 double solve_error(const Dense& m, const Dense& x, const Dense& b);
 
 /// LAPACK's ratio for an inverse, times the roundoff: |I - M X|_1 / (n |M|_1 |X|_1). It keeps a NaN.
-/// Beyond order 320, the residual is that of every 61st column.
+/// Beyond order 137, the residual is that of every fifth column, and beyond 320 of every 61st.
 double inverse_error(const Dense& m, const Dense& x);
 
 }  // namespace batchol::test

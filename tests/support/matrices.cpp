@@ -119,6 +119,7 @@ Matrices<T> structured_batch(int n) {
   const auto constant_plus = [](double diagonal) {
     return [=](double i, double j) { return 1.3 + (i == j ? diagonal : 0); };
   };
+  constexpr double between_tf32 = (1 + 4090 * 0x1p-23) * (1 + 4090 * 0x1p-23);  // its root is the worst to split
   // They take indices from 1, with i >= j.
   const std::vector<std::function<double(double, double)>> families = {
       [](double /*i*/, double j) { return 0.1 * j; },
@@ -129,7 +130,10 @@ Matrices<T> structured_batch(int n) {
       constant_plus(1),
       constant_plus(8 * roundoff * (n + 200)),  // whose later terms are about a roundoff of the first
       [](double i, double j) { return std::pow(0.995, i - j); },
-      [=](double i, double j) { return 0.7 * j * std::pow(1e-6, (i + j) / n); }};
+      [=](double i, double j) { return 0.7 * j * std::pow(1e-6, (i + j) / n); },
+      [](double i, double j) { return 0.3 * j + (i == j ? 300 : 0); },
+      [](double /*i*/, double j) { return between_tf32 * j; },
+      [](double i, double j) { return between_tf32 + (i == j ? 0.01 : 0); }};
 
   Matrices<T> batch({.n = n, .count = static_cast<int>(families.size())});
   for (int item = 0; item < batch.count; ++item) {

@@ -79,8 +79,8 @@ template <Scalar T>
 Matrices<T> lapack_batch(int n);
 
 /// Matrices whose factors have long runs of like entries, so that rounding errors do not cancel: Brownian motion at
-/// several scales, its bridge, Lehmer's, constants plus diagonals, AR(1), and a graded one. Complex ones are turned by
-/// a phase for each row.
+/// several scales, its bridge, Lehmer's, constants plus diagonals, AR(1), a graded one, Brownian motion with noise, and
+/// two that TF32 splits worst. Complex ones are turned by a phase for each row.
 template <Scalar T>
 Matrices<T> structured_batch(int n);
 

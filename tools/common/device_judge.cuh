@@ -2,20 +2,21 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
-#include <type_traits>
-#include <vector>
+#include <limits>
 
 #include <cub/block/block_reduce.cuh>
 
-#include <batchol/runtime/launch.cuh>
+#include <batchol/runtime/launch_items.cuh>
+#include <batchol/tile/warp.cuh>
 
 #include "common/device_array.hpp"
 #include "ops/recipe.cuh"
 
 namespace batchol::tools {
 
-inline constexpr int check_threads = 256;
+inline constexpr int check_threads = 64;
 
 using detail::Wide;
 
@@ -26,51 +27,18 @@ __device__ double squared(T z) {
   return detail::real_part(z * detail::conjugate(z));
 }
 
-/// Counts the items whose L L^H is not A, which is stored whole.
-///
-/// For a vector x of random signs, |(L L^H - A) x| estimates the Frobenius norm of the difference in O(n^2) work. The
-/// bound leaves room for this check's own rounding, and none for a wrong element or for TF32.
-template <Scalar T, int Threads>
-__global__ void __launch_bounds__(Threads)
-    count_wrong_factors(Batch<const T> a, Batch<const T> l, std::int64_t step, Wide<T>* work, unsigned* wrong) {
-  using Reduce = cub::BlockReduce<double, Threads>;
-  __shared__ typename Reduce::TempStorage storage;
-  const int n = static_cast<int>(a.rows());
-  const double bound = (30 + 2 * sqrt(static_cast<double>(n))) * cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
-  Wide<T>* y = work + std::int64_t{blockIdx.x} * n;
-
-  for (std::int64_t item = a.count() - 1 - blockIdx.x * step; item >= 0; item -= gridDim.x * step) {
-    const Matrix<const T> matrix = a[item];
-    const Matrix<const T> factor = l[item];
-    for (int j = static_cast<int>(threadIdx.x); j < n; j += Threads) {
-      Wide<T> sum = 0;
-#pragma unroll 8
-      for (int i = j; i < n; ++i) sum += detail::conjugate(Wide<T>(factor(i, j))) * random_sign(i);
-      y[j] = sum;
-    }
-    __syncthreads();
-    double excess = 0;
-    for (int i = static_cast<int>(threadIdx.x); i < n; i += Threads) {
-      Wide<T> residual = 0;
-#pragma unroll 8
-      for (int j = 0; j < n; ++j) {
-        const Wide<T> element(matrix(i, j));
-        residual += (j <= i ? Wide<T>(factor(i, j)) * y[j] : Wide<T>(0)) - element * random_sign(j);
-        excess -= bound * bound * squared(element);
-      }
-      excess += squared(residual);
-    }
-    excess = Reduce(storage).Sum(excess);
-    if (threadIdx.x == 0 && !(excess <= 0)) atomicAdd(wrong, 1U);
-    __syncthreads();
-  }
-}
-
+/// A term, or its adjoint.
 template <Scalar T>
 struct DeviceTerm : Term<T> {
   Uplo uplo;
+  bool adjoint = false;
 
   __device__ Wide<T> operator()(std::int64_t item, int row, int col) const {
+    return adjoint ? detail::conjugate(element(item, col, row)) : element(item, row, col);
+  }
+
+ private:
+  __device__ Wide<T> element(std::int64_t item, int row, int col) const {
     if (this->form == Form::identity) return row == col ? 1 : 0;
     if (this->form == Form::lower && row < col) return 0;
     const Matrix<const T> matrix = this->stored[this->stored.count() == 1 ? 0 : item];
@@ -79,53 +47,75 @@ struct DeviceTerm : Term<T> {
   }
 };
 
-/// Counts the items for which |(M X - B) s|, for a vector s of random signs, exceeds some roundoffs of |M|_F |X|_F. The
-/// bound leaves room for this check's own rounding.
-template <Scalar T>
-__global__ void __launch_bounds__(check_threads)
-    count_wrong_solutions(DeviceTerm<T> m, DeviceTerm<T> x, DeviceTerm<T> b, std::int64_t step, Wide<T>* work,
-                          unsigned* wrong) {
-  using Reduce = cub::BlockReduce<double, check_threads>;
-  __shared__ typename Reduce::TempStorage storage;
-  const auto total = [&](double part) {
-    __syncthreads();
-    return Reduce(storage).Sum(part);
-  };
-  const int n = static_cast<int>(x.stored.rows());
-  const int cols = static_cast<int>(x.stored.cols());
-  const double bound = (10 + sqrt(static_cast<double>(cols))) * cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
-  Wide<T>* y = work + std::int64_t{blockIdx.x} * n;
+/// A row of a matrix times a vector, and the row's squared length.
+struct RowProduct {
+  double real, imag, squares;
+};
 
-  for (std::int64_t item = x.stored.count() - 1 - blockIdx.x * step; item >= 0; item -= gridDim.x * step) {
-    double x_squares = 0;
-    double m_squares = 0;
-    double residual_squares = 0;
-    const auto row_times = [&](const DeviceTerm<T>& matrix, int row, int length, double& squares, auto vector) {
-      Wide<T> sum = 0;
-#pragma unroll 4
-      for (int k = 0; k < length; ++k) {
-        const Wide<T> element = matrix(item, row, k);
-        sum += element * vector(k);
-        squares += squared(element);
-      }
-      return sum;
+/// The items that are checked: every `step`th, back from the `last`.
+struct Sample {
+  std::int64_t count, last, step, rows;
+};
+
+inline constexpr int product_columns = 64;
+
+/// Adds each item's product with its `vector`, or else with random signs, to `products`. A thread takes part of a row.
+template <Scalar T>
+__global__ void multiply_rows(DeviceTerm<T> matrix, Sample sample, const RowProduct* vector, RowProduct* products) {
+  const std::int64_t cols = matrix.stored.cols();
+  detail::for_each_in_grid(sample.count * sample.rows * detail::ceil_div(cols, product_columns),
+                           [&](std::int64_t part) {
+                             const std::int64_t place = part % (sample.count * sample.rows);
+                             const std::int64_t item = sample.last - place / sample.rows * sample.step;
+                             const auto row = static_cast<int>(place % sample.rows);
+                             const auto first = static_cast<int>(part / (sample.count * sample.rows) * product_columns);
+                             Wide<T> sum = 0;
+                             double squares = 0;
+                             for (int col = first; col < first + product_columns && col < cols; ++col) {
+                               Wide<T> factor = vector != nullptr ? vector[place - row + col].real : random_sign(col);
+                               if constexpr (ComplexScalar<T>)
+                                 factor.imag(vector != nullptr ? vector[place - row + col].imag : 0);
+                               const Wide<T> element = matrix(item, row, col);
+                               sum += element * factor;
+                               squares += squared(element);
+                             }
+                             atomicAdd(&products[place].real, cuda::std::real(sum));
+                             if constexpr (ComplexScalar<T>) atomicAdd(&products[place].imag, sum.imag());
+                             atomicAdd(&products[place].squares, squares);
+                           });
+}
+
+/// For a vector s of random signs: X s, M (X s) and B s. Then |(M X - B) s| estimates the Frobenius norm of M X - B.
+struct Products {
+  RowProduct *x, *m, *b;
+};
+
+/// Counts the items for which that estimate exceeds `bound` times |B|_F, or else times |M|_F |X|_F.
+template <int Threads>
+__global__ void __launch_bounds__(Threads)
+    count_wrong(Products products, Sample sample, double bound, bool relative_to_b, unsigned* wrong) {
+  using Reduce = cub::BlockReduce<double, Threads>;
+  __shared__ typename Reduce::TempStorage storage;
+  for (std::int64_t first = blockIdx.x * sample.rows; first < sample.count * sample.rows;
+       first += gridDim.x * sample.rows) {
+    const auto total = [&](auto term) {
+      double sum = 0;
+      for (std::int64_t row = threadIdx.x; row < sample.rows; row += Threads) sum += term(first + row);
+      __syncthreads();
+      return Reduce(storage).Sum(sum);
     };
-    for (int i = static_cast<int>(threadIdx.x); i < n; i += check_threads)
-      y[i] = row_times(x, i, cols, x_squares, random_sign);
-    x_squares = total(x_squares);
-    for (int i = static_cast<int>(threadIdx.x); i < n; i += check_threads) {
-      double unused = 0;
-      residual_squares += squared(row_times(m, i, n, m_squares, [&](int k) { return y[k]; }) -
-                                  row_times(b, i, cols, unused, random_sign));
-    }
-    m_squares = total(m_squares);
-    residual_squares = total(residual_squares);
-    const double allowed = bound * bound * m_squares * x_squares;
-    if (threadIdx.x == 0 && !(residual_squares <= allowed && detail::is_finite(allowed))) atomicAdd(wrong, 1U);
+    const auto squares = [&](const RowProduct* rows) { return total([&](std::int64_t k) { return rows[k].squares; }); };
+    const double allowed =
+        bound * bound * (relative_to_b ? squares(products.b) : squares(products.m) * squares(products.x));
+    const double residual = total([&](std::int64_t k) {
+      return squared(products.m[k].real - products.b[k].real) + squared(products.m[k].imag - products.b[k].imag);
+    });
+    if (threadIdx.x == 0 && !(residual <= allowed && detail::is_finite(allowed))) atomicAdd(wrong, 1U);
   }
 }
 
-/// Answers a recipe's questions for all items, or for about `sample` of them, evenly spread and ending in the last.
+/// Answers a recipe's questions for all items, or for about `sample` of them, evenly spread and ending in the last. The
+/// bounds leave room for the check's own rounding, and none for a wrong element or for TF32.
 template <Scalar T>
 class DeviceJudge {
  public:
@@ -134,32 +124,40 @@ class DeviceJudge {
 
   /// The timed matrices need no shift.
   bool factors(Batch<const T> a, Batch<const T> l, const double* /*shifts*/ = nullptr) {
-    const auto matrices = detail::lower_view(a, uplo);
-    const auto lower = detail::lower_view(l, uplo);
-    return a.rows() > check_threads
-               ? none_wrong<count_wrong_factors<T, 1024>>(l, 1024, matrices, lower)
-               : none_wrong<count_wrong_factors<T, check_threads>>(l, check_threads, matrices, lower);
+    const Term<T> factor = {l, Form::lower};
+    return agree({factor, uplo}, {factor, uplo, true}, {{a, Form::hermitian}, uplo}, 30 + 2 * std::sqrt(a.rows()),
+                 true);
   }
 
   bool solves(Term<T> m, Term<T> x, Term<T> b) {
-    return none_wrong<count_wrong_solutions<T>>(x.stored, check_threads, DeviceTerm<T>{m, uplo}, DeviceTerm<T>{x, uplo},
-                                                DeviceTerm<T>{b, uplo});
+    return agree({m, uplo}, {x, uplo}, {b, uplo}, 10 + std::sqrt(x.stored.cols()), false);
   }
 
   bool inverts(Term<T> m, Term<T> x) { return solves(m, x, {x.stored, Form::identity}); }
 
  private:
-  template <auto CountWrong, class... Arguments>
-  bool none_wrong(const Batch<const T>& result, int threads, const Arguments&... arguments) {
-    const std::int64_t blocks = std::min<std::int64_t>(result.count(), 2048);
-    work_.reserve(blocks * result.rows());
+  bool agree(DeviceTerm<T> m, DeviceTerm<T> x, DeviceTerm<T> b, double roundoffs, bool relative_to_b) {
+    const std::int64_t step = std::max<std::int64_t>(x.stored.count() / sample, 1) | 1;
+    const Sample items = {detail::ceil_div(x.stored.count(), step), x.stored.count() - 1, step, x.stored.rows()};
+    const std::int64_t rows = items.count * items.rows;
+    work_.reserve(3 * rows);
+    check_cuda(cudaMemsetAsync(work_.get(), 0, 3 * rows * sizeof(RowProduct)), "clearing sums");
     check_cuda(cudaMemsetAsync(wrong_.get(), 0, sizeof(unsigned)), "clearing a counter");
-    launch<CountWrong>("check", {.blocks = blocks, .threads = threads}, arguments...,
-                       std::max<std::int64_t>(result.count() / sample, 1) | 1, work_.get(), wrong_.get());
+    const Products products = {work_.get(), work_.get() + rows, work_.get() + 2 * rows};
+    const auto multiply = [&](const DeviceTerm<T>& matrix, const RowProduct* vector, RowProduct* out) {
+      const std::int64_t parts = rows * detail::ceil_div(matrix.stored.cols(), product_columns);
+      launch<multiply_rows<T>>("check", detail::grid_for(parts, nullptr), matrix, items, vector, out);
+    };
+    multiply(x, nullptr, products.x);
+    multiply(m, products.x, products.m);
+    multiply(b, nullptr, products.b);
+    launch<count_wrong<check_threads>>(
+        "check", {.blocks = std::min<std::int64_t>(items.count, 4096), .threads = check_threads}, products, items,
+        roundoffs * std::numeric_limits<Real<T>>::epsilon() / 2, relative_to_b, wrong_.get());
     return wrong_.download()[0] == 0;
   }
 
-  DeviceArray<Wide<T>> work_;
+  DeviceArray<RowProduct> work_;
   DeviceArray<unsigned> wrong_{1};
 };
 

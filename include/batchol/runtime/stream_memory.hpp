@@ -9,6 +9,7 @@
 #include <batchol/core/options.hpp>
 #include <batchol/core/per_device.hpp>
 #include <batchol/runtime/capture.hpp>
+#include <batchol/runtime/graph_memory.hpp>
 #include <batchol/runtime/status.hpp>
 
 namespace batchol::detail {
@@ -29,7 +30,9 @@ inline cudaError_t find_scratch_pool(int ordinal, cudaMemPool_t& pool) {
   std::uint64_t kept = standard_workspace_bytes;
   cudaMemPool_t made = nullptr;
   if (const cudaError_t status = cudaMemPoolCreate(&made, &properties); status != cudaSuccess) return status;
-  const cudaError_t status = cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept);
+  int waits = 0;  // One stream never waits for another's work, just to take over its memory.
+  cudaError_t status = cudaMemPoolSetAttribute(made, cudaMemPoolAttrReleaseThreshold, &kept);
+  if (status == cudaSuccess) status = cudaMemPoolSetAttribute(made, cudaMemPoolReuseAllowInternalDependencies, &waits);
   pool = pools.get(ordinal, [made] { return made; });
   if (pool != made) cudaMemPoolDestroy(made);  // Another thread was first.
   return status;
@@ -38,14 +41,18 @@ inline cudaError_t find_scratch_pool(int ordinal, cudaMemPool_t& pool) {
 /// Device memory for the work that is put on `stream` while the object lives.
 class StreamMemory {
  public:
-  StreamMemory(std::size_t bytes, int ordinal, cudaStream_t stream) : stream_(stream) {
+  StreamMemory(std::size_t bytes, int ordinal, cudaStream_t stream) : stream_(stream), captured_(is_capturing(stream)) {
     cudaMemPool_t pool = nullptr;
     status_ = find_scratch_pool(ordinal, pool);
-    if (!failed()) status_ = cudaMallocFromPoolAsync(&data_, bytes, pool, stream);
+    if (!failed() && captured_) status_ = GraphMemory::allocate(&data_, bytes, ordinal, pool, stream);
+    if (!failed() && !captured_) {
+      GraphMemory::free_released(ordinal, stream);
+      status_ = cudaMallocFromPoolAsync(&data_, bytes, pool, stream);
+    }
     if (failed()) cudaGetLastError();
   }
   ~StreamMemory() {
-    if (!failed()) cudaFreeAsync(data_, stream_);
+    if (!failed() && !captured_) cudaFreeAsync(data_, stream_);
   }
   StreamMemory(const StreamMemory&) = delete;
   StreamMemory& operator=(const StreamMemory&) = delete;
@@ -62,6 +69,7 @@ class StreamMemory {
   RelaxedCapture relaxed_;
   void* data_ = nullptr;
   cudaStream_t stream_;
+  bool captured_;
   cudaError_t status_ = cudaSuccess;
 };
 

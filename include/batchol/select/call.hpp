@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <limits>
 #include <optional>
@@ -13,7 +14,6 @@
 #include <batchol/core/build.hpp>
 #include <batchol/core/checks.hpp>
 #include <batchol/core/options.hpp>
-#include <batchol/runtime/capture.hpp>
 #include <batchol/runtime/current_device.hpp>
 #include <batchol/runtime/stream_memory.hpp>
 #include <batchol/select/decision.hpp>
@@ -30,16 +30,21 @@ class Call {
  public:
   using Problem = Task<Op, T>;
 
-  Call(const Request<Op, T>& request, const Options& options)
+  /// With `as_for_count`, the table is read as for that many items, so that the true count cannot change the kernel.
+  Call(const Request<Op, T>& request, const Options& options, std::optional<std::int64_t> as_for_count = std::nullopt)
       : request_(request),
         stream_(options.stream),
         lent_(static_cast<std::byte*>(options.scratch.data())),
-        asked_{Op::cell(request.problem), pin_of(options), !automatic, 0, options.scratch.bytes()} {
+        asked_{{}, pin_of(options), !automatic, 0, options.scratch.bytes()},
+        pinned_(as_for_count || !automatic || !(asked_.pin.admits_all() || asked_.pin.is_native())) {
     if constexpr (!automatic) {
       if (const std::string_view policy = menu().catalog.spellings[0]; !asked_.pin.admits(policy)) {
         reject(Op::name, "choice is \"", asked_.pin.text(), "\"; expected none, or the static policy \"", policy, "\"");
       }
     }
+    if (!pinned_) Regrouping<Problem>::apply(request_.problem);
+    asked_.cell = Op::cell(request_.problem);
+    if (as_for_count) asked_.cell[index_of(Op::keys, Role::count)] = *as_for_count;
     prefer_within(preferred_bytes(options.workspace));
   }
 
@@ -51,13 +56,6 @@ class Call {
 
   /// Decides for that GPU, in place of the current one. It need not be present unless the call is run.
   void choose_for(const Device& device) { device_ = device; }
-
-  /// Reads the table as for a batch of `count`, so that the true count cannot change the kernel.
-  void choose_as_for(std::int64_t count) {
-    static_assert(index_of(Op::keys, Role::count) < Op::keys.size());
-    asked_.cell[index_of(Op::keys, Role::count)] = count;
-    steady_ = true;
-  }
 
   void run() const {
     Checks(Op::name).memory(request_.operands, lent_, asked_.lent_bytes.value_or(0));
@@ -73,7 +71,6 @@ class Call {
       std::vector<std::byte> scratch(bytes);
       decision.launch(scratch);
     } else {
-      if (spares_graph()) return within(0).run();
       const StreamMemory scratch(bytes, device().ordinal, stream_);
       if (scratch.failed() && within(bytes / 2).scratch_bytes() < bytes) return within(bytes / 2).run();
       decision.launch({scratch.data(), bytes});
@@ -89,14 +86,12 @@ class Call {
               .reason = "the batch is empty",
               .candidates = {}};
     }
-    const Decision<Problem> decision = decide();
-    return decision.scratch_bytes() > 0 && spares_graph() ? within(0).explain() : decision.explain();
+    return decide().explain();
   }
 
   /// For a problem that is not empty. The decision refers to this call.
   [[nodiscard]] Decision<Problem> decide() const {
-    const bool pinned = steady_ || !automatic || !(asked_.pin.admits_all() || asked_.pin.is_native());
-    return {menu(), request_.problem, Context(device(), pinned, asked_.pin.is_native()), asked_};
+    return {menu(), request_.problem, Context(device(), pinned_, asked_.pin.is_native()), asked_};
   }
 
  private:
@@ -163,21 +158,12 @@ class Call {
     return leaner;
   }
 
-  /// A graph that allocates cannot be cloned or nested, so under capture a call does without scratch if it can.
-  [[nodiscard]] bool spares_graph() const {
-    if constexpr (HostChoice<Policy>) {
-      return false;
-    } else {
-      return !asked_.lent_bytes && device().ordinal >= 0 && is_capturing(stream_) && within(0).scratch_bytes() == 0;
-    }
-  }
-
   Request<Op, T> request_;
   cudaStream_t stream_;
   std::byte* lent_;
   Preferences asked_;
+  bool pinned_;
   std::optional<Device> device_;
-  bool steady_ = false;
 };
 
 template <class Policy, Operation Op, Datum T>

@@ -63,6 +63,23 @@ struct Sweep {
   static constexpr std::array values = {Warps, Columns};
 };
 
+/// Many blocks of `Warps` warps share each matrix in one launch: each takes one slab of `Width` columns, as soon as the
+/// slabs that it needs are done.
+template <int Warps = 4, int Width = 64>
+struct Dataflow {
+  static constexpr std::string_view name = "dataflow";
+  static constexpr auto fields = Tiled<Warps, Width>::fields;
+  static constexpr std::array values = {Warps, Width};
+};
+
+/// `Sweep` with many blocks for each matrix: each has 32 rows for each of its `Warps` warps.
+template <int Warps = 4, int Columns = 1>
+struct Wavefront {
+  static constexpr std::string_view name = "wavefront";
+  static constexpr auto fields = Sweep<Warps, Columns>::fields;
+  static constexpr std::array values = {Warps, Columns};
+};
+
 /// Several calls, each with the kernel that its own table chooses.
 struct Composed : NoFields {
   static constexpr std::string_view name = "composed";

@@ -51,6 +51,13 @@ struct TaskOf : std::type_identity<typename Op::template Problem<T>> {};
 template <class Op, Datum T>
 using Task = typename TaskOf<Op, T>::type;
 
+/// Turns a problem into an equivalent one that runs faster. An item's bits may then depend on the count, so a call that
+/// names its choice is left as it is.
+template <class Problem>
+struct Regrouping {
+  static void apply(Problem& /*problem*/) {}
+};
+
 /// A call whose shapes and options have been checked. Its pointers have not, since sizing and explaining need none.
 ///
 /// If the problem is empty, the operands that are written become zero: that is the `info` of an item of order 0.

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <optional>
 
 #include <batchol/core/build.hpp>
 #include <batchol/core/options.hpp>
@@ -19,10 +19,9 @@ template <Operation Op, Datum T>
 Call<Op, T, Automatic> step(const Task<Op, T>& problem, const Context& context, const Scratch& scratch = {}) {
   constexpr std::int64_t typical_count = 1024;
   const Options options = {.stream = problem.stream, .scratch = scratch, .choice = context.native ? "native" : ""};
-  Call<Op, T, Automatic> call({problem, {}}, options);
+  Call<Op, T, Automatic> call({problem, {}}, options, context.pinned ? std::optional(typical_count) : std::nullopt);
   call.prefer_within(problem.scratch_budget);
   call.choose_for(context);
-  if (context.pinned) call.choose_as_for(typical_count);
   return call;
 }
 

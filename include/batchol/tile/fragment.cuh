@@ -6,8 +6,15 @@
 
 namespace batchol::detail {
 
-/// Which numbers a fragment must hold. A factor's entries are far from the largest, being no larger than its root.
-enum class Span { factor, whole_range };
+/// How the high part of a `float` is rounded.
+enum class Split {
+  to_nearest,
+  /// A quarter of a unit up and down in turn. The product of two low parts is dropped, and if both operands were
+  /// rounded alike, it would have one sign all along a sum of squares.
+  dithered,
+  /// Roughly to nearest, and never to infinity. A factor needs no such care: its entries are roots.
+  saturating
+};
 
 /// A lane's `N` elements of an operand, in the form that `multiply` takes.
 template <Scalar T, int N>
@@ -17,7 +24,7 @@ template <int N>
 struct Fragment<double, N> {
   double value[N];
 
-  __device__ __forceinline__ void set(int e, double x, Span /*span*/) { value[e] = x; }
+  __device__ __forceinline__ void set(int e, double x, Split /*split*/) { value[e] = x; }
 };
 
 /// A `float` is the sum of two TF32 numbers. Rounding the high part, not cutting it, leaves the error unbiased.
@@ -26,9 +33,12 @@ struct Fragment<float, N> {
   float high[N];
   float low[N];
 
-  __device__ __forceinline__ void set(int e, float x, Span span) {
-    const bool would_overflow = span == Span::whole_range && fabs(x) >= 0x1p127F;
-    high[e] = __uint_as_float((__float_as_uint(x) + (would_overflow ? 0 : 0x1000U)) & 0xffffe000U);
+  __device__ __forceinline__ void set(int e, float x, Split split) {
+    constexpr unsigned unit = 0x2000;  // of a TF32 number's last place
+    const unsigned offset = split == Split::to_nearest ? unit / 2 : (e < N / 2 ? unit / 4 : 3 * unit / 4);
+    const unsigned raised =
+        split == Split::saturating ? __float_as_uint(__fmul_rz(x, 1 + 0x1p-11F)) : __float_as_uint(x) + offset;
+    high[e] = __uint_as_float(raised & ~(unit - 1));
     low[e] = x - high[e];
   }
 };
@@ -37,10 +47,10 @@ template <RealScalar R, int N>
 struct Fragment<cuda::std::complex<R>, N> {
   Fragment<R, N> real, imag, minus_imag;
 
-  __device__ __forceinline__ void set(int e, cuda::std::complex<R> z, Span span) {
-    real.set(e, z.real(), span);
-    imag.set(e, z.imag(), span);
-    minus_imag.set(e, -z.imag(), span);
+  __device__ __forceinline__ void set(int e, cuda::std::complex<R> z, Split split) {
+    real.set(e, z.real(), split);
+    imag.set(e, z.imag(), split);
+    minus_imag.set(e, -z.imag(), split);
   }
 };
 

@@ -12,7 +12,8 @@ namespace batchol::detail {
 /// Both operands are parts of a factor, and are taken as they are.
 struct FactorOperands {
   static constexpr bool conjugates = false;
-  static constexpr Span span = Span::factor;
+  static constexpr Split left = Split::dithered;
+  static constexpr Split right = Split::to_nearest;
   static constexpr bool beyond_tf32 = false;
 
   template <Scalar T>
@@ -27,9 +28,10 @@ struct FactorOperands {
 /// The operands of a solve: unknowns, and any triangle or its conjugate.
 ///
 /// TF32 numbers end 13 bits above the least `float`, so two of them cannot hold a number that is near underflow. Where
-/// such numbers matter, `float` multiplies in double precision.
+/// such numbers matter, `float` multiplies with plain FMA.
 struct SolveOperands : ConjugateIf {
-  static constexpr Span span = Span::whole_range;
+  static constexpr Split left = Split::saturating;
+  static constexpr Split right = Split::saturating;
 
   /// The whole warp calls it, for a triangle of order `n`. Each of its first `rows` lanes has a row of unknowns.
   template <Element E>
@@ -39,12 +41,19 @@ struct SolveOperands : ConjugateIf {
       bool extreme = false;
 #pragma unroll 4
       for (int k = lane_index(); k < n; k += warp_size) {
-        const float size = largest_part(triangle(k, k));
-        extreme |= size < 0x1p-60F || size > 0x1p60F;
+        extreme |= is_extreme_diagonal(largest_part(triangle(k, k)));
       }
       beyond_tf32 = __ballot_sync(all_lanes, extreme) != 0;
     }
   }
+
+  /// For an item that has been looked through already.
+  __device__ __forceinline__ SolveOperands(ConjugateIf maybe_conj, bool extreme)
+      : ConjugateIf(maybe_conj), beyond_tf32(extreme), has_row_(false) {}
+
+  __device__ __forceinline__ static bool is_extreme_diagonal(float size) { return size < 0x1p-60F || size > 0x1p60F; }
+  /// Of a vector, by its largest entry.
+  __device__ __forceinline__ static bool is_near_underflow(float largest) { return largest > 0 && largest < 0x1p-100F; }
 
   /// The whole warp calls it, each lane with its next unknowns.
   template <Scalar T, int N>
@@ -52,7 +61,7 @@ struct SolveOperands : ConjugateIf {
     if constexpr (sizeof(Real<T>) == sizeof(float)) {
 #pragma unroll
       for (const T unknown : x) largest_ = fmax(largest_, largest_part(unknown));
-      beyond_tf32 |= __ballot_sync(all_lanes, has_row_ && largest_ > 0 && largest_ < 0x1p-100F) != 0;
+      beyond_tf32 |= __ballot_sync(all_lanes, has_row_ && is_near_underflow(largest_)) != 0;
     }
   }
 

@@ -26,8 +26,11 @@ class Panel {
     return elements(height, width) * sizeof(T) + sizeof(Exchange) + width / strip_width * sizeof(StripPivots<Real<T>>);
   }
 
-  __device__ __forceinline__ Panel(T* memory, int height, int width)
-      : Panel(arch::shared_address(memory), height, width) {}
+  __device__ __forceinline__ Panel(T* memory, int height, int width, bool leads = Packed)
+      : Panel(arch::shared_address(memory), height, width, leads) {}
+
+  /// Whether its first column is a factor's first, as in every packed panel.
+  __device__ __forceinline__ bool leads() const { return leads_; }
 
   /// The strip that starts at column `col`, a multiple of 8.
   __device__ __forceinline__ Strip<T> strip(int col) const {
@@ -72,14 +75,16 @@ class Panel {
     return width * (Packed ? height - (width - strip_width) / 2 : height);
   }
 
-  __device__ __forceinline__ Panel(unsigned address, int height, int width)
+  __device__ __forceinline__ Panel(unsigned address, int height, int width, bool leads)
       : first_(address),
         pivots_(address + elements(height, width) * unsigned{sizeof(T)} + unsigned{sizeof(Exchange)}),
-        height_(height) {}
+        height_(height),
+        leads_(leads) {}
 
   Strip<T> first_;
   unsigned pivots_;
   int height_;
+  bool leads_;
 };
 
 }  // namespace batchol::detail

@@ -38,7 +38,8 @@ struct TriangularBlock : SolveOperands {
   }
 };
 
-/// A warp subtracts, from `Rows` rows of the strip at `col`, the share of the finished columns [`begin`, `end`).
+/// A warp subtracts, from `Rows` rows of the strip at `col`, the share of the finished columns [`begin`, `end`), at
+/// least one strip.
 ///
 /// The last columns come first. They are the smallest in a typical covariance matrix, so the sum stays small for
 /// longest, and its rounding errors with it. Strips are added in pairs, which halves the error of a sum of like terms.
@@ -48,23 +49,22 @@ __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height,
   using Sum = Product<T, Rows, strip_width, With>;
   Sum sum(height - row);
   Strip<T> strip = panel.strip(end);
-  const auto add_next = [&](Sum& to, int k) {
-    strip = panel.before(strip, k);
-    to.add(strip.from_row(row), strip.from_row(col), rule);
-  };
-  if ((end - begin) % (2 * strip_width) != 0) {
-    add_next(sum, end);
+  const auto add_next = [&](Sum& to, bool leads = false) {
+    strip = panel.before(strip, end);
+    to.add(strip.from_row(row), strip.from_row(col), rule, leads);
     end -= strip_width;
-  }
+  };
   // `double` waits for its loads, so more go at once. `float` has no registers for that.
   [[maybe_unused]] constexpr int at_once = sizeof(Real<T>) == 8 && Packed ? 2 : 1;
 #pragma unroll at_once
-  for (int k = end; k > begin; k -= 2 * strip_width) {
+  while (end - begin > 2 * strip_width) {
     Sum pair(height - row);
-    add_next(pair, k);
-    add_next(pair, k - strip_width);
+    add_next(pair);
+    add_next(pair);
     sum.add(pair);
   }
+  if (end - begin > strip_width) add_next(sum);
+  add_next(sum, panel.leads() && begin == 0);
   sum.subtract_from(panel.strip(col).from_row(row));
 }
 

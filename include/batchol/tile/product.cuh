@@ -16,6 +16,9 @@ namespace batchol::detail {
 /// What multiplies: the tensor cores where the architecture has them, or plain FMA everywhere.
 enum class Units { tensor_cores, fma };
 
+template <Scalar T, Units With>
+inline constexpr bool uses_tf32 = With == Units::tensor_cores && arch::has_tensor_cores && std::same_as<Real<T>, float>;
+
 /// A `Rows` x `Cols` sum of products, spread over a warp's registers. The whole warp calls each method.
 ///
 /// Each strip's eight terms are summed apart, last first, and then added. The rounding error of a sum of like terms
@@ -30,16 +33,20 @@ class Product {
   }
 
   /// Adds a rule(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
+  ///
+  /// A factor's first strip `leads`. Its first column often outweighs all others and has like entries, as in a constant
+  /// plus a diagonal. Every element would then bear the error of the same TF32 product, up to 8 roundoffs. So that
+  /// column is multiplied with plain FMA.
   template <OperandRule Rule>
-  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, const Rule& rule) {
-    if constexpr (With == Units::tensor_cores && arch::has_tensor_cores) {
-      if (sizeof(Real<T>) == sizeof(float) && rule.beyond_tf32) [[unlikely]] {
-        add_on_tensor_cores<Wide<T>>(a, b, rule);
-      } else {
-        add_on_tensor_cores<T>(a, b, rule);
-      }
+  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, const Rule& rule, bool leads = false) {
+    if constexpr (With == Units::fma || !arch::has_tensor_cores) {
+      add_with_fma<(widest_load<T> < strips ? widest_load<T> : strips)>(a, b, rule);
+    } else if (uses_tf32<T, With> && rule.beyond_tf32) [[unlikely]] {
+      add_with_fma<1>(a, b, rule);
     } else {
-      add_with_fma(a, b, rule);
+      leads &= uses_tf32<T, With>;
+      add_on_tensor_cores(a, b, rule, leads && lane_col() == 0);
+      if (leads) add_first_column(a, b);
     }
   }
 
@@ -125,48 +132,55 @@ class Product {
     return {negated_if(odd && conjugates, part(first)), negated_if(odd || conjugates, part(first ^ sizeof(double)))};
   }
 
-  /// Multiplies in the scalar `In`.
-  template <Scalar In, OperandRule Rule>
-  __device__ __forceinline__ void add_on_tensor_cores(Strip<T> a, Strip<T> b, const Rule& rule) {
+  __device__ __forceinline__ void add_first_column(Strip<T> a, Strip<T> b) {
+    for_each_element([&](T& sum, int tile, int strip, int e) {
+      sum = plus_product(sum, block_of(a, tile * tile_height + e / 2 * 8)(lane_row(), 0),
+                         b.from_row(strip * strip_width)(lane_col() + e % 2, 0));
+    });
+  }
+
+  template <OperandRule Rule>
+  __device__ __forceinline__ void add_on_tensor_cores(Strip<T> a, Strip<T> b, const Rule& rule, bool skips_first) {
     T pair[2];
-    Fragment<In, 4> left[tiles];
+    Fragment<T, 4> left[tiles];
 #pragma unroll
     for (int block = 0; block < 2 * tiles; ++block) {
       read_terms(block_of(a, 8 * block), pair);
-      left[block / 2].set(block % 2, pair[0], Rule::span);
-      left[block / 2].set(block % 2 + 2, pair[1], Rule::span);
+      if (skips_first && strips > 2 * tiles) pair[0] = 0;  // in the operand that has fewer blocks
+      left[block / 2].set(block % 2, pair[0], Rule::left);
+      left[block / 2].set(block % 2 + 2, pair[1], Rule::left);
     }
 #pragma unroll
     for (int s = 0; s < strips; ++s) {
-      Fragment<In, 2> right;
+      Fragment<T, 2> right;
       read_terms(b.from_row(s * strip_width), pair, rule);
-      right.set(0, pair[0], Rule::span);
-      right.set(1, pair[1], Rule::span);
+      if (skips_first && strips <= 2 * tiles) pair[0] = 0;
+      right.set(0, pair[0], Rule::right);
+      right.set(1, pair[1], Rule::right);
 #pragma unroll
       for (int tile = 0; tile < tiles; ++tile) {
-        In product[4] = {};
+        T product[4] = {};
         multiply(product, left[tile], right);
 #pragma unroll
-        for (int e = 0; e < 4; ++e) sum_[tile][s][e] += T(product[e]);
+        for (int e = 0; e < 4; ++e) sum_[tile][s][e] += product[e];
       }
     }
   }
 
-  /// The sums of as many strips at a time as fit 32 registers.
-  template <OperandRule Rule>
+  /// Sums `AtOnce` strips of the result at a time.
+  template <int AtOnce, OperandRule Rule>
   __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b, const Rule& rule) {
     constexpr int depth = widest_load<T>;
-    constexpr int at_once = depth < strips ? depth : strips;
 #pragma unroll
-    for (int first = 0; first < strips; first += at_once) {
-      T product[2 * tiles][2 * at_once] = {};
+    for (int first = 0; first < strips; first += AtOnce) {
+      T product[2 * tiles][2 * AtOnce] = {};
 #pragma unroll 1
       for (int k = strip_width - depth; k >= 0; k -= depth) {
         T left[2 * tiles][depth];
 #pragma unroll
         for (int block = 0; block < 2 * tiles; ++block) block_of(a, 8 * block).read(lane_row(), k, left[block]);
 #pragma unroll
-        for (int col = 0; col < 2 * at_once; ++col) {
+        for (int col = 0; col < 2 * AtOnce; ++col) {
           T right[depth];
           b.from_row((first + col / 2) * strip_width).read(lane_col() + col % 2, k, right);
 #pragma unroll
@@ -177,9 +191,9 @@ class Product {
         }
       }
 #pragma unroll
-      for (int e = 0; e < 2 * tiles * 2 * at_once; ++e) {
-        const int block = e / (2 * at_once);
-        const int col = e % (2 * at_once);
+      for (int e = 0; e < 2 * tiles * 2 * AtOnce; ++e) {
+        const int block = e / (2 * AtOnce);
+        const int col = e % (2 * AtOnce);
         sum_[block / 2][first + col / 2][block % 2 * 2 + col % 2] += product[block][col];
       }
     }

@@ -17,6 +17,10 @@
 
 namespace batchol::detail {
 
+struct ColumnRange {
+  int begin, end;
+};
+
 /// `Width` columns in shared memory: a square top, and under it 32 rows for each of a block's `Warps` warps. The top
 /// holds a factor's diagonal block, and the rows are solved against it. The whole block calls each method.
 template <Scalar T, int Warps, int Width, Units With = Units::tensor_cores>
@@ -35,9 +39,9 @@ class Slab {
   static constexpr int resident_blocks =
       std::max<int>(1, 4 * (512 / std::min<int>(256, 96 + Width * sizeof(T) / 4)) / Warps);
 
-  /// If the rows `start_on_top`, the first `Width` of them are the top.
-  __device__ __forceinline__ explicit Slab(T* shared, bool start_on_top = false)
-      : panel_(shared, Width + height, Width),
+  /// If the rows `start_on_top`, the first `Width` of them are the top. For `leads`, see `Panel`.
+  __device__ __forceinline__ explicit Slab(T* shared, bool start_on_top = false, bool leads = false)
+      : panel_(shared, Width + height, Width, leads),
         warp_(warp_index()),
         own_top_(warp_ * warp_size + (start_on_top ? 0 : Width)) {}
 
@@ -56,12 +60,14 @@ class Slab {
   }
 
   /// Streams strips through the panel as through a ring, and sums the warp's rows times the top's adjoint over the
-  /// first `terms` of the stream's `depth` columns. `fetch(position, slot)` starts to bring one strip.
+  /// `terms` among the stream's `depth` columns. `fetch(position, slot)` starts to bring one strip. For `last_leads`,
+  /// see `Product::add`.
   ///
   /// The stream runs on for `Width` columns more. If `depth` is a multiple of `Width`, the panel then holds those in
   /// order, each warp's own for that warp and the rest after a barrier.
   template <Callable<int, int> Fetch, OperandRule Rule = FactorOperands>
-  __device__ __forceinline__ Sum multiply(int depth, int terms, Fetch fetch, const Rule& rule = {}) const {
+  __device__ __forceinline__ Sum multiply(int depth, ColumnRange terms, Fetch fetch, const Rule& rule = {},
+                                          bool last_leads = false) const {
     constexpr int ahead = Width - strip_width;
     Sum sum;
 #pragma unroll 1
@@ -70,9 +76,9 @@ class Slab {
       if (position >= 0) __syncthreads();  // this strip has arrived, and the one before it is free
       fetch(position + ahead, (position + ahead) & (Width - 1));
       arch::commit_copies();
-      if (position >= 0 && position < terms) {
+      if (position >= terms.begin && position < terms.end) {
         const Strip<T> strip = panel_.strip(position & (Width - 1));
-        sum.add(strip.from_row(own_top_), strip, rule);
+        sum.add(strip.from_row(own_top_), strip, rule, last_leads && position + strip_width == depth);
       }
     }
     arch::wait_for_copies<0>();
@@ -115,6 +121,11 @@ class Slab {
   Panel<T> panel_;
   int warp_;
   int own_top_;
+};
+
+/// For a slab whose columns are all its own block's work.
+struct NoWait {
+  __device__ __forceinline__ void operator()(int /*col*/) const {}
 };
 
 template <class S>

@@ -1,6 +1,7 @@
 // potrf for few large matrices, and the last resort: many blocks for each matrix, right-looking.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -22,6 +23,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 /// One launch's slabs, for each item: `down` of them in each of `across` block columns, from the one at `col` on.
 struct BlockedStep {
+  int begin;
   int col;
   int down;
   int across;
@@ -34,8 +36,8 @@ template <Scalar T, int Warps, int Width>
 inline constexpr int blocked_resident_blocks =
     RealScalar<T> ? Slab<T, Warps, Width>::resident_blocks : ceil_div(8, Warps);
 
-/// Every slab takes the previous block column's share. Those to the right of `step.col` do so beside the diagonal
-/// slab's factorization, which is one block's chain of pivots and would leave the GPU idle.
+/// Every slab takes the share of the columns from `step.begin` on. Those to the right of `step.col` do so beside the
+/// diagonal slab's factorization, which is one block's chain of pivots and would leave the GPU idle.
 template <Scalar T, int Warps, int Width>
 __global__ void __launch_bounds__(Warps* warp_size, blocked_resident_blocks<T, Warps, Width>)
     potrf_blocked(PotrfPart<T> problem, BlockedStep step) {
@@ -59,11 +61,11 @@ __global__ void __launch_bounds__(Warps* warp_size, blocked_resident_blocks<T, W
   }
   if (idle) return;
 
-  // The first two steps are the first to touch each slab; later ones find it in `l`.
-  const bool in_l = problem.in_place || step.col > Width;
+  // A slab that has taken the share of earlier columns is found in `l`.
+  const bool in_l = problem.in_place || step.begin > 0;
   const TileCopy<T> l(matrix, n);
   const FactorSlab<Slab<T, Warps, Width>> slab(l, row, col, arch::dynamic_shared<T>());
-  slab.load_updated(max(step.col - Width, 0), step.col, in_l, [&] { return problem.a[arch::keep(item)]; });
+  slab.load_updated(step.begin, step.col, in_l, [&] { return problem.a[arch::keep(item)]; });
   if (step.solves) {
     slab.invert_diagonal();
     slab.solve();
@@ -84,11 +86,16 @@ struct Kernel<Potrf, Blocked<Warps, Width>, T> : NoScratch {
 
   static void launch(const detail::PotrfPart<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     const int n = static_cast<int>(problem.a.rows());
+    // The columns beyond a group take its share at once: an element's error grows with the number of its updates.
+    const int group = std::min(detail::longest_sum(n), detail::round_up(detail::ceil_div(n, 16), Width));
     for (int col = 0; col < n; col += Width) {
+      const bool starts_group = col % group == 0;
+      const int begin = std::max(0, col - (starts_group ? group : Width));
+      const int end = starts_group ? n : std::min(n, detail::round_up(col, group));
       const int down = detail::ceil_div(n - col, Slab::height);
-      const int across = col == 0 ? 1 : detail::ceil_div(n - col, Width);
-      launch_step(problem, {.col = col, .down = down, .across = across, .solves = false});
-      if (down > 1) launch_step(problem, {.col = col, .down = down, .across = 1, .solves = true});
+      const int across = col == 0 ? 1 : detail::ceil_div(end - col, Width);
+      launch_step(problem, {.begin = begin, .col = col, .down = down, .across = across, .solves = false});
+      if (down > 1) launch_step(problem, {.begin = begin, .col = col, .down = down, .across = 1, .solves = true});
     }
   }
 

@@ -7,6 +7,7 @@
 #include <batchol/ops/potrf/blocked.cuh>
 #include <batchol/ops/potrf/composed.cuh>
 #include <batchol/ops/potrf/cta.cuh>
+#include <batchol/ops/potrf/dataflow.cuh>
 #include <batchol/ops/potrf/lpanel.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/ops/potrf/thread.cuh>
@@ -36,7 +37,9 @@ struct Candidates<Potrf, T> {
     }
   }
 
-  static constexpr auto choices() { return with_vendor(native() + ChoiceList<TiledFma<4, 32>, Composed>{}); }
+  static constexpr auto choices() {
+    return with_vendor(native() + dataflow_choices<T>() + ChoiceList<TiledFma<4, 32>, Composed>{});
+  }
   static constexpr std::array shipped_tables = potrf_tables<T>;
 };
 

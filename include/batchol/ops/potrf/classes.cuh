@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 #include <batchol/core/integer.hpp>
@@ -17,10 +19,9 @@ inline namespace BATCHOL_DETAIL_BUILD {
 /// A step of `Composed`: what `pin` admits and the table has for `count` items of the class's largest order.
 template <Scalar T>
 Call<Potrf, T, Automatic> class_step(const PotrfPart<T>& part, std::int64_t count, std::string_view pin,
-                                     const Device& device) {
-  Call<Potrf, T, Automatic> call({part, {}}, {.stream = part.stream, .workspace = Workspace::min, .choice = pin});
+                                     const Device& device, std::span<std::byte> scratch = {}) {
+  Call<Potrf, T, Automatic> call({part, {}}, {.stream = part.stream, .scratch = scratch, .choice = pin}, count);
   call.choose_for(device);
-  call.choose_as_for(count);
   return call;
 }
 

@@ -10,6 +10,7 @@
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/views.hpp>
 #include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/common/task_launch.cuh>
 #include <batchol/ops/potrf/classes.cuh>
 #include <batchol/ops/potrf/outliers.cuh>
 #include <batchol/runtime/launch.cuh>
@@ -30,7 +31,7 @@ struct Kernel<Potrf, Composed, T> {
 
   /// Whether an item is an outlier depends on its neighbours, so under a pin none is. Nor is one without the scratch.
   static std::size_t scratch_bytes(const Problem& problem, const detail::Context& context) {
-    constexpr std::size_t bytes = alignof(Outliers) + sizeof(Outliers);
+    const std::size_t bytes = listed_bytes + flag_bytes(problem);
     const bool lds_fit = std::max(problem.a.ld(), problem.l.ld()) <= std::numeric_limits<int>::max();
     const bool seeks = !context.pinned && lds_fit && least_outlier(problem) <= problem.l.rows();
     return seeks && bytes <= problem.scratch_budget ? bytes : 0;
@@ -51,7 +52,7 @@ struct Kernel<Potrf, Composed, T> {
     batchol::launch<detail::find_outliers<T>>(name, search, problem, least_outlier(problem), outliers);
     classes.orders.least_outlier = &outliers->least;
     detail::OrderClasses(classes, context).run();
-    detail::class_step(outliers_of(problem, *outliers), 1, "native", context).run();
+    detail::class_step(outliers_of(problem, *outliers), 1, "native", context, scratch.subspan(listed_bytes)).run();
     batchol::launch<detail::report_outliers<T>>(name, one_warp, outliers, problem.info);
   }
 
@@ -59,6 +60,15 @@ struct Kernel<Potrf, Composed, T> {
   using Outliers = detail::Outliers<T>;
 
   static constexpr Label name = label<Potrf, Composed>;
+
+  static constexpr std::size_t listed_bytes = alignof(Outliers) + sizeof(Outliers);
+
+  /// What any `Dataflow` needs for the outliers.
+  static std::size_t flag_bytes(const Problem& problem) {
+    const detail::TaskShape shape = {
+        .tasks = 1, .flags = detail::ceil_div(problem.l.rows(), detail::warp_size), .threads = 0, .shared_bytes = 0};
+    return shape.scratch_bytes(Outliers::most);
+  }
 
   /// A block factors a smaller item sooner than many blocks can start.
   static int least_outlier(const Problem& problem) {

@@ -30,13 +30,20 @@ inline constexpr int cta_most_warps = 16;
 template <Scalar T>
 inline constexpr int cta_resident_warps = for_scalar<T>(32, 16, 24, 16);
 
+/// Where a block keeps a triangle of order `n`, which it reads and writes in those layouts.
+template <Scalar T>
+__device__ __forceinline__ Panel<T, true> cta_triangle(Layout a, Layout l, int n, T* shared) {
+  const int size = round_up(n, strip_width);
+  return {shared, size + spare_rows<T>(a, l), size};
+}
+
 /// The block factors `item`, whose order is positive. It does not end in a barrier.
 template <Scalar T>
 __device__ __forceinline__ void factor_on_chip(const PotrfPart<T>& problem, std::int64_t index,
                                                const typename PotrfPart<T>::Item& item) {
   const auto& [a, l, n] = item;
   const int size = round_up(n, strip_width);
-  const Panel<T, true> triangle(arch::dynamic_shared<T>(), size + spare_rows<T>(a.layout(), l.layout()), size);
+  const Panel<T, true> triangle = cta_triangle(a.layout(), l.layout(), n, arch::dynamic_shared<T>());
   if constexpr (std::same_as<T, float>) {
     // It is short of instruction slots, not of time to wait in, and moving all at once takes fewer.
     load_triangle(a, n, triangle);

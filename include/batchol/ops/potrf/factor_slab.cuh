@@ -1,4 +1,4 @@
-// A slab of a factorization: what `Tiled` and `Blocked` are made of.
+// A slab of a factorization: what `Tiled`, `Blocked` and `Dataflow` are made of.
 #pragma once
 
 #include <batchol/core/integer.hpp>
@@ -10,8 +10,9 @@
 
 namespace batchol::detail {
 
-/// A slab takes the share of at most this many finished columns at once, so that its error does not grow with n.
-inline constexpr int longest_sum = 1024;
+/// A slab takes the share of at most this many finished columns at once. The error of a sum of like terms grows with
+/// this number, and also with the number of such sums.
+__host__ __device__ constexpr int longest_sum(int n) { return n <= 8192 ? 256 : 512; }
 
 /// The column at `position` in a sum over `depth` columns.
 ///
@@ -19,7 +20,7 @@ inline constexpr int longest_sum = 1024;
 /// terms add with no bias. But in a typical covariance matrix the first few are far the largest, and would swallow the
 /// low bits of all the others. So those come at the end, last first.
 __device__ __forceinline__ int summed_column(int position, int depth) {
-  constexpr int leading = 64;
+  constexpr int leading = 2 * strip_width;
   return position + leading < depth ? position + leading : depth - strip_width - position;
 }
 
@@ -32,24 +33,36 @@ class FactorSlab {
 
  public:
   __device__ __forceinline__ FactorSlab(const TileCopy<T>& l, int row, int col, T* shared)
-      : l_(l), slab_(shared, row == col), row_(row), col_(col), own_row_(row + slab_.own_row()) {}
+      : l_(l), slab_(shared, row == col, col == 0), row_(row), col_(col), own_row_(row + slab_.own_row()) {}
 
   /// Loads the slab, less the share of the factor's columns [`begin`, `end`), which are multiples of the width. It is
-  /// loaded from `l` itself if `in_place`, and else from `a()`.
-  template <Callable<> Source>
-  __device__ __forceinline__ void load_updated(int begin, int end, bool in_place, Source a) const {
+  /// loaded from `l` itself if `in_place`, and else from `a()`. Each warp calls `await(col)` before it reads a column.
+  template <Callable<> Source, Callable<int> Await = NoWait>
+  __device__ __forceinline__ void load_updated(int begin, int end, bool in_place, Source a, Await await = {}) const {
     const int depth = end - begin;
     const int in_l = has_rows() ? depth + (in_place ? width : 0) : 0;
-    const auto sum = slab_.multiply(depth, has_rows() ? depth : 0, [&](int position, int slot) {
+    const auto fetch = [&](int position, int slot) {
       const int col = position < depth ? begin + summed_column(position, depth) : col_ + position - depth;
+      if (position < depth && (position == 0 || col % warp_size == 0)) await(col);
       if (position < in_l) l_.template fetch<warp_size>(own_row_, col, slab_.own_strip(slot));
       if (position >= in_l && has_rows()) [[unlikely]] {
         // Made anew for each strip, since the product leaves no registers to keep it in.
         TileCopy<const T>(a(), l_.rows()).template fetch<warp_size>(own_row_, col, slab_.own_strip(slot));
       }
-      if (row_ > col_) slab_.fetch_top(l_, col_, col, slot);
-    });
+      if (row_ > col_ && (position < depth || (std::same_as<Await, NoWait> && end == col_)))
+        slab_.fetch_top(l_, col_, col, slot);
+    };
+    const auto sum = slab_.multiply(depth, {0, has_rows() ? depth : 0}, fetch, FactorOperands{}, begin == 0);
     if (depth > 0 && has_rows()) slab_.subtract(sum);
+    __syncthreads();
+  }
+
+  /// Fetches the diagonal block, which `load_updated` leaves out if it has to wait for other blocks.
+  __device__ __forceinline__ void load_top() const {
+#pragma unroll 1
+    for (int slot = 0; slot < width; slot += strip_width) slab_.fetch_top(l_, col_, col_ + slot, slot);
+    arch::commit_copies();
+    arch::wait_for_copies<0>();
     __syncthreads();
   }
 
@@ -78,9 +91,11 @@ class FactorSlab {
     if (has_rows()) slab_.store(l_, own_row_, col_);
   }
 
- private:
+  /// This warp's first row.
+  __device__ __forceinline__ int own_row() const { return own_row_; }
   __device__ __forceinline__ bool has_rows() const { return own_row_ < l_.rows(); }
 
+ private:
   const TileCopy<T>& l_;
   Shape slab_;
   int row_, col_, own_row_;
@@ -96,7 +111,7 @@ __device__ __forceinline__ void factor_in_slabs(const PotrfPart<T>& problem, std
       const FactorSlab<Shape> slab(l, row, col, shared);
 #pragma unroll 1
       for (int begin = 0, end = -1; end < col; begin = end) {
-        end = min(begin + longest_sum, col);
+        end = min(begin + longest_sum(n), col);
         slab.load_updated(begin, end, in_place || begin > 0, [&] { return problem.a[arch::keep(item)]; });
         if (end == col && row == col) slab.factor(problem.info[item]);
         if (end == col && row > col) slab.solve();

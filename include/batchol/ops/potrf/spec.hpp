@@ -66,7 +66,7 @@ struct Potrf {
   static constexpr std::array<std::string_view, 4> triangles = {"lower", "upper", "interleaved", "mixed"};
   static constexpr std::array keys = {detail::Key{.name = "uplo", .words = triangles, .usual = 2}, detail::order_key(3),
                                       detail::batch_key};
-  static constexpr std::array last_resort = {Composed::name, Blocked<>::name, Vendor::name};
+  static constexpr std::array last_resort = {Composed::name, Dataflow<>::name, Blocked<>::name, Vendor::name};
 
   template <Scalar T>
   static detail::Request<Potrf, T> check(Batch<T> a, Pointer<int> info, const Options& options) {
@@ -101,10 +101,10 @@ struct Potrf {
     return problem.l.rows() == 0 || problem.count() == 0;
   }
 
-  /// Scratch that holds one item for any kernel: a copy of it, and as much again to work in.
+  /// Some kernel runs any item with no scratch.
   template <Scalar T>
-  static constexpr std::size_t item_scratch_bytes(const Problem<T>& problem) {
-    return 2 * sizeof(T) * static_cast<std::size_t>(problem.a.rows() * problem.a.rows());
+  static constexpr std::size_t item_scratch_bytes(const Problem<T>& /*problem*/) {
+    return 0;
   }
 };
 

@@ -20,8 +20,8 @@ struct Kernel<PotrfJitter, Choice, T> : Kernel<Potrf, Choice, T> {
     Kernel<Potrf, Choice, T>::launch(problem, context, scratch);
     for (std::int64_t item = 0; item < problem.count(); ++item) {
       const int n = problem.order(item);
-      detail::ShiftSequence<T> shifts(problem, item, n);
-      while (problem.info[item] > 0 && shifts.advance()) {
+      detail::ShiftSequence<T> shifts(problem, n);
+      while (problem.info[item] > 0 && shifts.advance([&] { return detail::largest_diagonal(problem.a[item], n); })) {
         problem.info[item] = detail::factor_on_host(problem.a[item], problem.l[item], n, shifts.current());
       }
       problem.jitter.set(item, shifts.reported());

@@ -1,37 +1,69 @@
-// Second attempts on the GPU: one launch, in which a block looks through many items and refactors those that failed.
+// Retries in one launch, in which a block looks through many items and refactors those that failed.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
 #include <batchol/arch/shared_memory.cuh>
+#include <batchol/ops/potrf/cta.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
-#include <batchol/ops/potrf_jitter/shifts.hpp>
+#include <batchol/ops/potrf_jitter/shifted.cuh>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/select/choice.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-/// The shape of slab that every GPU has the shared memory for.
-inline constexpr int retry_warps = 2;
-inline constexpr int retry_width = 32;
-
-/// The block copies the lower triangle of A, with its diagonal shifted, to `l`.
+/// As `Cta` factors.
 template <Scalar T>
-__device__ __forceinline__ void copy_shifted(Matrix<const T> a, Matrix<T> l, int n, Shift<Real<T>> shift) {
-  const bool down = l.layout() == Layout::col_major;
-  for (int line = warp_index(); line < n; line += warp_count()) {
-    for (int along = (down ? line : 0) + lane_index(); along < (down ? n : line + 1); along += warp_size) {
-      const int row = down ? along : line;
-      const int col = down ? line : along;
-      l(row, col) = row == col ? T(shift(real_part(a(row, col)))) : a(row, col);
-    }
+struct RetryOnChip {
+  static constexpr int most_threads = cta_resident_warps<T> * warp_size;
+  static constexpr int resident_blocks = 1;
+
+  __device__ __forceinline__ static void factor(const RetryProblem<T>& problem, std::int64_t item, int n,
+                                                Shift<Real<T>> shift) {
+    const Panel<T, true> triangle = cta_triangle(problem.a.layout(), problem.l.layout(), n, arch::dynamic_shared<T>());
+    load_triangle(problem.a[item], n, triangle);
+    __syncthreads();
+    for (int k = thread_index(); k < n; k += thread_count()) triangle(k, k) = shift(real_part(triangle(k, k)));
+    __syncthreads();
+    factor_panel(triangle, round_up(n, strip_width), round_up(n, strip_width));
+    store_triangle(problem.l[item], n, triangle);
+    report_pivots(triangle, 0, n, problem.info[item]);
+    __syncthreads();
   }
-}
 
+  static ItemGrid grid(const RetryProblem<T>& problem, const Device& device) { return cta_grid<T>(problem, device); }
+  static std::int64_t wave(const ItemGrid& grid, const Device& device) { return cta_wave<T>(grid, device); }
+};
+
+/// As `Tiled` does, in a shape that every GPU has the shared memory for. It takes any order, and no scratch.
 template <Scalar T>
-__global__ void __launch_bounds__(retry_warps* warp_size, Slab<T, retry_warps, retry_width>::resident_blocks)
+struct RetryInSlabs {
+  using Unit = Slab<T, 2, 32>;
+  static constexpr int most_threads = Unit::height;
+  static constexpr int resident_blocks = Unit::resident_blocks;
+
+  __device__ __forceinline__ static void factor(const RetryProblem<T>& problem, std::int64_t item, int n,
+                                                Shift<Real<T>> shift) {
+    copy_shifted(problem.a[item], problem.l[item], n, shift, {warp_index(), warp_count()});
+    __syncthreads();
+    factor_in_slabs<Unit>(problem, item, n, true, arch::dynamic_shared<T>());
+  }
+
+  static ItemGrid grid(const RetryProblem<T>& /*problem*/, const Device& /*device*/) {
+    return {.threads = Unit::height, .shared_bytes = Unit::shared_bytes};
+  }
+  static std::int64_t wave(const ItemGrid& /*grid*/, const Device& device) {
+    return std::int64_t{device.multiprocessors} * resident_blocks;
+  }
+};
+
+template <class Retry, class T>
+concept BlockRetry = std::same_as<Retry, RetryOnChip<T>> || std::same_as<Retry, RetryInSlabs<T>>;
+
+template <Scalar T, BlockRetry<T> Retry>
+__global__ void __launch_bounds__(Retry::most_threads, Retry::resident_blocks)
     retry_failed(RetryProblem<T> problem, int items_per_block) {
   const std::int64_t first = std::int64_t{blockIdx.x} * items_per_block;
   const int items =
@@ -48,25 +80,21 @@ __global__ void __launch_bounds__(retry_warps* warp_size, Slab<T, retry_warps, r
     const std::int64_t item = first + passed - 1;
     __syncthreads();
     const int n = problem.order(item);
-    ShiftSequence<T> shifts(problem, item, n);
-    while (problem.info[item] > 0 && shifts.advance()) {
-      copy_shifted(problem.a[item], problem.l[item], n, shifts.current());
-      __syncthreads();
-      factor_in_slabs<Slab<T, retry_warps, retry_width>>(problem, item, n, true, arch::dynamic_shared<T>());
+    ShiftSequence<T> shifts(problem, n);
+    while (problem.info[item] > 0 && shifts.advance([&] { return warp_largest_diagonal(problem.a[item], n); })) {
+      Retry::factor(problem, item, n, shifts.current());
     }
     if (thread_index() == 0) problem.jitter.set(item, shifts.reported());
   }
 }
 
 /// Few blocks end soon when nothing has failed, and still fill the GPU when everything has.
-template <Scalar T>
+template <Scalar T, BlockRetry<T> Retry>
 void launch_retries(const RetryProblem<T>& problem, const Device& device) {
-  using Unit = Slab<T, retry_warps, retry_width>;
-  const std::int64_t blocks = std::int64_t{device.multiprocessors} * Unit::resident_blocks;
-  const auto items = static_cast<int>(std::min<std::int64_t>(ceil_div(problem.count(), blocks), 1024));
-  launch_items<retry_failed<T>>("batchol::potrf_jitter/retry", problem,
-                                {.threads = Unit::height, .shared_bytes = Unit::shared_bytes, .items_per_block = items},
-                                items);
+  ItemGrid grid = Retry::grid(problem, device);
+  grid.items_per_block =
+      static_cast<int>(std::min<std::int64_t>(ceil_div(problem.count(), Retry::wave(grid, device)), 1024));
+  launch_items<retry_failed<T, Retry>>(retry_label, problem, grid, grid.items_per_block);
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD

@@ -39,6 +39,8 @@ namespace detail {
 template <>
 struct TunedAs<PotrfJitter> : std::type_identity<Potrf> {};
 
+inline constexpr const char* retry_label = "batchol::potrf_jitter/retry";
+
 /// Items that fail are factored again, with growing shifts. Each item's last shift goes to `jitter`.
 template <Scalar T>
 struct RetryProblem : PotrfPart<T> {

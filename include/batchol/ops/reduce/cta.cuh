@@ -1,16 +1,17 @@
-// Reductions on the GPU: a thread for each short segment, a block for each long one, or many blocks for the only one.
+// Reductions on the GPU: each segment gets as many threads as its length can use, from one to many blocks.
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include <cub/block/block_reduce.cuh>
-
+#include <batchol/arch/dependent_launch.cuh>
 #include <batchol/core/integer.hpp>
 #include <batchol/core/pointer.hpp>
 #include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/reduce/group.cuh>
 #include <batchol/ops/reduce/spec.hpp>
 #include <batchol/runtime/launch.cuh>
 #include <batchol/tile/warp.cuh>
@@ -19,118 +20,117 @@ namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-inline constexpr int reduce_threads = 128;
+/// The `segments` from `first` on, each cut into `parts` of `part_length` terms. A group of `2^lane_bits` takes a part.
+struct Cuts {
+  std::int64_t first, segments;
+  std::int64_t parts, part_length;
+  int lane_bits;
+};
 
+/// Without `partials`, it finishes the job. With them, it leaves one for each part, or if the job joins for each block.
 template <ReductionJob Job>
-using JobReduce = cub::BlockReduce<typename Job::Result, reduce_threads>;
+__global__ void __launch_bounds__(reduce_threads) reduce_parts(Job job, Cuts cuts, Partial<Job>* partials) {
+  __shared__ typename GroupReduce<Job>::Storage storage;
+  const int lanes = 1 << cuts.lane_bits;
+  const int lane = thread_index() & (lanes - 1);
+  const std::int64_t groups = reduce_threads >> cuts.lane_bits;
+  const std::int64_t all_parts = cuts.segments * cuts.parts;
+  const auto deliver = [&](const Partial<Job>& result, std::int64_t place, std::int64_t segment) {
+    if (partials == nullptr) return result.finish(job, segment);
+    partials[place] = result;
+  };
 
-/// A thread reduces `term(first)`, `term(first + step)`, ... before `end`, of which there is at least one.
-template <ReductionJob Job, class Term>
-__device__ __forceinline__ typename Job::Result reduce_run(const Job& job, std::int64_t first, std::int64_t step,
-                                                           std::int64_t end, Term term) {
-  auto result = term(first);
-  for (std::int64_t index = first + step; index < end; index += step) result = job.combine(result, term(index));
-  return result;
-}
-
-/// The block reduces the terms from `first` to `end`, its threads side by side and each in steps of `step`. The result
-/// is thread 0's.
-template <ReductionJob Job, class Term>
-__device__ __forceinline__ typename Job::Result reduce_block(const Job& job,
-                                                             typename JobReduce<Job>::TempStorage& storage,
-                                                             std::int64_t first, std::int64_t step, std::int64_t end,
-                                                             Term term) {
-  using Result = typename Job::Result;
-  const int busy = end - first < reduce_threads ? static_cast<int>(end - first) : reduce_threads;
-  const Result own = thread_index() < busy ? reduce_run(job, first + thread_index(), step, end, term) : Result{};
-  return JobReduce<Job>(storage).Reduce(own, [&](const Result& x, const Result& y) { return job.combine(x, y); }, busy);
-}
-
-/// Each block takes `reduce_threads` segments if they are `short_segments`, else one, and then those a grid further on.
-template <ReductionJob Job>
-__global__ void __launch_bounds__(reduce_threads) reduce_segments(Job job, bool short_segments) {
-  __shared__ typename JobReduce<Job>::TempStorage storage;
-  const std::int64_t share = short_segments ? reduce_threads : 1;
-  for (std::int64_t segment = blockIdx.x * share + (short_segments ? thread_index() : 0); segment < job.segments();
-       segment += gridDim.x * share) {
-    const auto term = [&](std::int64_t index) { return job.term(segment, index); };
-    const std::int64_t length = job.length(segment);
-    auto result = job.initial();
-    if (length > 0 && short_segments) result = job.combine(result, reduce_run(job, 0, 1, length, term));
-    if (length > 0 && !short_segments) {
-      const auto terms = reduce_block(job, storage, 0, reduce_threads, length, term);
-      if (thread_index() == 0) result = job.combine(result, terms);
-      __syncthreads();  // The next segment uses the same storage.
+  Partial<Job> joined;
+  for (std::int64_t first = blockIdx.x * groups; first < all_parts; first += gridDim.x * groups) {
+    const std::int64_t part = first + (thread_index() >> cuts.lane_bits);
+    const std::int64_t index = cuts.parts == 1 ? part : part / cuts.parts;
+    const std::int64_t segment = cuts.first + index;
+    const std::int64_t begin = (part - index * cuts.parts) * cuts.part_length;
+    const std::int64_t length = part < all_parts ? job.length(segment) : 0;
+    const Partial<Job> own = reduce_run(job, segment, begin + lane, lanes,
+                                        length < begin + cuts.part_length ? length : begin + cuts.part_length);
+    if (job.joins()) {
+      joined = joined.with(job, own);
+      continue;
     }
-    if (short_segments || thread_index() == 0) job.finish(segment, result);
+    const Partial<Job> result = GroupReduce<Job>::reduce(job, storage, lanes, own);
+    if (lane == 0 && part < all_parts) deliver(result, part, segment);
   }
+  if (!job.joins()) return;
+  joined = GroupReduce<Job>::reduce(job, storage, reduce_threads, joined);
+  if (thread_index() == 0) deliver(joined, blockIdx.x, 0);
 }
 
-/// The blocks share the only segment, and leave their `parts`. Launched again as one block, it reduces `gathered`
-/// parts.
+/// Each block finishes a result from `each` partials, starting with that of segment `first`.
 template <ReductionJob Job>
-__global__ void __launch_bounds__(reduce_threads) reduce_spread(Job job, typename Job::Result* parts, int gathered) {
-  __shared__ typename JobReduce<Job>::TempStorage storage;
-  const auto result =
-      reduce_block(job, storage, std::int64_t{blockIdx.x} * reduce_threads, std::int64_t{gridDim.x} * reduce_threads,
-                   gathered > 0 ? gathered : job.length(0),
-                   [&](std::int64_t index) { return gathered > 0 ? parts[index] : job.term(0, index); });
-  if (thread_index() != 0) return;
-  if (gathered > 0) {
-    job.finish(0, job.combine(job.initial(), result));
-  } else {
-    parts[blockIdx.x] = result;
-  }
+__global__ void __launch_bounds__(reduce_threads)
+    gather_parts(Job job, std::int64_t first, std::int64_t each, const Partial<Job>* partials) {
+  __shared__ typename GroupReduce<Job>::Storage storage;
+  arch::await_previous_launch();
+  Partial<Job> own;
+  for (int k = thread_index(); k < each; k += reduce_threads) own = own.with(job, partials[blockIdx.x * each + k]);
+  own = GroupReduce<Job>::reduce(job, storage, reduce_threads, own);
+  if (thread_index() == 0) own.finish(job, first + blockIdx.x);
 }
 
-/// How a job is spread over blocks.
+/// How a job is spread over the GPU. A segment's cuts depend on the lengths and the scratch, and not on the count.
 template <ReductionJob Job>
 class ReductionPlan {
  public:
-  explicit ReductionPlan(const ReductionProblem<Job>& problem) : problem_(problem) {}
+  explicit ReductionPlan(const ReductionProblem<Job>& problem) : job_(problem.job), stream_(problem.stream) {
+    const std::int64_t runs = ceil_div(job_.longest(), Job::in_flight);
+    const unsigned lanes = runs <= 1 ? 1 : runs <= 4 ? 4 : runs <= 16 ? 8 : runs <= 256 ? warp_size : reduce_threads;
+    const auto room = static_cast<std::int64_t>(problem.scratch_budget / sizeof(Partial<Job>)) - 1;
+    std::int64_t parts = std::clamp<std::int64_t>(ceil_div(runs, runs_in_part), 1, most_parts);
+    if (!job_.joins() && parts > room) parts = 1;
+    cuts_ = {0, job_.segments(), parts, round_up(ceil_div(job_.longest(), parts), reduce_threads),
+             std::countr_zero(lanes)};
 
-  [[nodiscard]] std::size_t scratch_bytes() const { return parts() > 1 ? sizeof(Result) * (parts() + 1) : 0; }
+    if (job_.joins()) {
+      each_ = std::max<std::int64_t>(1, std::min({blocks_for(cuts_), most_parts, room}));
+    } else if (parts > 1) {
+      each_ = parts;
+      cuts_.segments = std::min({cuts_.segments, room / parts, most_blocks});
+    }
+  }
+
+  [[nodiscard]] std::size_t scratch_bytes() const {
+    return each_ > 1 ? sizeof(Partial<Job>) * (each_ * results(cuts_) + 1) : 0;
+  }
 
   void launch(Label name, std::span<std::byte> scratch) const {
-    const Job& job = problem_.job;
-    if constexpr (MaySpread<Job>) {
-      if (const int count = parts(); count > 1) {
-        auto* const partial = aligned_in<Result>(scratch.data());
-        launch_blocks<reduce_spread<Job>>(name, count, partial, 0);
-        return launch_blocks<reduce_spread<Job>>(name, 1, partial, count);
+    auto* const partials = each_ > 1 ? aligned_in<Partial<Job>>(scratch.data()) : nullptr;
+    Cuts cuts = cuts_;
+    do {
+      cuts.segments = std::min(cuts.segments, job_.segments() - cuts.first);
+      batchol::launch<reduce_parts<Job>>(name, grid(job_.joins() ? each_ : blocks_for(cuts)), job_, cuts, partials);
+      if (each_ > 1) {
+        launch_kernel(handle_of<gather_parts<Job>>(), name, grid(results(cuts)), Start::programmatic, job_, cuts.first,
+                      each_, partials);
       }
-    }
-    const bool short_segments = job.longest() <= longest_short;
-    launch_blocks<reduce_segments<Job>>(name, ceil_div(job.segments(), short_segments ? reduce_threads : 1),
-                                        short_segments);
+      cuts.first += cuts.segments;
+    } while (cuts.first < job_.segments());
   }
 
  private:
-  using Result = typename Job::Result;
-
-  static constexpr std::int64_t longest_short = 16;
   static constexpr std::int64_t most_blocks = 1 << 20;
   static constexpr std::int64_t most_parts = 1024;
-  static constexpr std::int64_t least_part = 8 * reduce_threads;
+  static constexpr std::int64_t runs_in_part = 8 * reduce_threads;
 
-  template <auto Function, class... Arguments>
-  void launch_blocks(Label name, std::int64_t blocks, const Arguments&... arguments) const {
-    batchol::launch<Function>(
-        name, {.blocks = std::min(blocks, most_blocks), .threads = reduce_threads, .stream = problem_.stream},
-        problem_.job, arguments...);
+  static std::int64_t blocks_for(const Cuts& cuts) {
+    return std::min(ceil_div(cuts.segments * cuts.parts, reduce_threads >> cuts.lane_bits), most_blocks);
+  }
+  [[nodiscard]] std::int64_t results(const Cuts& cuts) const { return job_.joins() ? 1 : cuts.segments; }
+  [[nodiscard]] LaunchConfig grid(std::int64_t blocks) const {
+    return {.blocks = blocks, .threads = reduce_threads, .stream = stream_};
   }
 
-  /// The blocks that share a job which spreads. It takes one, and no scratch, if it is small or none is allowed.
-  [[nodiscard]] int parts() const {
-    bool spreads = false;
-    if constexpr (MaySpread<Job>) spreads = problem_.job.spreads();
-    if (!spreads) return 1;
-    const auto room =
-        static_cast<std::int64_t>(std::min<std::size_t>(problem_.scratch_budget / sizeof(Result), most_parts + 1));
-    return static_cast<int>(std::min(problem_.job.longest() / least_part, room - 1));
-  }
-
-  const ReductionProblem<Job>& problem_;
+  const Job& job_;
+  cudaStream_t stream_;
+  /// Those of the first launch.
+  Cuts cuts_ = {};
+  /// The partials that make a result.
+  std::int64_t each_ = 1;
 };
 
 }  // namespace BATCHOL_DETAIL_BUILD
@@ -141,7 +141,7 @@ struct Kernel<Op, Cta, T> {
   using Problem = detail::Task<Op, T>;
 
   static Verdict can_run(const Problem& problem, const Device& device) {
-    return detail::fits_device<detail::reduce_segments<decltype(problem.job)>>(device, 0);
+    return detail::fits_device<detail::reduce_parts<decltype(problem.job)>>(device, 0);
   }
 
   static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {

@@ -1,6 +1,7 @@
 // Reductions in plain C++, on host memory.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,21 +12,25 @@
 namespace batchol {
 namespace detail {
 
-/// By halves, which keeps a sum's error nearly flat in its length. The range is not empty.
-template <ReductionJob Job>
-typename Job::Result reduce_on_host(const Job& job, std::int64_t segment, std::int64_t begin, std::int64_t end) {
-  if (end - begin == 1) return job.term(segment, begin);
+/// Reduces `part(begin)` to `part(end - 1)` by halves, which keeps a sum's error nearly flat in its length.
+template <ReductionJob Job, std::invocable<std::int64_t> Part>
+Partial<Job> reduce_by_halves(const Job& job, std::int64_t begin, std::int64_t end, const Part& part) {
+  if (end - begin <= 1) return begin < end ? part(begin) : Partial<Job>{};
   const std::int64_t middle = begin + (end - begin) / 2;
-  return job.combine(reduce_on_host(job, segment, begin, middle), reduce_on_host(job, segment, middle, end));
+  return reduce_by_halves(job, begin, middle, part).with(job, reduce_by_halves(job, middle, end, part));
 }
 
 template <ReductionJob Job>
 void reduce_on_host(const Job& job) {
-  for (std::int64_t segment = 0; segment < job.segments(); ++segment) {
-    const std::int64_t length = job.length(segment);
-    job.finish(segment,
-               length > 0 ? job.combine(job.initial(), reduce_on_host(job, segment, 0, length)) : job.initial());
-  }
+  const auto reduce_segment = [&](std::int64_t segment) {
+    return reduce_by_halves(job, 0, job.length(segment), [&](std::int64_t index) {
+      Partial<Job> one;
+      job.walk(segment, index, 1, [&](auto cursor) { one = {job.term(segment, cursor.next()), true}; });
+      return one;
+    });
+  };
+  if (job.joins()) return reduce_by_halves(job, 0, job.segments(), reduce_segment).finish(job, 0);
+  for (std::int64_t segment = 0; segment < job.segments(); ++segment) reduce_segment(segment).finish(job, segment);
 }
 
 }  // namespace detail

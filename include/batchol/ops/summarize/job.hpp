@@ -8,14 +8,13 @@
 
 namespace batchol::detail {
 
-struct SummaryJob {
+struct SummaryJob : IndexedTerms {
   using Result = Summary;
 
   const int* info;
   std::int64_t count;
   Summary* out;
 
-  static constexpr bool spreads() { return true; }
   __host__ __device__ static std::int64_t segments() { return 1; }
   __host__ __device__ std::int64_t length(std::int64_t /*segment*/) const { return count; }
   [[nodiscard]] std::int64_t longest() const { return count; }

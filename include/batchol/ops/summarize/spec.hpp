@@ -20,7 +20,8 @@ struct Summarize : detail::ReductionSpec {
   static detail::Request<Summarize, int> check(Pointer<const int> info, Extent count, Pointer<Summary> out,
                                                const Options& options) {
     const std::int64_t items = count.checked(name, "count");
-    return {{{info.get(), items, out.get()}, options.stream}, {{{"info", info.get(), items}, {"out", out.get(), 1}}}};
+    return {{{{}, info.get(), items, out.get()}, options.stream},
+            {{{"info", info.get(), items}, {"out", out.get(), 1}}}};
   }
 };
 

@@ -11,6 +11,7 @@
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/triangle_order.hpp>
 #include <batchol/ops/reduce/spec.hpp>
+#include <batchol/ops/transform_reduce/cursors.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 
@@ -33,11 +34,9 @@ concept ResultPointer = std::is_trivially_copyable_v<ResultOf<P>> && std::semire
 
 template <Scalar T, class Value, class Reduce, class Transform>
 struct TransformReduceJob {
-  /// The whole batch is counted as if every item had the largest order, and what an item lacks has no value.
-  struct Result {
-    Value value;
-    bool exists;
-  };
+  using Result = Value;
+
+  static constexpr int in_flight = 8;
 
   Batch<const T> a;
   Value* out;
@@ -49,42 +48,50 @@ struct TransformReduceJob {
   Uplo uplo;
   bool whole_batch;
 
-  [[nodiscard]] bool spreads() const { return whole_batch; }
-  __host__ __device__ std::int64_t segments() const { return whole_batch ? 1 : a.count(); }
-  __host__ __device__ std::int64_t length(std::int64_t segment) const {
-    return whole_batch ? longest() : terms_in(shape_of(segment));
-  }
-  __host__ __device__ std::int64_t longest() const {
-    return (whole_batch ? a.count() : 1) * terms_in({a.rows(), a.cols()});
-  }
-  __host__ __device__ Result initial() const { return {init, true}; }
-  __host__ __device__ void finish(std::int64_t segment, const Result& result) const { out[segment] = result.value; }
+  __host__ __device__ bool joins() const { return whole_batch; }
+  __host__ __device__ std::int64_t segments() const { return a.count(); }
+  __host__ __device__ std::int64_t length(std::int64_t item) const { return terms_in(shape_of(item)); }
+  [[nodiscard]] std::int64_t longest() const { return terms_in({a.rows(), a.cols()}); }
+  __host__ __device__ Value initial() const { return init; }
+  __host__ __device__ void finish(std::int64_t item, const Value& result) const { out[item] = result; }
 
   BATCHOL_DETAIL_EITHER_SIDE
-  __host__ __device__ Result combine(const Result& x, const Result& y) const {
-    if (!x.exists || !y.exists) return x.exists ? x : y;
-    return {static_cast<Value>(reduce(x.value, y.value)), true};
-  }
+  __host__ __device__ Value combine(const Value& x, const Value& y) const { return static_cast<Value>(reduce(x, y)); }
 
+  /// Terms run along memory.
   BATCHOL_DETAIL_EITHER_SIDE
-  __host__ __device__ Result term(std::int64_t item, std::int64_t index) const {
-    if (whole_batch) {
-      item = index / terms_in({a.rows(), a.cols()});
-      index %= terms_in({a.rows(), a.cols()});
+  template <class Visit>
+  __host__ __device__ void walk(std::int64_t item, std::int64_t first, int step, Visit visit) const {
+    const Strided<const T> matrix = strided(a[item]);
+    const Strided<const T> lines = matrix.down ? matrix : matrix.transposed();
+    const std::int64_t length = matrix.down ? shape_of(item).row : shape_of(item).col;
+    if constexpr (!takes_position) {
+      const bool packed = elements == Elements::all && lines.col_stride == length * lines.row_stride;
+      if (packed || elements == Elements::diagonal) {
+        const std::int64_t spacing = lines.row_stride + (packed ? 0 : lines.col_stride);
+        return visit(EvenCursor<T>{lines.data + first * spacing, step * spacing});
+      }
     }
-    const RowAndCol shape = shape_of(item);
-    if (index >= terms_in(shape)) return {init, false};
-    const auto [row, col] = locate(shape, index);
-    const Position at = {item, row, col};
-    const T x = a[item](row, col);
-    if constexpr (requires { transform(x, at); }) {
-      return {static_cast<Value>(transform(x, at)), true};
+    const LinePart triangle = matrix.down == (uplo == Uplo::lower) ? LinePart::from_diagonal : LinePart::to_diagonal;
+    const LinePart rectangle = elements == Elements::all ? LinePart::all : LinePart::diagonal;
+    visit(LineCursor<T>(lines, length, elements == Elements::triangle ? triangle : rectangle, first, step));
+  }
+
+  BATCHOL_DETAIL_EITHER_SIDE
+  __host__ __device__ Value term([[maybe_unused]] std::int64_t item, const Fetched<T>& x) const {
+    if constexpr (takes_position) {
+      const bool down = a.layout() == Layout::col_major;
+      const Position at = {item, down ? x.along : x.line, down ? x.line : x.along};
+      return static_cast<Value>(transform(x.value, at));
     } else {
-      return {static_cast<Value>(transform(x)), true};
+      return static_cast<Value>(transform(x.value));
     }
   }
 
  private:
+  static constexpr bool takes_position =
+      requires(Transform& function, const T x, const Position at) { function(x, at); };
+
   /// An item whose order or `ld` is out of range has no elements.
   __host__ __device__ RowAndCol shape_of(std::int64_t item) const {
     if (a.orders() == nullptr) return a.holds(item, a.rows(), a.cols()) ? RowAndCol{a.rows(), a.cols()} : RowAndCol{};
@@ -95,17 +102,6 @@ struct TransformReduceJob {
   __host__ __device__ std::int64_t terms_in(RowAndCol shape) const {
     if (elements == Elements::diagonal) return shape.row < shape.col ? shape.row : shape.col;
     return elements == Elements::triangle ? triangle_size(shape.row) : shape.row * shape.col;
-  }
-
-  /// Terms run along memory.
-  __host__ __device__ RowAndCol locate(RowAndCol shape, std::int64_t index) const {
-    const bool down = a.layout() == Layout::col_major;
-    if (elements == Elements::diagonal) return {index, index};
-    if (elements == Elements::all) {
-      return down ? RowAndCol{index % shape.row, index / shape.row} : RowAndCol{index / shape.col, index % shape.col};
-    }
-    const RowAndCol lower = lower_element(shape.row, index, down == (uplo == Uplo::lower));
-    return uplo == Uplo::lower ? lower : RowAndCol{lower.col, lower.row};
   }
 };
 

@@ -1,10 +1,12 @@
 // The kernels that automatic selection has for both solves.
 #pragma once
 
+#include <batchol/ops/trsm/dataflow.cuh>
 #include <batchol/ops/trsm/sweep.cuh>
 #include <batchol/ops/trsm/thread.cuh>
 #include <batchol/ops/trsm/tiled.cuh>
 #include <batchol/ops/trsm/tiny.cuh>
+#include <batchol/ops/trsm/wavefront.cuh>
 #include <batchol/select/menu.hpp>
 
 #ifdef BATCHOL_WITH_CUSOLVER
@@ -19,10 +21,11 @@ constexpr auto solve_choices() {
   constexpr ChoiceList<Tiny, Thread, Sweep<1, 1>, Sweep<2, 1>, Sweep<4, 1>, Sweep<8, 1>, Sweep<1, 4>, Sweep<2, 4>,
                        Sweep<4, 4>, Sweep<8, 4>, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>>
       common;
+  constexpr auto many_blocks = ChoiceList<Wavefront<4, 1>, Wavefront<4, 4>>{} + dataflow_choices<T>();
   if constexpr (sizeof(T) <= 8) {
-    return with_vendor(common + ChoiceList<Tiled<4, 64>, TiledFma<2, 32>>{});
+    return with_vendor(common + ChoiceList<Tiled<4, 64>, TiledFma<2, 32>>{} + many_blocks);
   } else {
-    return with_vendor(common + ChoiceList<TiledFma<2, 32>>{});
+    return with_vendor(common + ChoiceList<TiledFma<2, 32>>{} + many_blocks);
   }
 }
 

@@ -36,9 +36,27 @@ inline std::vector<Cell> solve_tuning_grid(std::size_t scalar_bytes, std::initia
   return cells;
 }
 
+/// Few large matrices, and single ones with the many right-hand sides that a shared factor gets.
+inline void add_few_and_wide(std::vector<Cell>& cells, std::int64_t scalar_bytes) {
+  for (std::int64_t n = 4; n <= 8192; n *= 2) {
+    for (const std::int64_t nrhs : {1, 4, 16, 64, 512, 4096, 1 << 16, 1 << 20}) {
+      for (const std::int64_t batch : {1, 8, 64}) {
+        const std::int64_t column_bytes = scalar_bytes * n * batch;
+        const bool fits =
+            column_bytes * (n + 8 * nrhs) <= std::int64_t{1} << 31 && column_bytes * n * nrhs <= std::int64_t{1} << 39;
+        if (fits && (n > 512 ? batch == 1 || nrhs <= n : batch == 1 && (nrhs > 512 || n >= 64))) {
+          cells.push_back({0, n, nrhs, batch});
+        }
+      }
+    }
+  }
+}
+
 struct SolveGrid {
   static std::vector<Cell> cells(std::size_t scalar_bytes) {
-    return solve_tuning_grid(scalar_bytes, {2, 4, 8, 16, 32, 64, 128, 256, 512});
+    std::vector<Cell> cells = solve_tuning_grid(scalar_bytes, {2, 4, 8, 16, 32, 64, 128, 256, 512});
+    add_few_and_wide(cells, static_cast<std::int64_t>(scalar_bytes));
+    return cells;
   }
   static bool holds(const Cell& cell, std::size_t scalar_bytes) {
     return cell[3] <= largest_solve_batch(cell[1], cell[2], scalar_bytes);

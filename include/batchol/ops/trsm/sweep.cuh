@@ -6,57 +6,15 @@
 #include <limits>
 #include <span>
 
-#include <batchol/arch/async_copy.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/trsm/spec.hpp>
+#include <batchol/ops/trsm/sweep_rows.cuh>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/arithmetic.cuh>
-#include <batchol/tile/lane_columns.cuh>
-#include <batchol/tile/strip.cuh>
-#include <batchol/tile/tile_copy.cuh>
-#include <batchol/tile/tile_stream.cuh>
 
 namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
-
-inline constexpr int sweep_most_warps = 16;
-
-/// 32 rows of the right-hand sides.
-template <Scalar T, int Columns>
-struct alignas(16) SweepRows {
-  T x[warp_size][Columns];
-};
-
-/// A warp takes the share of the `known` unknowns out of 32 equations, whose coefficients are a tile.
-template <Scalar T, int Columns>
-__device__ __forceinline__ void sweep_update(SquareTile<T> tile, const SweepRows<T, Columns>& known,
-                                             SweepRows<T, Columns>& rows) {
-  T sum[Columns] = {};
-#pragma unroll
-  for (int first = 0; first < warp_size; first += strip_width) {
-    T l[strip_width];
-    tile.strip(first).read(lane_index(), 0, l);
-#pragma unroll
-    for (int e = 0; e < strip_width * Columns; ++e) {
-      sum[e % Columns] = plus_product(sum[e % Columns], known.x[first + e / Columns][e % Columns], l[e / Columns]);
-    }
-  }
-#pragma unroll
-  for (int col = 0; col < Columns; ++col) rows.x[lane_index()][col] -= sum[col];
-}
-
-/// A warp solves the `order` equations of a diagonal tile.
-template <Scalar T, int Columns>
-__device__ __forceinline__ void sweep_solve(SquareTile<T> tile, int order, SweepRows<T, Columns>& rows) {
-  const Strided<T> held = {reinterpret_cast<T*>(rows.x), Columns, 1, false};
-  LaneColumns<T, warp_size, warp_size, Columns> x(order);
-  x.load(held, Columns, {false});
-  x.solve([&](int row, int col) { return conjugate(tile.strip(col & -strip_width)(row, col % strip_width)); }, true,
-          false);
-  x.store(held, Columns, {false});
-}
 
 /// Right-looking. Warps take turns at owning 32 rows, so the bits do not depend on their number.
 template <Scalar T, int Columns>
@@ -73,20 +31,9 @@ __global__ void __launch_bounds__(sweep_most_warps* warp_size, 1) solve_sweep(So
       reinterpret_cast<SweepRows<T, Columns>*>(arch::dynamic_shared<T>() + warps.size * TileStream<T>::elements);
 
   for_each_pass(problem, item, n, [&](const Pass<T>& pass) {
-    // The products conjugate the factor. Where the pass does not, the right-hand sides are conjugated as well.
-    const ConjugateIf maybe_conj = {!pass.maybe_conj.conjugates};
-    const auto for_each_own = [&](auto visit) {
-      for (int row = thread_index(); row < n; row += thread_count()) {
-#pragma unroll
-        for (int col = 0; col < Columns; ++col) {
-          if (first_col + col < problem.b.cols())
-            visit(rows[row / warp_size].x[row % warp_size][col], pass.b(row, first_col + col));
-        }
-      }
-    };
-
+    const SweepCopy<T, Columns> b(pass, first_col, problem.b.cols());
     TileStream<T> tiles(pass.l, n, warps, ring);
-    for_each_own([&](T& held, const T& stored) { held = maybe_conj(stored); });
+    for (int row = thread_index(); row < n; row += thread_count()) b.load(row, rows[row / warp_size]);
     for (int col = 0; col < n; col += warp_size) {
       if (tiles.is_at(col, col)) {
         sweep_solve(tiles.front(), min(warp_size, n - col), rows[col / warp_size]);
@@ -97,7 +44,7 @@ __global__ void __launch_bounds__(sweep_most_warps* warp_size, 1) solve_sweep(So
         sweep_update(tiles.front(), rows[col / warp_size], rows[tiles.row() / warp_size]);
       }
     }
-    for_each_own([&](const T& held, T& stored) { stored = maybe_conj(held); });
+    for (int row = thread_index(); row < n; row += thread_count()) b.store(row, rows[row / warp_size]);
     __syncthreads();  // The next pass reads what this one wrote.
   });
 }

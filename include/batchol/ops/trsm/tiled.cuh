@@ -1,4 +1,4 @@
-// Solves with many right-hand sides, for any order: they are the rows of a slab, as if they lay under the factor.
+// Solves with many right-hand sides, for any order: a block takes some of them through the whole factor.
 #pragma once
 
 #include <cstddef>
@@ -8,11 +8,9 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/common/tiled_choice.cuh>
+#include <batchol/ops/trsm/solve_slabs.cuh>
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/panel_solve.cuh>
-#include <batchol/tile/slab.cuh>
-#include <batchol/tile/tile_copy.cuh>
 
 namespace batchol {
 namespace detail {
@@ -23,27 +21,15 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks) solve_t
   const Shape slab(arch::dynamic_shared<T>());
   const auto slabs = static_cast<unsigned>(ceil_div(problem.b.cols(), slab.height));
   const unsigned item = blockIdx.x / slabs;
-  const std::int64_t first = std::int64_t{blockIdx.x % slabs} * slab.height + slab.own_row();
-  const int rhs = first + warp_size <= problem.b.cols() ? warp_size : static_cast<int>(problem.b.cols() - first);
+  const RhsGroup<Shape> own(slab, blockIdx.x % slabs, problem.b.cols());
   const int n = problem.order(item);
   if (n == 0) return;
 
   for_each_pass(problem, item, n, [&](const Pass<T>& pass) {
-    const TileCopy<const T> l(pass.l, n, n);
-    const TileCopy<T, Part::whole> x(pass.b.from_col(first).transposed(), rhs, n);
-    // A slab solves X L^H = C, whose transpose has conj(L).
-    TriangularBlock top({!pass.maybe_conj.conjugates}, pass.l, n, rhs);
-
+    const SolveSlabs<Shape, T> solver(slab, pass, n, own);
+    TriangularBlock top(solver.conjugation(pass), pass.l, n, own.rhs);
     for (int col = 0; col < n; col += Shape::width) {
-      const auto fetch = [&](int position, int slot) {
-        if (position >= n) return;
-        if (rhs > 0) x.template fetch<warp_size>(0, position, slab.own_strip(slot));
-        slab.fetch_top(l, col, position, slot);
-      };
-      const auto sum = slab.multiply(col, rhs > 0 ? col : 0, fetch, top);
-      if (col > 0 && rhs > 0) slab.subtract(sum);
-      slab.solve(rhs > 0, n - col, top);
-      if (rhs > 0) slab.store(x, 0, col, n - col);
+      solver.solve(col, top);
       __syncthreads();  // The next slab reads what this one wrote, into the same shared memory.
     }
   });

@@ -1,4 +1,7 @@
 // Solves by cuBLAS's trsmBatched, on the caller's memory, through pointer arrays in scratch.
+//
+// cuBLAS multiplies by reciprocals, which overflow near the ends of the range. An item with such a diagonal entry is
+// therefore left to `Tiled`, and cuBLAS is pointed at a stand-in for its right-hand sides.
 #pragma once
 
 #include <algorithm>
@@ -7,9 +10,11 @@
 #include <limits>
 #include <span>
 
+#include <batchol/core/divisor.hpp>
 #include <batchol/core/pointer.hpp>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/trsm/spec.hpp>
+#include <batchol/ops/trsm/tiled.cuh>
 #include <batchol/runtime/cublas.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/runtime/range.hpp>
@@ -20,11 +25,30 @@ namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
-__global__ void list_items(SolveProblem<T> problem, const T** factors, T** rhs) {
-  for_each_in_grid(problem.count(), [&](std::int64_t item) {
-    factors[item] = problem.factor(item).data();
-    rhs[item] = problem.b[item].data();
-  });
+struct VendorLists {
+  const T** factors;
+  T** rhs;
+  /// As an `info`: 0 for the items that cuBLAS is spared.
+  int* taken;
+  T* stand_in;
+};
+
+/// Each warp lists an item.
+template <Scalar T>
+__global__ void list_items(SolveProblem<T> problem, VendorLists<T> lists) {
+  constexpr auto limit = static_cast<Real<T>>(sizeof(Real<T>) == 4 ? 0x1p60 : 0x1p500);
+  const std::int64_t item = std::int64_t{blockIdx.x} * warp_count() + warp_index();
+  if (item >= problem.count()) return;
+  const Matrix<const T> l = problem.factor(item);
+  bool extreme = false;
+  for (std::int64_t k = lane_index(); k < problem.l.rows(); k += warp_size) {
+    extreme |= largest_part(l(k, k)) < 1 / limit || largest_part(l(k, k)) > limit;
+  }
+  extreme = __ballot_sync(all_lanes, extreme) != 0;
+  if (lane_index() != 0) return;
+  lists.factors[item] = l.data();
+  lists.rhs[item] = extreme ? lists.stand_in : problem.b[item].data();
+  lists.taken[item] = extreme ? 0 : 1;
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD
@@ -52,20 +76,26 @@ struct Kernel<Op, Vendor, T> {
   }
 
   static std::size_t scratch_bytes(const SolveProblem<T>& problem, const Device& /*device*/) {
-    return sizeof(T*) * (2 * chunk(problem) + 1);
+    return fixed_bytes(problem) + listed_bytes * chunk(problem);
   }
 
-  static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> scratch) {
+  static void launch(const SolveProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
     const detail::ProfilerRange range(label<Op, Vendor>);
     const detail::Cublas cublas(problem.stream);
-    auto* const factors = detail::aligned_in<const T*>(scratch.data());
-    auto* const rhs = detail::aligned_in<T*>(scratch.data()) + chunk(problem);
+    std::byte* const stand_in = detail::aligned_in<std::byte, alignment>(scratch.data());
+    auto* const factors = reinterpret_cast<const T**>(stand_in + fixed_bytes(problem) - alignment);
+    auto* const rhs = const_cast<T**>(factors + chunk(problem));
+    const detail::VendorLists<T> lists = {factors, rhs, reinterpret_cast<int*>(rhs + chunk(problem)),
+                                          reinterpret_cast<T*>(stand_in)};
     for (std::int64_t first = 0; first < problem.count(); first += chunk(problem)) {
       const auto count = static_cast<int>(std::min(chunk(problem), problem.count() - first));
-      batchol::launch<detail::list_items<T>>(label<Op, Vendor>, detail::grid_for(count, problem.stream),
-                                             problem.slice(first, count), factors, rhs);
+      SolveProblem<T> part = problem.slice(first, count);
+      batchol::launch<detail::list_items<T>>(
+          label<Op, Vendor>, detail::grid_for(std::int64_t{count} * detail::warp_size, problem.stream), part, lists);
       if (problem.forward) cublas.trsm_batched(call(problem, false), factors, rhs, count);
       if (problem.backward) cublas.trsm_batched(call(problem, true), factors, rhs, count);
+      part.info = lists.taken;
+      Kernel<Op, Tiled<2, 32>, T>::launch(part, device, {});
     }
   }
 
@@ -73,8 +103,17 @@ struct Kernel<Op, Vendor, T> {
   /// cuBLAS spreads items and right-hand sides over a grid's short dimensions.
   static constexpr std::int64_t largest_count = 65535;
 
+  static constexpr std::size_t alignment = 16;
+  static constexpr std::size_t listed_bytes = 2 * sizeof(T*) + sizeof(int);
+
+  /// For the stand-in, and to align it.
+  static std::size_t fixed_bytes(const SolveProblem<T>& problem) {
+    const std::size_t item = sizeof(T) * detail::BatchAccess::geometry(problem.b).item_span();
+    return alignment + detail::round_up(item, alignment);
+  }
+
   static std::int64_t chunk(const SolveProblem<T>& problem) {
-    return detail::items_within(problem.scratch_budget, sizeof(T*), 2 * sizeof(T*),
+    return detail::items_within(problem.scratch_budget, fixed_bytes(problem), listed_bytes,
                                 std::min(problem.count(), largest_count));
   }
 

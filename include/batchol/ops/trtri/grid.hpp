@@ -17,9 +17,9 @@ constexpr std::int64_t largest_inverse_batch(std::int64_t n, std::size_t scalar_
 
 inline std::vector<Cell> inverse_tuning_grid(std::size_t scalar_bytes) {
   std::vector<Cell> cells;
-  for (const std::int64_t n : {4, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768}) {
+  for (const std::int64_t n : {4, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 2048, 4096, 8192}) {
     const std::int64_t largest = largest_inverse_batch(n, scalar_bytes);
-    for (const std::int64_t batch : {128, 256, 512, 2048, 16384}) {
+    for (const std::int64_t batch : {1, 8, 32, 128, 256, 512, 2048, 16384}) {
       cells.push_back({n, std::min(batch, largest)});
       if (batch >= largest) break;
     }

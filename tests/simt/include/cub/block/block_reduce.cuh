@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 
 namespace cub {
 
@@ -9,21 +10,22 @@ namespace cub {
 template <class T, int Threads>
 class BlockReduce {
  public:
-  using TempStorage = std::array<T, Threads>;
+  using TempStorage = std::array<std::array<char, sizeof(T)>, Threads>;
 
   explicit BlockReduce(TempStorage& storage) : storage_(storage) {}
 
-  /// Over the first `valid` threads. Only thread 0 gets the result.
+  /// Only thread 0 gets the result.
   template <class Combine>
-  T Reduce(T value, Combine combine, int valid) {
-    storage_[threadIdx.x] = value;
+  T Reduce(T value, Combine combine) {
+    storage_[threadIdx.x] = std::bit_cast<typename TempStorage::value_type>(value);
     __syncthreads();
-    for (int thread = 1; threadIdx.x == 0 && thread < valid; ++thread) value = combine(value, storage_[thread]);
+    for (int thread = 1; threadIdx.x == 0 && thread < Threads; ++thread)
+      value = combine(value, std::bit_cast<T>(storage_[thread]));
     return value;
   }
 
   T Sum(T value) {
-    return Reduce(value, [](T x, T y) { return x + y; }, Threads);
+    return Reduce(value, [](T x, T y) { return x + y; });
   }
 
  private:

@@ -1,0 +1,189 @@
+// A search for cliffs: every operation at seeded random shapes, beside the vendor's best route or a floor.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include <cuda/std/functional>
+#include <thrust/execution_policy.h>
+#include <thrust/fill.h>
+
+#include "comparison.hpp"
+#include "magma.hpp"
+#include "ops/recipes.cuh"
+#include "vendor_routes.cuh"
+
+namespace batchol::bench {
+
+struct SquaredMagnitude {
+  template <Scalar T>
+  __device__ Real<T> operator()(T x) const {
+    return detail::real_part(x * detail::conjugate(x));
+  }
+};
+
+/// Clears each item's last row and column, so that its last pivot fails and any shift mends it.
+template <Scalar T>
+__global__ void make_singular(Batch<T> a) {
+  detail::for_each_in_grid(a.count() * a.rows(), [&](std::int64_t e) {
+    a[e / a.rows()](a.rows() - 1, e % a.rows()) = a[e / a.rows()](e % a.rows(), a.rows() - 1) = 0;
+  });
+}
+
+/// Orders and counts are drawn evenly in their logarithms. Each method measures one shape of its kind.
+template <Scalar T>
+class CliffSearch {
+ public:
+  CliffSearch(const Timer& timer, const std::optional<Magma>& magma, std::uint64_t seed, std::vector<Comparison>& rows)
+      : timer_(timer), magma_(magma), random_(seed), rows_(rows) {}
+
+  /// Orders 512 to 8,192, and up to 64 items.
+  void few_large() {
+    using namespace tools;
+    const std::int64_t n = draw(512, 8192);
+    const Case shape = {.n = n, .count = draw(1, std::min<std::int64_t>(64, most_work / (bytes * n * n * n)))};
+    const double ours = against_vendor<PotrfRecipe>("potrf (large)", shape, vendor_.potrf(shape), true);
+    if (magma_) add("potrf (large)", "MAGMA", shape, "", ours, time_magma(shape));
+    const Case solve = with_rhs(shape, n);
+    against_vendor<PotrsRecipe>("potrs (large)", solve, vendor_.potrs(solve), true);
+    against_vendor<PotriRecipe>("potri (large)", shape, vendor_.potri(shape), true);
+  }
+
+  /// Orders 1 to 512, in any storage.
+  void small() {
+    using namespace tools;
+    const std::int64_t n = draw(1, 512);
+    Case shape = {.n = n, .count = draw(1, std::min<std::int64_t>(65535, most_bytes / (bytes * n * (n + 8))))};
+    shape.uplo = random_() % 2 == 0 ? Uplo::lower : Uplo::upper;
+    shape.packing = {.padding = static_cast<int>(random_() % 2),
+                     .layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major,
+                     .interleaved = n <= 16 && random_() % 4 == 0};
+    const Case solve = with_rhs(shape, n + 8);
+    against_vendor<PotrfRecipe>("potrf", shape, vendor_.potrf(shape));
+    against_vendor<TrsmRecipe>("trsm", solve, vendor_.trsm(solve));
+    against_vendor<PotrsRecipe>("potrs", solve, vendor_.potrs(solve));
+    against_vendor<TrtriRecipe>("trtri", shape, vendor_.trtri(shape));
+    against_vendor<PotriRecipe>("potri", shape, vendor_.potri(shape));
+  }
+
+  void shared_factor() {
+    const std::int64_t n = draw(4, 1024);
+    const std::int64_t nrhs = random_() % 2 == 0 ? 1 : draw(1, 16);
+    const std::int64_t count = draw(64, std::min<std::int64_t>(1 << 19, most_bytes / (bytes * n)) / nrhs);
+    against_vendor<tools::PotrsRecipe>("potrs (shared factor)", {.n = n, .nrhs = nrhs, .count = count, .shared = true},
+                                       vendor_.potrs({.n = n, .nrhs = nrhs * count}));
+  }
+
+  /// A sum of squares of 50 MB or more: of each item or of all, and of the square or a triangle.
+  void reduction() {
+    const std::int64_t n = draw(1, 8192);
+    const bool triangle = random_() % 3 == 0;
+    const ReduceOptions options = {.elements = triangle ? Elements::triangle : Elements::all,
+                                   .whole_batch = random_() % 3 == 0};
+    const std::int64_t terms = triangle ? n * (n + 1) / 2 : n * n;
+    const tools::Case shape = {.n = n,
+                               .count = detail::ceil_div(draw(50'000'000, 400'000'000), bytes * terms),
+                               .packing = {.layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major}};
+    tools::DeviceArray<T> elements(n * n * shape.count);
+    tools::DeviceArray<Real<T>> sums(shape.count);
+    const Batch<T> a = shape.packing.view(elements.get(), n, n, shape.count);
+    thrust::fill_n(thrust::device, elements.get(), elements.size(), T(1));
+    const auto expected = static_cast<Real<T>>(terms * (options.whole_batch ? shape.count : 1));
+    const double ours = timer_.time(
+        "transform_reduce, " + shape.text(), [&] { sums.upload(std::vector<Real<T>>(1)); },
+        [&] { transform_reduce(a, sums, Real<T>(0), cuda::std::plus(), SquaredMagnitude(), options); },
+        [&] { return std::abs(sums.download(0, 1)[0] / expected - 1) < 1e-5; });
+    const double read = timer_.time(
+        "a read", [] {},
+        [&] {
+          launch<tools::read_through<int4>>(
+              "read", {.blocks = 2048, .threads = 256}, reinterpret_cast<int4*>(elements.get()),
+              bytes * terms * shape.count / sizeof(int4), reinterpret_cast<int*>(sums.get()));
+        },
+        [] { return true; });
+    add(triangle ? "reduce a triangle" : "reduce", "one read", shape, "cta", ours, read);
+  }
+
+  /// Every item fails at its last pivot, once.
+  void retries() {
+    const std::int64_t n = draw(2, 4096);
+    const tools::Case shape = {.n = n, .count = draw(1, std::min<std::int64_t>(1 << 18, most_bytes / (bytes * n * n)))};
+    auto& workload = std::get<tools::Workload<tools::PotrfOutOfPlaceRecipe, T>>(workloads_);
+    workload.prepare(shape);
+    const double once = timer_.time_call(workload);
+
+    tools::Workload<tools::PotrfJitterRecipe, T> failing;
+    failing.prepare(shape);
+    const tools::Operands<T> x = failing.operands();
+    launch<make_singular<T>>("fill", detail::grid_for(n * shape.count, nullptr), x.a);
+    const double ours = timer_.time(
+        "potrf_jitter, " + shape.text(), [&] { failing.restore(); },
+        [&] { potrf_jitter(x.a, x.l, x.info, x.reals, {.first_shift = 1e-20}); }, [&] { return failing.is_right(); });
+    add("potrf_jitter (retried)", "2 potrf", shape, failing.choice(), ours, 2 * once);
+  }
+
+ private:
+  static constexpr std::int64_t bytes = sizeof(T);
+  static constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
+  /// In bytes times n cubed, unless one item has more.
+  static constexpr std::int64_t most_work = std::int64_t{1} << 40;
+
+  std::int64_t draw(std::int64_t least, std::int64_t most) {
+    const double span = static_cast<double>(std::max(least, most) + 1) / static_cast<double>(least);
+    return static_cast<std::int64_t>(static_cast<double>(least) *
+                                     std::pow(span, static_cast<double>(random_() >> 11) * 0x1p-53));
+  }
+
+  /// The ends of the range are what users ask for most.
+  tools::Case with_rhs(tools::Case shape, std::int64_t most) {
+    const std::uint64_t kind = random_() % 4;
+    shape.nrhs = kind == 0 ? 1 : kind == 1 ? shape.n : draw(1, most);
+    return shape;
+  }
+
+  void add(std::string_view subject, std::string_view against, const tools::Case& shape, std::string_view choice,
+           double ours, double theirs) {
+    rows_.push_back({subject, against, scalar_name<T>, shape.n, shape.nrhs, shape.count, choice, ours, theirs});
+  }
+
+  /// Returns the time of automatic selection.
+  template <tools::Recipe R>
+  double against_vendor(std::string_view subject, const tools::Case& shape, double theirs, bool native_too = false) {
+    auto& workload = std::get<tools::Workload<R, T>>(workloads_);
+    workload.prepare(shape);
+    const double ours = timer_.time_call(workload);
+    add(subject, "the vendor", shape, workload.choice(), ours, theirs);
+    if (native_too) {
+      const double native = workload.choice() == Vendor::name ? timer_.time_call(workload, "native") : ours;
+      add(subject, "the vendor (pinned to native)", shape, workload.choice("native"), native, theirs);
+    }
+    return ours;
+  }
+
+  double time_magma(const tools::Case& shape) const {
+    const auto& workload = std::get<tools::Workload<tools::PotrfRecipe, T>>(workloads_);
+    const tools::DeviceArray<T*> items = tools::pointers_to(workload.operands().a);
+    return timer_.time_on("MAGMA, " + shape.text(), workload,
+                          [&] { magma_->potrf(shape.n, items, workload.operands().info); });
+  }
+
+  template <tools::Recipe... R>
+  using Workloads = std::tuple<tools::Workload<R, T>...>;
+
+  const Timer& timer_;
+  const std::optional<Magma>& magma_;
+  std::mt19937_64 random_;
+  std::vector<Comparison>& rows_;
+  VendorRoutes<T> vendor_{timer_};
+  Workloads<tools::PotrfRecipe, tools::PotrfOutOfPlaceRecipe, tools::TrsmRecipe, tools::PotrsRecipe, tools::TrtriRecipe,
+            tools::PotriRecipe>
+      workloads_;
+};
+
+}  // namespace batchol::bench

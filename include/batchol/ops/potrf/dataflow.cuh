@@ -1,0 +1,98 @@
+// potrf for few large matrices: a task for each slab, left-looking, in one launch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/ops/common/task_launch.cuh>
+#include <batchol/ops/potrf/block_item.cuh>
+#include <batchol/ops/potrf/factor_slab.cuh>
+#include <batchol/tile/other_triangle.cuh>
+
+namespace batchol {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
+
+/// An item has a flag for each 32 rows, which counts their finished columns.
+template <SlabShape Shape, Scalar T>
+__global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
+    potrf_dataflow(PotrfPart<T> problem, TaskGraph graph) {
+  T* const shared = arch::dynamic_shared<T>();
+  const TaskGraph::Ticket ticket = graph.draw(shared);
+  const int item = ticket.item;
+  const int n = problem.order(item);
+  if (ticket.task == 0 ? reported_as_empty(problem, item, n) : n <= 0) return;
+  const SlabTask task(ticket.task, Shape::width,
+                      [&](int col) { return ceil_div(static_cast<int>(problem.l.rows()) - col, Shape::height); });
+  const int col = task.col;
+  const int row = col + task.slab * Shape::height;
+  if (row >= n) return;
+  if (problem.zero_other && col == 0) {
+    clear_above_diagonal<warp_size>(problem.l[item], n, {row + thread_index(), round_up(n, Shape::height)});
+  }
+
+  const TileCopy<T> l(problem.l[item], n);
+  const FactorSlab<Shape> slab(l, row, col, shared);
+  // The first lanes watch the rows of the diagonal block, and the others the warp's own.
+  const int watched = lane_index() < Shape::width / warp_size ? col + lane_index() * warp_size : slab.own_row();
+  Progress progress = graph.progress(item);
+  const auto await = [&](int finished) { progress.await(watched < n ? watched / warp_size : -1, finished + 1); };
+#pragma unroll 1
+  for (int begin = 0;; begin += longest_sum(n)) {
+    slab.load_updated(
+        begin, min(begin + longest_sum(n), col), problem.in_place || begin > 0,
+        [&] { return problem.a[arch::keep(item)]; }, await);
+    if (begin + longest_sum(n) >= col) break;
+    slab.store();
+    __syncthreads();
+  }
+
+  if (row == col) {
+    slab.factor(problem.info[item]);
+  } else {
+    progress.await_all(col / warp_size, (col + Shape::width) / warp_size, col + 1);
+    slab.load_top();
+    slab.invert_diagonal();
+    slab.solve();
+  }
+  slab.store();
+  if (slab.has_rows()) progress.publish(slab.own_row() / warp_size, col + Shape::width);
+}
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
+
+template <int Warps, int Width, Scalar T>
+struct Kernel<Potrf, Dataflow<Warps, Width>, T> {
+  using Problem = detail::PotrfPart<T>;
+
+  static Verdict can_run(const Problem& problem, const Device& device) {
+    return shape(problem).template fits<kernel>(device);
+  }
+
+  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
+    return shape(problem).scratch_bytes(problem.count());
+  }
+
+  static void launch(const Problem& problem, const Device& /*device*/, std::span<std::byte> scratch) {
+    shape(problem).for_each_launch(problem, scratch,
+                                   [](const Problem& part, const LaunchConfig& config, detail::TaskGraph graph) {
+                                     batchol::launch<kernel>(label<Potrf, Dataflow<Warps, Width>>, config, part, graph);
+                                   });
+  }
+
+ private:
+  using Slab = detail::Slab<T, Warps, Width>;
+  static constexpr auto kernel = detail::potrf_dataflow<Slab, T>;
+
+  static detail::TaskShape shape(const Problem& problem) {
+    const std::int64_t n = problem.l.rows();
+    return {
+        detail::count_slab_tasks(n, Width, [n](std::int64_t col) { return detail::ceil_div(n - col, Slab::height); }),
+        detail::ceil_div(n, detail::warp_size), Slab::height, Slab::shared_bytes};
+  }
+};
+
+}  // namespace batchol
