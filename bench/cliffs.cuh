@@ -143,7 +143,8 @@ class CliffSearch {
   /// The ends of the range are what users ask for most.
   tools::Case with_rhs(tools::Case shape, std::int64_t most) {
     const std::uint64_t kind = random_() % 4;
-    shape.nrhs = kind == 0 ? 1 : kind == 1 ? shape.n : draw(1, most);
+    shape.nrhs = kind == 0 ? 1 : shape.n;
+    if (kind > 1) shape.nrhs = draw(1, most);
     return shape;
   }
 

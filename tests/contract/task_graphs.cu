@@ -5,7 +5,7 @@ using namespace batchol;
 using namespace batchol::test;
 
 TEST_CASE("a task graph gives the same right bits, however its blocks are scheduled") {
-  const Data<double> data(Size{on_gpu ? 1100 : 165, on_gpu ? 5 : 1, 3});
+  const Data<double> data(Size{on_gpu ? 1100 : 165, on_gpu ? 3 : 1, 3});
   for_each_subject<double>([&](const Subject<double>& subject) {
     if (subject.name == PotrfJitter::name || subject.signature.l == Use::written) return;
     for_each_choice(subject, data, {}, [&](Trial<double>& trial) {

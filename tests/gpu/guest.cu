@@ -27,7 +27,7 @@ __global__ void use_both_kinds_of_shared_memory(int* result) {
 
 /// Calls that would use scratch, and can do without.
 struct OptionalScratch {
-  void run(cudaStream_t stream) {
+  void run(cudaStream_t stream) const {
     potrf(view, info, {.stream = stream});
     summarize(flags, count, summary, {.stream = stream});
   }

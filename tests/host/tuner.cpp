@@ -112,9 +112,9 @@ TEST_CASE("a choice that is far behind on a large order is not timed on larger o
   Formulas subject;
   subject.cells = {{0, 1100, 4}, {0, 1300, 4}, {0, 2000, 4}, {0, 4000, 4}, {0, 4000, 8}};
   job.run(subject);
-  std::vector<std::size_t> timed;
-  for (const Cell& cell : subject.cells) timed.push_back(job.table().rows.at(cell).ranking.size());
-  CHECK(timed == std::vector<std::size_t>{2, 2, 1, 1, 2});
+  for (const Cell& cell : subject.cells) {
+    CHECK(job.table().rows.at(cell).ranking.size() == (cell[1] > 1300 && cell[2] == 4 ? 1 : 2));
+  }
 }
 
 TEST_CASE("one disturbed run does not decide a cell") {

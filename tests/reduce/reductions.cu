@@ -57,8 +57,8 @@ std::vector<Census> census_of(const Matrices<double>& a, Census init, const Redu
 }  // namespace
 
 TEST_CASE("transform_reduce visits each chosen element once, and takes its initial value once") {
-  for (const Size size : {Size{0, 2}, Size{3, 0}, Size{2, 3}, Size{3, 130}, Size{10, 9}, Size{17, 2}, Size{50, 3},
-                          Size{4, 2, 9}, Size{183, 2}}) {
+  for (const Size size : {Size{0, 2}, Size{3, 0}, Size{2, 3}, Size{3, 130}, Size{6, 70}, Size{10, 9}, Size{17, 2},
+                          Size{50, 3}, Size{4, 2, 9}, Size{70, 2}, Size{183, 2}}) {
     Matrices<double> a(size);
     for (int e = 0; e < std::ssize(a.elements); ++e) a.elements[e] = e % 11;
     for (int variant = 0; variant < 24; ++variant) {

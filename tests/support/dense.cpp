@@ -79,7 +79,8 @@ double solve_error(const Dense& m, const Dense& x, const Dense& b) {
 
 double inverse_error(const Dense& m, const Dense& x) {
   if (m.rows == 0) return 0;
-  const int step = m.rows > 320 ? 61 : m.rows > 137 ? 5 : 1;
+  int step = m.rows > 137 ? 5 : 1;
+  if (m.rows > 320) step = 61;
   const int cols = (m.rows + step - 1) / step;
   const Dense identity = tabulate(m.rows, cols, [&](int i, int j) { return i == j * step ? 1 : 0; });
   const Dense some = tabulate(m.rows, cols, [&](int i, int j) { return x(i, j * step); });

@@ -60,7 +60,8 @@ class Stored {
     const T filler = storage.finite_filler ? T(-777) : T(not_a_number<T>);
     memory_.assign(matrices.elements.empty() ? storage.offset : start(storage.pointers ? 0 : size_.count - 1) + span(),
                    filler);
-    if (storage.interleaved) memory_.assign(pitch() * size_.n * size_.cols - storage.gap, filler);
+    if (storage.interleaved && !matrices.elements.empty())
+      memory_.assign(pitch() * size_.n * size_.cols - storage.gap, filler);
     for_each_element([&](int item, int i, int j, std::size_t at) {
       memory_[at] = as_stored(matrices.elements[(std::size_t{1} * item * size_.cols + j) * size_.n + i]);
     });

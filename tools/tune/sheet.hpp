@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <batchol/select/table_text.hpp>
@@ -87,8 +88,8 @@ inline std::string table_text(const Sheet& sheet, detail::Keys keys,
       if (std::ranges::count(choices, timing.choice) == 0) choices.push_back(timing.choice);
     }
   }
-  std::ranges::stable_sort(choices, {},
-                           [&](const std::string& choice) { return detail::index_in(candidates, choice); });
+  std::ranges::sort(choices, {},
+                    [&](const std::string& choice) { return std::pair(detail::index_in(candidates, choice), choice); });
 
   std::string text =
       concat(detail::table_opening, "\nformat ", detail::table_format, "\noperation ", sheet.operation, "\nscalar ",

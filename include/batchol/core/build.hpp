@@ -21,7 +21,7 @@
 #ifdef __CUDA_ARCH_LIST__
 #define BATCHOL_DETAIL_ARCHS __CUDA_ARCH_LIST__
 #else
-#define BATCHOL_DETAIL_ARCHS 0
+#define BATCHOL_DETAIL_ARCHS 0  // NOLINT(modernize-macro-to-enum): it is pasted into a name
 #endif
 
 #ifdef BATCHOL_WITH_CUSOLVER

@@ -20,7 +20,8 @@ __host__ __device__ constexpr std::int64_t items_within(std::size_t budget, std:
                                                         std::size_t item_bytes, std::int64_t most) {
   const std::size_t fit = budget > fixed_bytes ? (budget - fixed_bytes) / item_bytes : 0;
   if (fit == 0) return 1;
-  return fit < static_cast<std::size_t>(most) ? static_cast<std::int64_t>(fit) : most;
+  const auto all = static_cast<std::size_t>(most);
+  return static_cast<std::int64_t>(fit < all ? fit : all);
 }
 
 }  // namespace batchol::detail

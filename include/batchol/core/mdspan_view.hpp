@@ -31,7 +31,8 @@ concept GivesItsElements =
 template <class M>
 concept MatrixSpan =
     M::rank() >= 2 && M::is_always_strided() && Element<detail::ElementFor<typename M::element_type>> &&
-    std::same_as<std::decay_t<typename M::data_handle_type>, typename M::element_type*> && detail::GivesItsElements<M>;
+    !std::is_class_v<typename M::data_handle_type> &&
+    std::convertible_to<typename M::data_handle_type, typename M::element_type*> && detail::GivesItsElements<M>;
 
 namespace detail {
 

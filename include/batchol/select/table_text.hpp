@@ -169,7 +169,10 @@ class TableParser {
     std::vector<Table::Row>& rows = table_.rows;
     const Table::Row row = {cell, table_.provenances.size() - 1, table_.entries.size(), count_};
     table_.entries.insert(table_.entries.end(), row_, row_ + count_);
-    if (rows.empty() || precedes(rows.back(), cell)) return rows.push_back(row);
+    if (rows.empty() || precedes(rows.back(), cell)) {
+      rows.push_back(row);
+      return;
+    }
     const auto place = std::lower_bound(rows.begin(), rows.end(), cell, precedes);
     if (place->cell == cell) in_.fail("a second row for ", describe(keys_, cell));
     rows.insert(place, row);

@@ -17,7 +17,8 @@ namespace batchol::detail {
 enum class Units { tensor_cores, fma };
 
 template <Scalar T, Units With>
-inline constexpr bool uses_tf32 = With == Units::tensor_cores && arch::has_tensor_cores && std::same_as<Real<T>, float>;
+inline constexpr bool uses_tf32 =
+    With == Units::tensor_cores && arch::has_tensor_cores && sizeof(Real<T>) == sizeof(float);
 
 /// A `Rows` x `Cols` sum of products, spread over a warp's registers. The whole warp calls each method.
 ///

@@ -20,9 +20,10 @@ class Progress {
   /// Waits until each lane's own `flag` is at least `least`; a negative one is none. A lane remembers what it has seen,
   /// so it must ask about the same flag each time.
   __device__ __forceinline__ void await(int flag, int least) {
-    for (bool again = false; __ballot_sync(all_lanes, flag >= 0 && seen_ < least) != 0; again = true) {
+    const auto is_behind = [&] { return flag >= 0 && seen_ < least; };
+    for (bool again = false; __ballot_sync(all_lanes, static_cast<int>(is_behind())) != 0; again = true) {
       if (again) arch::pause();
-      if (flag >= 0 && seen_ < least) seen_ = arch::load_acquire(flags_ + flag);
+      if (is_behind()) seen_ = arch::load_acquire(flags_ + flag);
       __syncwarp();
     }
   }

@@ -79,12 +79,11 @@ class ReductionPlan {
  public:
   explicit ReductionPlan(const ReductionProblem<Job>& problem) : job_(problem.job), stream_(problem.stream) {
     const std::int64_t runs = ceil_div(job_.longest(), Job::in_flight);
-    const unsigned lanes = runs <= 1 ? 1 : runs <= 4 ? 4 : runs <= 16 ? 8 : runs <= 256 ? warp_size : reduce_threads;
     const auto room = static_cast<std::int64_t>(problem.scratch_budget / sizeof(Partial<Job>)) - 1;
     std::int64_t parts = std::clamp<std::int64_t>(ceil_div(runs, runs_in_part), 1, most_parts);
     if (!job_.joins() && parts > room) parts = 1;
     cuts_ = {0, job_.segments(), parts, round_up(ceil_div(job_.longest(), parts), reduce_threads),
-             std::countr_zero(lanes)};
+             std::countr_zero(lanes_for(runs))};
 
     if (job_.joins()) {
       each_ = std::max<std::int64_t>(1, std::min({blocks_for(cuts_), most_parts, room}));
@@ -116,6 +115,14 @@ class ReductionPlan {
   static constexpr std::int64_t most_blocks = 1 << 20;
   static constexpr std::int64_t most_parts = 1024;
   static constexpr std::int64_t runs_in_part = 8 * reduce_threads;
+
+  /// A segment costs each of its threads as much as a few runs of terms, so each gets several.
+  static unsigned lanes_for(std::int64_t runs) {
+    if (runs <= 2) return 1;
+    if (runs <= 12) return 4;
+    if (runs <= 48) return 8;
+    return runs <= 512 ? warp_size : reduce_threads;
+  }
 
   static std::int64_t blocks_for(const Cuts& cuts) {
     return std::min(ceil_div(cuts.segments * cuts.parts, reduce_threads >> cuts.lane_bits), most_blocks);

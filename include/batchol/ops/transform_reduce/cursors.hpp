@@ -37,9 +37,7 @@ class LineCursor {
                                  int step)
       : lines_(lines),
         part_(part),
-        width_(part == LinePart::all        ? length
-               : part == LinePart::diagonal ? 1
-                                            : length + 1),
+        width_(part == LinePart::diagonal ? 1 : length + static_cast<int>(part != LinePart::all)),
         row_(first / width_),
         place_(first - row_ * width_),
         rows_in_step_(width_ > step ? 0 : step / static_cast<int>(width_)),

@@ -82,7 +82,7 @@ struct Kernel<Op, Vendor, T> {
   static void launch(const SolveProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
     const detail::ProfilerRange range(label<Op, Vendor>);
     const detail::Cublas cublas(problem.stream);
-    std::byte* const stand_in = detail::aligned_in<std::byte, alignment>(scratch.data());
+    auto* const stand_in = detail::aligned_in<std::byte, alignment>(scratch.data());
     auto* const factors = reinterpret_cast<const T**>(stand_in + fixed_bytes(problem) - alignment);
     auto* const rhs = const_cast<T**>(factors + chunk(problem));
     const detail::VendorLists<T> lists = {factors, rhs, reinterpret_cast<int*>(rhs + chunk(problem)),
