@@ -48,7 +48,7 @@ class CellTimer {
 
     Ranking timings;
     for (const Contender& contender : field) {
-      timings.push_back({std::string(contender.choice), std::max(0.1, std::round(10 * median(contender.times)) / 10)});
+      timings.push_back({std::string(contender.choice), rounded(median(contender.times))});
     }
     return timings;
   }
@@ -73,6 +73,11 @@ class CellTimer {
     const auto timing = std::ranges::find(guide, choice, &Timing::choice);
     return choice != Vendor::name &&
            (timing == guide.end() || timing->microseconds > std::max(1000.0, 4 * guide[0].microseconds));
+  }
+
+  /// More digits would be noise, and make the tables longer.
+  static double rounded(double microseconds) {
+    return microseconds < 100 ? std::max(0.1, std::round(10 * microseconds) / 10) : std::round(microseconds);
   }
 
   static double best_time(const std::vector<Contender>& field) {

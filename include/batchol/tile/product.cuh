@@ -16,10 +16,6 @@ namespace batchol::detail {
 /// What multiplies: the tensor cores where the architecture has them, or plain FMA everywhere.
 enum class Units { tensor_cores, fma };
 
-template <Scalar T, Units With>
-inline constexpr bool uses_tf32 =
-    With == Units::tensor_cores && arch::has_tensor_cores && sizeof(Real<T>) == sizeof(float);
-
 /// A `Rows` x `Cols` sum of products, spread over a warp's registers. The whole warp calls each method.
 ///
 /// Each strip's eight terms are summed apart, last first, and then added. The rounding error of a sum of like terms
@@ -42,10 +38,10 @@ class Product {
   __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, const Rule& rule, bool leads = false) {
     if constexpr (With == Units::fma || !arch::has_tensor_cores) {
       add_with_fma<(widest_load<T> < strips ? widest_load<T> : strips)>(a, b, rule);
-    } else if (uses_tf32<T, With> && rule.beyond_tf32) [[unlikely]] {
+    } else if (splits && rule.beyond_tf32) [[unlikely]] {
       add_with_fma<1>(a, b, rule);
     } else {
-      leads &= uses_tf32<T, With>;
+      leads &= splits;
       add_on_tensor_cores(a, b, rule, leads && lane_col() == 0);
       if (leads) add_first_column(a, b);
     }
@@ -82,6 +78,8 @@ class Product {
   }
 
  private:
+  /// Into two TF32 numbers, on the tensor cores.
+  static constexpr bool splits = std::same_as<Real<T>, float>;
   static constexpr int tiles = Rows / tile_height;
   static constexpr int strips = Cols / strip_width;
 
