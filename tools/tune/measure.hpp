@@ -48,7 +48,7 @@ class CellTimer {
 
     Ranking timings;
     for (const Contender& contender : field) {
-      timings.push_back({std::string(contender.choice), rounded(median(contender.times))});
+      timings.push_back({std::string(contender.choice), rounded(median(contender.times), best_time(field))});
     }
     return timings;
   }
@@ -75,9 +75,10 @@ class CellTimer {
            (timing == guide.end() || timing->microseconds > std::max(1000.0, 4 * guide[0].microseconds));
   }
 
-  /// More digits would be noise, and make the tables longer.
-  static double rounded(double microseconds) {
-    return microseconds < 100 ? std::max(0.1, std::round(10 * microseconds) / 10) : std::round(microseconds);
+  /// Tenths are kept only where they could decide a cell. Elsewhere they would be noise that makes the tables longer.
+  static double rounded(double microseconds, double best) {
+    const bool close = microseconds < std::min(100.0, std::max(1.3 * best, best + 2));
+    return close ? std::max(0.1, std::round(10 * microseconds) / 10) : std::round(microseconds);
   }
 
   static double best_time(const std::vector<Contender>& field) {
