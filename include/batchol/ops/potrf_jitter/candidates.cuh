@@ -13,7 +13,7 @@
 #include <batchol/ops/potrf_jitter/tiny.cuh>
 #include <batchol/runtime/range.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
 /// A choice as it stands in potrf's menu, which may have been compiled in another source file.
@@ -44,6 +44,8 @@ struct Kernel<Potrf, detail::Listed<Choice>, T> {
     return detail::automatic_menu<Potrf, T>().candidates[index];
   }
 };
+
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <KernelChoice Choice, Scalar T>
   requires(KernelFor<Choice, Potrf, T> && !HostChoice<Choice>)
@@ -93,6 +95,8 @@ struct Kernel<PotrfJitter, Choice, T> : Kernel<Potrf, Choice, T> {
   }
 };
 
+}  // namespace BATCHOL_DETAIL_BUILD
+
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
@@ -107,4 +111,4 @@ struct Candidates<PotrfJitter, T> : Candidates<Potrf, T> {
 
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
-}  // namespace batchol
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -9,7 +9,9 @@
 #include <batchol/ops/potrf_jitter/shifts.hpp>
 #include <batchol/select/context.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+
+inline namespace BATCHOL_DETAIL_BUILD {
 
 /// Any choice on host memory makes the first attempt.
 template <HostChoice Choice, Scalar T>
@@ -29,4 +31,5 @@ struct Kernel<PotrfJitter, Choice, T> : Kernel<Potrf, Choice, T> {
   }
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -9,7 +9,7 @@
 #include <batchol/ops/reduce/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
 /// Reduces `part(begin)` to `part(end - 1)` by halves, which keeps a sum's error nearly flat in its length.
@@ -35,6 +35,8 @@ void reduce_on_host(const Job& job) {
 
 }  // namespace detail
 
+inline namespace BATCHOL_DETAIL_BUILD {
+
 template <detail::ReductionOperation Op, detail::Datum T>
 struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
   static void launch(const detail::Task<Op, T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
@@ -42,4 +44,5 @@ struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
   }
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

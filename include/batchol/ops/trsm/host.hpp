@@ -9,7 +9,9 @@
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+
+inline namespace BATCHOL_DETAIL_BUILD {
 
 template <detail::SolveOperation Op, Scalar T>
 struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
@@ -30,4 +32,5 @@ struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
   }
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -12,7 +12,7 @@
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
@@ -38,6 +38,8 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks) solve_t
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
+inline namespace BATCHOL_DETAIL_BUILD {
+
 /// Without tensor cores it multiplies with plain FMA, so that it is the last resort everywhere.
 template <detail::SolveOperation Op, detail::TiledChoice Choice, Scalar T>
 struct Kernel<Op, Choice, T> : NoScratch {
@@ -57,4 +59,5 @@ struct Kernel<Op, Choice, T> : NoScratch {
   using Slab = typename detail::SlabFor<Choice, T>::type;
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

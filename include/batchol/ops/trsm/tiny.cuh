@@ -15,7 +15,7 @@
 #include <batchol/tile/lane_columns.cuh>
 #include <batchol/tile/packed_triangle.cuh>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
@@ -83,6 +83,8 @@ class TinySolve {
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
+inline namespace BATCHOL_DETAIL_BUILD {
+
 template <detail::SolveOperation Op, Scalar T>
 struct Kernel<Op, Tiny, T> : NoScratch {
   static Verdict can_run(const SolveProblem<T>& problem, const Device& device) {
@@ -108,4 +110,5 @@ struct Kernel<Op, Tiny, T> : NoScratch {
   }
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

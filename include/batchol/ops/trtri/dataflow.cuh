@@ -10,7 +10,7 @@
 #include <batchol/ops/trtri/inverse_slabs.cuh>
 #include <batchol/ops/trtri/spec.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
@@ -108,6 +108,8 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
+inline namespace BATCHOL_DETAIL_BUILD {
+
 template <detail::InverseOperation Op, int Warps, int Width, Scalar T>
 struct Kernel<Op, Dataflow<Warps, Width>, T> {
   using Problem = InverseProblem<T>;
@@ -146,4 +148,5 @@ struct Kernel<Op, Dataflow<Warps, Width>, T> {
   }
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -9,7 +9,7 @@
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
 /// Returns `info`. Each loop runs in the order that overwrites only what is no longer needed.
@@ -37,6 +37,8 @@ int invert_on_host(Matrix<T> l, std::int64_t n, Inverse wanted) {
 
 }  // namespace detail
 
+inline namespace BATCHOL_DETAIL_BUILD {
+
 template <detail::InverseOperation Op, Scalar T>
 struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
   static void launch(const InverseProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
@@ -46,4 +48,5 @@ struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
   }
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

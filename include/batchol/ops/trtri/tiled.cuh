@@ -11,7 +11,7 @@
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
@@ -43,6 +43,8 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks) invert_
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
+inline namespace BATCHOL_DETAIL_BUILD {
+
 /// Without tensor cores it multiplies with plain FMA, so that it is the last resort everywhere.
 template <detail::InverseOperation Op, detail::TiledChoice Choice, Scalar T>
 struct Kernel<Op, Choice, T> : NoScratch {
@@ -59,4 +61,5 @@ struct Kernel<Op, Choice, T> : NoScratch {
   using Slab = typename detail::SlabFor<Choice, T>::type;
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -13,7 +13,7 @@
 #include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/packed_triangle.cuh>
 
-namespace batchol {
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
@@ -86,6 +86,8 @@ __global__ void __launch_bounds__(tiny_inverse_threads) invert_tiny(InverseProbl
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
+inline namespace BATCHOL_DETAIL_BUILD {
+
 template <detail::InverseOperation Op, Scalar T>
 struct Kernel<Op, Tiny, T> : NoScratch {
   static Verdict can_run(const InverseProblem<T>& problem, const Device& device) {
@@ -110,4 +112,5 @@ struct Kernel<Op, Tiny, T> : NoScratch {
       .items_per_block = detail::tiny_inverse_threads / Order};
 };
 
-}  // namespace batchol
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE
