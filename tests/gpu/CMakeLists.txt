@@ -6,7 +6,6 @@ batchol_join_cases(first contract_cases ${contract_cases} ${gpu_contract_cases})
 batchol_join_cases(second other_cases ${potrf_cases} ${use_cases} ${own_cases})
 add_library(batchol_gpu_cases OBJECT ${first} ${second} ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_link_libraries(batchol_gpu_cases PUBLIC batchol::batchol batchol_test_support)
-target_compile_options(batchol_gpu_cases PRIVATE -O1)
 
 add_executable(batchol-test-gpu)
 target_link_libraries(batchol-test-gpu PRIVATE batchol_gpu_cases batchol_kernels)
@@ -25,6 +24,8 @@ set_tests_properties(gpu.huge PROPERTIES RUN_SERIAL ON)
 
 # Under --use_fast_math subnormals count as zero, so the case about them is left out.
 if(BATCHOL_TEST_FAST_MATH)
+  # Worth its compile time only where the cases will run.
+  target_compile_options(batchol_gpu_cases PRIVATE -O1)
   batchol_add_kernels(batchol_fast_math_kernels --use_fast_math)
   add_executable(batchol-test-gpu-fast-math)
   target_link_libraries(batchol-test-gpu-fast-math PRIVATE batchol_gpu_cases batchol_fast_math_kernels)

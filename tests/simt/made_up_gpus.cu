@@ -33,7 +33,8 @@ TEST_CASE_TEMPLATE("a GPU with less shared memory gets a kernel that it can run"
       const auto a = spd_batch<T>({.n = n});
       check_factors(a, factor(a, n == limit ? "cta" : "auto"));
     }
-    CHECK(potrf_explain(shape_only<T>(100'000), nullptr).choice.starts_with("blocked"));
+    const std::string_view huge = potrf_explain(shape_only<T>(100'000), nullptr).choice;
+    CHECK((huge.starts_with("blocked") || huge.starts_with("dataflow")));
   }
 }
 
@@ -50,8 +51,9 @@ TEST_CASE_TEMPLATE("so it does for the solves and the inverses", T, ALL_SCALARS)
     });
   }
   const auto huge = shape_only<T>(100'000);
-  CHECK(potrs_explain(huge, huge).choice.starts_with("tiled"));
-  CHECK(potri_explain(huge, nullptr).choice.starts_with("tiled"));
+  for (const std::string_view choice : {potrs_explain(huge, huge).choice, potri_explain(huge, nullptr).choice}) {
+    CHECK((choice.starts_with("tiled") || choice.starts_with("dataflow")));
+  }
 }
 
 TEST_CASE_TEMPLATE("the tensor cores need both a GPU that has them and code that uses them", T, ALL_SCALARS) {

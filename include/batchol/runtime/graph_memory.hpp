@@ -14,6 +14,12 @@
 #include <batchol/core/build.hpp>
 
 namespace batchol::detail {
+
+struct GraphBlock {
+  void* data;
+  int ordinal;
+};
+
 inline namespace BATCHOL_DETAIL_BUILD {
 
 class GraphMemory {
@@ -35,32 +41,27 @@ class GraphMemory {
     if (status != cudaSuccess) return status;
 
     cudaUserObject_t owner = nullptr;
-    status = cudaUserObjectCreate(&owner, new Block{*data, ordinal}, release, 1, cudaUserObjectNoDestructorSync);
+    status = cudaUserObjectCreate(&owner, new GraphBlock{*data, ordinal}, release, 1, cudaUserObjectNoDestructorSync);
     return status == cudaSuccess ? cudaGraphRetainUserObject(graph, owner, 1, cudaGraphUserObjectMove) : status;
   }
 
   /// Returns to its pool the memory of the graphs that are gone. `stream` is not being captured.
   static void free_released(int ordinal, cudaStream_t stream) {
-    std::vector<Block> blocks;
+    std::vector<GraphBlock> blocks;
     {
       const std::scoped_lock lock(released().mutex);
-      for (const Block block : released().blocks) {
+      for (const GraphBlock block : released().blocks) {
         if (block.ordinal == ordinal) blocks.push_back(block);
       }
-      std::erase_if(released().blocks, [&](Block block) { return block.ordinal == ordinal; });
+      std::erase_if(released().blocks, [&](GraphBlock block) { return block.ordinal == ordinal; });
     }
-    for (const Block block : blocks) cudaFreeAsync(block.data, stream);
+    for (const GraphBlock block : blocks) cudaFreeAsync(block.data, stream);
   }
 
  private:
-  struct Block {
-    void* data;
-    int ordinal;
-  };
-
   struct Released {
     std::mutex mutex;
-    std::vector<Block> blocks;
+    std::vector<GraphBlock> blocks;
   };
 
   static Released& released() {
@@ -70,7 +71,7 @@ class GraphMemory {
 
   /// CUDA calls it from a thread of its own, which may not call CUDA.
   static void release(void* block) {
-    const std::unique_ptr<Block> owned(static_cast<Block*>(block));
+    const std::unique_ptr<GraphBlock> owned(static_cast<GraphBlock*>(block));
     const std::scoped_lock lock(released().mutex);
     released().blocks.push_back(*owned);
   }

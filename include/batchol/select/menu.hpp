@@ -58,12 +58,15 @@ constexpr auto with_vendor(ChoiceList<Choices...> native) {
 #endif
 }
 
+/// A member, because GCC exports a variable template even from a hidden namespace.
 template <KernelChoice... Choices>
-inline constexpr std::array<std::string_view, sizeof...(Choices)> spelling_array = {spelling<Choices>...};
+struct Spellings {
+  static constexpr std::array<std::string_view, sizeof...(Choices)> all = {spelling<Choices>...};
+};
 
 template <KernelChoice... Choices>
 constexpr std::span<const std::string_view> spellings(ChoiceList<Choices...> /*list*/) {
-  return spelling_array<Choices...>;
+  return Spellings<Choices...>::all;
 }
 
 template <Operation Op, Datum T, KernelChoice... Choices>
