@@ -61,9 +61,9 @@ class CliffSearch {
     const std::int64_t n = draw(1, 512);
     Case shape = {.n = n, .count = draw(1, std::min<std::int64_t>(65535, most_bytes / (bytes * n * (n + 8))))};
     shape.uplo = random_() % 2 == 0 ? Uplo::lower : Uplo::upper;
-    shape.packing = {.padding = static_cast<int>(random_() % 2),
-                     .layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major,
-                     .interleaved = n <= 16 && random_() % 4 == 0};
+    shape.packing = Packing{.padding = static_cast<int>(random_() % 2),
+                            .layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major,
+                            .interleaved = n <= 16 && random_() % 4 == 0};
     const Case solve = with_rhs(shape, n + 8);
     against_vendor<PotrfRecipe>("potrf", shape, vendor_.potrf(shape));
     against_vendor<TrsmRecipe>("trsm", solve, vendor_.trsm(solve));
@@ -87,9 +87,10 @@ class CliffSearch {
     const ReduceOptions options = {.elements = triangle ? Elements::triangle : Elements::all,
                                    .whole_batch = random_() % 3 == 0};
     const std::int64_t terms = triangle ? n * (n + 1) / 2 : n * n;
-    const tools::Case shape = {.n = n,
-                               .count = detail::ceil_div(draw(50'000'000, 400'000'000), bytes * terms),
-                               .packing = {.layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major}};
+    const tools::Case shape = {
+        .n = n,
+        .count = detail::ceil_div(draw(50'000'000, 400'000'000), bytes * terms),
+        .packing = tools::Packing{.layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major}};
     tools::DeviceArray<T> elements(n * n * shape.count);
     tools::DeviceArray<Real<T>> sums(shape.count);
     const Batch<T> a = shape.packing.view(elements.get(), n, n, shape.count);

@@ -21,7 +21,8 @@ class Progress {
   /// so it must ask about the same flag each time.
   __device__ __forceinline__ void await(int flag, int least) {
     const auto is_behind = [&] { return flag >= 0 && seen_ < least; };
-    for (bool again = false; __ballot_sync(all_lanes, static_cast<int>(is_behind())) != 0; again = true) {
+    // NOLINTNEXTLINE(readability-implicit-bool-conversion): CUDA takes the vote as an int
+    for (bool again = false; __ballot_sync(all_lanes, is_behind()) != 0; again = true) {
       if (again) arch::pause();
       if (is_behind()) seen_ = arch::load_acquire(flags_ + flag);
       __syncwarp();

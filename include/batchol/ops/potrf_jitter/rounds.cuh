@@ -54,7 +54,7 @@ class RetryRounds {
     int* const orders = aligned_in<int>(scratch.data());
     PotrfPart<T> failed = PotrfProblem<T>{
         .l = problem_.l.with_orders(orders), .info = problem_.info, .mixed = true, .stream = problem_.stream};
-    failed.orders = {.is_class = true, .least = 1};
+    failed.orders = OrderClass{.is_class = true, .least = 1};
 
     constexpr std::int64_t blocks_per_multiprocessor = 8;
     const std::int64_t blocks =
