@@ -10,6 +10,7 @@
 #include <batchol/core/pointer.hpp>
 #include <batchol/ops/potrf_jitter/shifted.cuh>
 #include <batchol/runtime/launch_items.cuh>
+#include <batchol/select/context.hpp>
 #include <batchol/select/kernel.hpp>
 
 namespace batchol::detail {
