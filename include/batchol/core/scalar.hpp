@@ -97,10 +97,6 @@ using Real = typename detail::RealOf<T>::type;
 
 namespace detail {
 
-/// The scalar of that kind in double precision.
-template <Scalar T>
-using Wide = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
-
 /// The argument that stands for `T`.
 template <Scalar T, class Value>
 __host__ __device__ constexpr Value for_scalar(Value f32, Value f64, Value c32, Value c64) {
