@@ -65,9 +65,16 @@ class CliffSearch {
                             .layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major,
                             .interleaved = n <= 16 && random_() % 4 == 0};
     const Case solve = with_rhs(shape, n + 8);
-    against_vendor<PotrfRecipe>("potrf", shape, vendor_.potrf(shape));
-    against_vendor<TrsmRecipe>("trsm", solve, vendor_.trsm(solve));
-    against_vendor<PotrsRecipe>("potrs", solve, vendor_.potrs(solve));
+    const double their_potrf = vendor_.potrf(shape);
+    const double their_trsm = vendor_.trsm(solve);
+    const double their_potrs = vendor_.potrs(solve);
+    const double our_potrf = against_vendor<PotrfRecipe>("potrf", shape, their_potrf);
+    against_vendor<TrsmRecipe>("trsm", solve, their_trsm);
+    against_vendor<PotrsRecipe>("potrs", solve, their_potrs);
+    against_vendor<PosvRecipe>("posv", solve, their_potrf + their_potrs);
+    against_vendor<MahalanobisRecipe>("mahalanobis", solve, their_trsm);
+    against_potrf<LogdetRecipe>(shape, our_potrf);
+    against_potrf<PotrfResidualRecipe>(shape, our_potrf);
     against_vendor<TrtriRecipe>("trtri", shape, vendor_.trtri(shape));
     against_vendor<PotriRecipe>("potri", shape, vendor_.potri(shape));
   }
@@ -90,7 +97,8 @@ class CliffSearch {
     const tools::Case shape = {
         .n = n,
         .count = detail::ceil_div(draw(50'000'000, 400'000'000), bytes * terms),
-        .packing = tools::Packing{.layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major}};
+        .packing = tools::Packing{.layout = random_() % 2 == 0 ? Layout::col_major : Layout::row_major,
+                                  .interleaved = n <= 64 && random_() % 4 == 0}};
     tools::DeviceArray<T> elements(n * n * shape.count);
     tools::DeviceArray<Real<T>> sums(shape.count);
     const Batch<T> a = shape.packing.view(elements.get(), n, n, shape.count);
@@ -100,15 +108,8 @@ class CliffSearch {
         "transform_reduce, " + shape.text(), [&] { sums.upload(std::vector<Real<T>>(1)); },
         [&] { transform_reduce(a, sums, Real<T>(0), cuda::std::plus(), SquaredMagnitude(), options); },
         [&] { return std::abs(sums.download(0, 1)[0] / expected - 1) < 1e-5; });
-    const double read = timer_.time(
-        "a read", [] {},
-        [&] {
-          launch<tools::read_through<int4>>(
-              "read", {.blocks = 2048, .threads = 256}, reinterpret_cast<int4*>(elements.get()),
-              bytes * terms * shape.count / sizeof(int4), reinterpret_cast<int*>(sums.get()));
-        },
-        [] { return true; });
-    add(triangle ? "reduce a triangle" : "reduce", "one read", shape, "cta", ours, read);
+    add(triangle ? "reduce a triangle" : "reduce", "one read", shape, "cta", ours,
+        timer_.time_read(bytes * terms * shape.count));
   }
 
   /// Every item fails at its last pivot, once.
@@ -168,6 +169,13 @@ class CliffSearch {
     return ours;
   }
 
+  template <tools::Recipe R>
+  void against_potrf(const tools::Case& shape, double potrf_time) {
+    auto& workload = std::get<tools::Workload<R, T>>(workloads_);
+    workload.prepare(shape);
+    add(R::Op::name, "potrf", shape, workload.choice(), timer_.time_call(workload), potrf_time);
+  }
+
   double time_magma(const tools::Case& shape) const {
     const auto& workload = std::get<tools::Workload<tools::PotrfRecipe, T>>(workloads_);
     const tools::DeviceArray<T*> items = tools::pointers_to(workload.operands().a);
@@ -175,16 +183,14 @@ class CliffSearch {
                           [&] { magma_->potrf(shape.n, items, workload.operands().info); });
   }
 
-  template <tools::Recipe... R>
-  using Workloads = std::tuple<tools::Workload<R, T>...>;
-
   const Timer& timer_;
   const std::optional<Magma>& magma_;
   std::mt19937_64 random_;
   std::vector<Comparison>& rows_;
   VendorRoutes<T> vendor_{timer_};
-  Workloads<tools::PotrfRecipe, tools::PotrfOutOfPlaceRecipe, tools::TrsmRecipe, tools::PotrsRecipe, tools::TrtriRecipe,
-            tools::PotriRecipe>
+  tools::Workloads<T, tools::PotrfRecipe, tools::PotrfOutOfPlaceRecipe, tools::TrsmRecipe, tools::PotrsRecipe,
+                   tools::TrtriRecipe, tools::PotriRecipe, tools::PosvRecipe, tools::MahalanobisRecipe,
+                   tools::LogdetRecipe, tools::PotrfResidualRecipe>
       workloads_;
 };
 

@@ -12,6 +12,7 @@
 #include "common/gpu.hpp"
 #include "interleaved.cuh"
 #include "mixed.cuh"
+#include "orders.cuh"
 #include "solves.cuh"
 
 namespace {
@@ -27,7 +28,8 @@ Times batchol's operations beside their peers, checks every result, and prints s
   --set NAME,...             solves: potrs, posv and potri beside cuSOLVER and cuBLAS
                              variants: out-of-place potrf, potrf_jitter and fused posv beside potrf
                              mixed: mixed sizes beside one size, and beside MAGMA
-                             interleaved: interleaved potrf and posv beside touching their bytes
+                             interleaved: interleaved potrf and posv beside their bytes or plain storage
+                             orders: solves and inverses on chip, and steps from one order to the next
                              device: batchol::device beside potrf, and beside cuSolverDx (real scalars)
                              cliffs: every operation at random shapes, beside the vendor or a floor
   --shapes N --seed N        for cliffs: how many shapes of each kind (24), and their seed (1)
@@ -38,7 +40,7 @@ Times batchol's operations beside their peers, checks every result, and prints s
   --csv FILE                 where the times go (batchol-compare.csv)
 )";
 
-constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,device,cliffs";
+constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,orders,device,cliffs";
 
 struct Settings {
   std::int64_t shapes, seed;
@@ -53,6 +55,12 @@ void run_set(std::string_view set, const Timer& timer, const Settings& settings,
   if (set == "variants") for_each_solve_cell<T>([&](auto n, auto batch) { solves.measure_variants(n, batch); });
   if (set == "mixed") compare_mixed<T>(timer, settings.magma, rows);
   if (set == "interleaved") compare_interleaved<T>(timer, rows);
+  if (set == "interleaved") OrderBench<T>(timer, rows).interleaved();
+  if (set == "orders") {
+    OrderBench<T> orders(timer, rows);
+    orders.on_chip();
+    orders.steps();
+  }
   if (set == "cliffs") {
     CliffSearch<T> search(timer, settings.magma, settings.seed + sizeof(T) + (ComplexScalar<T> ? 1 : 0), rows);
     for (std::int64_t shape = 0; shape < settings.shapes; ++shape) {

@@ -17,6 +17,7 @@ namespace batchol::bench {
 struct Timer {
   std::int64_t runs;
   tools::Stopwatch stopwatch = {};
+  mutable tools::DeviceArray<int4> zeros = {};
 
   /// The median microseconds of `work`, after a warm-up. Throws, naming `what`, unless `is_right()` after each run.
   template <std::invocable Restore, std::invocable Work, std::predicate Check>
@@ -39,7 +40,21 @@ struct Timer {
                    [&] { workload.run(choice); });
   }
 
-  /// The same for other work on a workload, which restores and checks itself.
+  /// The time of reading that many contiguous bytes.
+  [[nodiscard]] double time_read(std::size_t bytes) const {
+    const std::size_t words = bytes / sizeof(int4);
+    zeros.reserve(words);
+    tools::check_cuda(cudaMemsetAsync(zeros.get(), 0, words * sizeof(int4)), "clearing memory");
+    return time(
+        "a read", [] {},
+        [&] {
+          launch<tools::read_through<int4>>("read", {.blocks = 2048, .threads = 256}, zeros.get(), words,
+                                            &zeros.get()->x);
+        },
+        [] { return true; });
+  }
+
+  /// `time` for other work on a workload, which restores and checks itself.
   template <class Workload, std::invocable Work>
   double time_on(const std::string& what, const Workload& workload, Work work) const {
     return time(what, [&] { workload.restore(); }, work, [&] { return workload.is_right(); });

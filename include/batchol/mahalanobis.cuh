@@ -1,7 +1,7 @@
 // Squared Mahalanobis distances from Cholesky factors.
 #pragma once
 
-#include <batchol/ops/mahalanobis/composed.cuh>
+#include <batchol/ops/mahalanobis/candidates.cuh>
 #include <batchol/ops/mahalanobis/host.hpp>
 #include <batchol/select/entry.hpp>
 

@@ -13,11 +13,11 @@ inline namespace BATCHOL_DETAIL_CALLER {
 /// `info[b]` becomes 0, or the 1-based index of item b's first diagonal entry that is zero or not finite; that item
 /// stays as it was.
 template <class Policy = Automatic, Scalar T>
-void trtri(Batch<T> l, Pointer<int> info, const Options& options = {}) {
+void trtri(Batch<T> l, Pointer<int> info, const TrtriOptions& options = {}) {
   detail::call<Trtri, Policy>(options, l, info).run();
 }
 
-BATCHOL_DETAIL_COMPANIONS(trtri, Trtri, (Scalar T), (Batch<T> l, Pointer<int> info, const Options& options = {}),
+BATCHOL_DETAIL_COMPANIONS(trtri, Trtri, (Scalar T), (Batch<T> l, Pointer<int> info, const TrtriOptions& options = {}),
                           (l, info))
 
 }  // namespace BATCHOL_DETAIL_CALLER

@@ -26,6 +26,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
   const std::vector<Range> factorizations = {{"tiny", {48, 32, 32, 32}},
                                              up_to("thread", 8),
                                              {"cta", {328, 232, 232, 160}, true, true},
+                                             {"resident", {64, 64, 64, 64}, true, true},
                                              {"lpanel", {3600, 3600, 3600, 1800}, false, true},
                                              up_to("tiled", any_order),
                                              up_to("tiled_fma", any_order),
@@ -33,7 +34,9 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
                                              up_to("blocked", any_order),
                                              up_to("vendor", any_order),
                                              up_to("composed", 0)};  // it is for mixed sizes
+  const Range resident = {"resident", {328, 232, 232, 160}, false, true};
   const std::vector<Range> solves = {up_to("tiny", 32),
+                                     resident,
                                      up_to("thread", 8),
                                      up_to("wavefront", any_order),
                                      {"sweep", {10'000, 3000, 3000, 192}, false, true},
@@ -41,7 +44,10 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
                                      up_to("tiled_fma", any_order),
                                      up_to("dataflow", any_order),
                                      up_to("vendor", any_order)};
-  const std::vector<Range> inverses = {up_to("tiny", 32), up_to("tiled", any_order), up_to("tiled_fma", any_order),
+  const std::vector<Range> inverses = {up_to("tiny", 32),
+                                       {"cta", {320, 224, 224, 152}, true, true},
+                                       up_to("tiled", any_order),
+                                       up_to("tiled_fma", any_order),
                                        up_to("dataflow", any_order)};
   const std::vector<Range> reductions = {up_to("cta", any_order)};
   return std::map<std::string_view, std::vector<Range>>{
@@ -49,11 +55,15 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
       {"potrf_jitter", factorizations},
       {"trsm", solves},
       {"potrs", solves},
-      {"posv", {up_to("tiny", 32), up_to("thread", 8), up_to("composed", any_order)}},
+      {"posv",
+       {up_to("tiny", 32),
+        up_to("thread", 8),
+        {"cta", {328, 232, 232, 160}, true, true},
+        up_to("composed", any_order)}},
       {"trtri", inverses},
       {"potri", inverses},
       {"logdet", reductions},
-      {"mahalanobis", {up_to("composed", any_order)}},
+      {"mahalanobis", {resident, up_to("composed", any_order)}},
       {"potrf_residual", reductions},
       {"transform_reduce", reductions},
   };

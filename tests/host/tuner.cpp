@@ -117,6 +117,16 @@ TEST_CASE("a choice that is far behind on a large order is not timed on larger o
   }
 }
 
+TEST_CASE("between two rows, a choice is timed if it is near the best in either, or leads its family and is not far") {
+  const Ranking below = {{"a:1", 100}, {"a:2", 150}, {"a:3", 170}, {"b:1", 390}, {"c", 410}, {"d", 500}};
+  const Ranking above = {{"d", 100}, {"a:1", 110}, {"a:3", 170}, {"a:2", 200}};
+  const Sketch sketch({{{0, 10, 4}, below}, {{0, 20, 4}, above}});
+  const Prospects between({0, 15, 4}, Potrf::keys, sketch.table, {});
+  for (const char* choice : {"a:1", "a:2", "b:1", "d"}) CHECK_MESSAGE(between.has_hope(choice), choice);
+  for (const char* choice : {"a:3", "c"}) CHECK_FALSE_MESSAGE(between.has_hope(choice), choice);
+  CHECK(Prospects({1, 15, 4}, Potrf::keys, sketch.table, {}).has_hope("c"));
+}
+
 TEST_CASE("one disturbed run does not decide a cell") {
   for (std::size_t run = 2; run < 10; ++run) {
     Formulas subject;
@@ -133,7 +143,7 @@ TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {
   std::int64_t first_flat = 1000;
   for (const auto& [cell, row] : job.table().rows) {
     const Ranking& ranking = row.ranking;
-    CHECK(ranking.size() == 2);
+    CHECK(std::ranges::count(ranking, "cheat", &Timing::choice) == 0);
     if (ranking[0].choice == "linear") last_linear = cell[1];
     if (ranking[0].choice == "flat") first_flat = std::min(first_flat, cell[1]);
   }

@@ -112,3 +112,24 @@ TEST_CASE("a workspace preference is checked when it is parsed") {
   CHECK(parse_workspace("MAX") == Workspace::max);
   check_rejected("workspace is \"lots\"; expected min, default or max", [] { return parse_workspace("lots"); });
 }
+
+TEST_CASE("a block is that part of every item, in any storage") {
+  std::vector<float> memory(200);
+  const std::vector<float*> pointers = {&memory[100], memory.data()};
+  const Shape shape = {.rows = 5, .cols = 6, .count = 2};
+  for (const Batch<float>& whole : {col_major(memory.data(), shape), row_major(memory.data(), shape),
+                                    interleaved(memory.data(), shape), row_major(pointers.data(), shape)}) {
+    const Batch<float> part = whole.block(1, 2, 4, 3);
+    CHECK((part.rows() == 4 && part.cols() == 3 && part.count() == 2 && part.stride() == whole.stride()));
+    CHECK(&part[1](3, 1) == &whole[1](4, 3));
+    CHECK(&part.transposed().block(1, 2, 1, 1).slice(1, 1)[0](0, 0) == &whole[1](3, 3));
+    CHECK(whole.block(5, 6, 0, 0).rows() == 0);
+    check_rejected("row is 2 and rows is 4; expected a part of the view's 5 rows",
+                   [&] { return whole.block(2, 0, 4, 1); });
+    check_rejected("col is -1", [&] { return whole.block(0, -1, 1, 1); });
+  }
+  const std::vector<int> sizes = {5, 5};
+  const Batch<float> listed = col_major(pointers.data(), shape);
+  check_rejected("mixed sizes", [&] { return listed.with_lds(sizes.data()).block(0, 0, 1, 1); });
+  check_rejected("starts within its items", [&] { return listed.block(1, 1, 2, 2).with_lds(sizes.data()); });
+}

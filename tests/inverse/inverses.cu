@@ -57,3 +57,23 @@ TEST_CASE_TEMPLATE("potri can write both triangles, as an exactly Hermitian matr
     }
   }
 }
+
+TEST_CASE_TEMPLATE("a unit diagonal is neither read nor written by trtri", T, ALL_SCALARS) {
+  for (const int n : on_gpu ? std::vector{1, 7, 21, 70, 200} : std::vector{7, 42}) {
+    const auto l = with_diagonal(factors_of(spd_batch<T>({.n = n})), T(1));
+    for (const auto choice : choices_in(trtri_explain(shape_only<T>(n), nullptr))) {
+      for (const Storage& storage : both_triangles) {
+        INFO(choice, ", n = ", n, ", ", storage);
+        Stored stored(with_diagonal(l, T(0)), storage, choice == Host::name);
+        with_policy(choice, storage.uplo, [&]<class Policy>(TrtriOptions options) {
+          options.unit_diagonal = true;
+          trtri<Policy>(stored.view(), stored.info(), options);
+        });
+        const Factored<T> result = stored.result();
+        CHECK(result.info == std::vector{0});
+        CHECK(result.l.elements == with_diagonal(result.l, T(0)).elements);
+        CHECK(inverse_error(dense(l, 0).lower(), dense(with_diagonal(result.l, T(1)), 0).lower()) / roundoff<T> < 30);
+      }
+    }
+  }
+}

@@ -69,7 +69,9 @@ TEST_CASE("transform_reduce visits each chosen element once, and takes its initi
       INFO("n = ", size.n, ", variant ", variant);
       const auto expected = census_of(a, {5, 0.5}, options);
       on_both_sides([&]<class Policy>(bool on_host) {
-        Stored stored(a, {.layout = static_cast<Layout>(variant / 4 % 2), .padding = 1, .whole = true}, on_host);
+        const Storage plain = {
+            .layout = static_cast<Layout>(variant / 4 % 2), .padding = 1, .pointers = variant % 5 == 0, .whole = true};
+        Stored stored(a, variant % 3 == 1 ? Storage{.whole = true, .interleaved = true} : plain, on_host);
         Results<Census> out(expected.size(), on_host);
         transform_reduce<Policy>(stored.view(), out, {5, 0.5}, Merge(), Weigh(), options);
         CHECK(out.values() == expected);

@@ -10,12 +10,13 @@ namespace {
 
 template <Scalar T, class Test>
 void for_each_trsm(const Matrices<T>& l, const Matrices<T>& b, const std::vector<Storages>& forms, Side side,
-                   bool adjoint, Test test) {
+                   bool adjoint, Test test, bool unit = false) {
   CAPTURE(adjoint);
   CAPTURE(side == Side::left);
   const auto extended = [=](TrsmOptions options) {
     options.side = side;
     options.adjoint = adjoint;
+    options.unit_diagonal = unit;
     return options;
   };
   for_each_result(
@@ -52,6 +53,21 @@ TEST_CASE_TEMPLATE("trsm solves on either side, plain or adjoint, with any diago
         CHECK(error / roundoff<T> < 30);
       });
     }
+  }
+}
+
+TEST_CASE_TEMPLATE("a unit diagonal is not read by trsm", T, ALL_SCALARS) {
+  for (const int n : on_gpu ? std::vector{1, 7, 21, 70, 200} : std::vector{7, 42}) {
+    const auto l = with_diagonal(factors_of(spd_batch<T>({.n = n})), T(1));
+    const auto b = noise_batch<T>({.n = n, .cols = 3});
+    const bool adjoint = n % 3 == 0;
+    for_each_trsm(
+        with_diagonal(l, T(not_a_number<T>)), b, on_gpu ? odd_storages : both_factor_triangles, Side::left, adjoint,
+        [&](Uplo uplo, const Matrices<T>& x) {
+          const Dense m = (uplo == Uplo::upper) != adjoint ? dense(l, 0).lower().adjoint() : dense(l, 0).lower();
+          CHECK(solve_error(m, dense(x, 0), dense(b, 0)) / roundoff<T> < 30);
+        },
+        /*unit=*/true);
   }
 }
 

@@ -65,6 +65,12 @@ Matrices<T> factors_of(const Matrices<T>& a) {
   return factor(a, Host::name).l;
 }
 
+template <Scalar T>
+Matrices<T> with_diagonal(Matrices<T> batch, T entry) {
+  for (int e = 0; e < batch.count * batch.n; ++e) batch(e / batch.n, e % batch.n, e % batch.n) = entry;
+  return batch;
+}
+
 /// The items of `batch` that `wanted` lists.
 template <Scalar T>
 Matrices<T> items_of(const Matrices<T>& batch, const std::vector<int>& wanted) {

@@ -13,6 +13,7 @@
 #include "common/covariance.hpp"
 #include "common/device_array.hpp"
 #include "common/device_judge.cuh"
+#include "common/last_item.cuh"
 #include "ops/potrf.cuh"
 
 namespace batchol::tools {
@@ -68,8 +69,9 @@ class Workload {
     const bool filled =
         alike && (shape.packing.interleaved ? shape.matrices() == filled_ : shape.matrices() <= filled_);
     case_ = shape;
+    last_item_ = LastItemJudge<R, T>();
     info_.reserve(shape.count);
-    reals_.reserve(R::signature.reals != Reals::none ? shape.count * std::max<std::int64_t>(shape.nrhs, 1) : 0);
+    reals_.reserve(R::signature.reals != Reals::none ? reals() : 0);
     b_.reserve(R::signature.b, R::signature.b != Use::none, rhs_elements());
     if (R::signature.b != Use::none)
       launch<fill_rhs<T>>("fill", filling(rhs_elements()), rhs(b_.original), shape.identity);
@@ -100,6 +102,8 @@ class Workload {
     a_.restore(R::signature.a, square_elements());
     l_.restore(R::signature.l, square_elements());
     b_.restore(R::signature.b, rhs_elements());
+    if (reals_.size() > 0)
+      check_cuda(cudaMemsetAsync(reals_.get(), 0xff, sizeof(double) * reals()), "spoiling results");
     if (R::signature.info)
       check_cuda(cudaMemsetAsync(info_.get(), 0xff, sizeof(int) * case_.matrices()), "spoiling info");
   }
@@ -110,11 +114,15 @@ class Workload {
     return explain<R>(operands(), {.uplo = case_.uplo, .choice = pin}).choice;
   }
 
-  /// Whether every `info` is 0, and the results are right: all, or about `sample` of them.
+  /// Whether every `info` is 0, and the results are right: all, or about `sample` of them. Of real results, the last.
   [[nodiscard]] bool is_right(std::int64_t sample = std::numeric_limits<std::int64_t>::max()) const {
     judge_.uplo = case_.uplo;
     judge_.sample = sample;
-    return R::is_right(judge_, inputs(), operands()) && (!R::signature.info || none_failed());
+    if constexpr (R::signature.reals != Reals::none && !R::signature.info) {
+      return last_item_.is_right(inputs(), operands(), case_.uplo);
+    } else {
+      return R::is_right(judge_, inputs(), operands()) && (!R::signature.info || none_failed());
+    }
   }
 
  private:
@@ -144,6 +152,7 @@ class Workload {
     }
   };
 
+  [[nodiscard]] std::size_t reals() const { return case_.count * std::max<std::int64_t>(case_.nrhs, 1); }
   [[nodiscard]] std::size_t square_elements() const {
     return case_.packing.elements(case_.n, case_.n, case_.matrices());
   }
@@ -169,6 +178,10 @@ class Workload {
   DeviceArray<int> info_, found_{1};
   DeviceArray<double> reals_;
   mutable DeviceJudge<T> judge_;
+  mutable LastItemJudge<R, T> last_item_;
 };
+
+template <Scalar T, Recipe... R>
+using Workloads = std::tuple<Workload<R, T>...>;
 
 }  // namespace batchol::tools

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <batchol/mahalanobis.cuh>
+#include <batchol/ops/mahalanobis/grid.hpp>
 
 #include "ops/recipe.cuh"
 #include "ops/trsm.cuh"
@@ -19,6 +20,7 @@ namespace batchol::tools {
 
 struct MahalanobisRecipe : PlainOptions {
   BATCHOL_RECIPE_FOR(Mahalanobis, mahalanobis)
+  using Grid = detail::MahalanobisGrid;
   static constexpr Signature signature = {.l = Use::read, .b = Use::read, .reals = Reals::per_column};
 
   template <Scalar T>

@@ -12,6 +12,7 @@
 #include <batchol/select/families.hpp>
 
 #include "common/statistics.hpp"
+#include "tune/prospects.hpp"
 #include "tune/subject.hpp"
 
 namespace batchol::tools {
@@ -25,12 +26,11 @@ class CellTimer {
 
   /// The median time of each choice that can run the cell and gets it right, in candidate order, then of the `extra`
   /// pins. Choices take turns, so that drift falls on all alike; one that is far behind sits out the later rounds,
-  /// unless it is an extra, and a leader does not race alone. One that is hopeless in the `guide`, the row of a smaller
-  /// order, is left out.
-  Ranking measure(const Cell& cell, const std::vector<std::string_view>& extra = {}, const Ranking* guide = nullptr) {
+  /// unless it is an extra, and a leader does not race alone. One that has no hope is left out.
+  Ranking measure(const Cell& cell, const std::vector<std::string_view>& extra = {}, const Prospects& prospects = {}) {
     std::vector<Contender> field;
     for (const std::string_view choice : subject_.prepare(cell)) {
-      if (guide == nullptr || !is_hopeless(choice, *guide)) admit(field, cell, choice);
+      if (prospects.has_hope(choice)) admit(field, cell, choice);
     }
     for (const std::string_view pin : extra) admit(field, cell, pin);
 
@@ -66,14 +66,6 @@ class CellTimer {
   static constexpr double short_microseconds = 500;
   /// Where even the best takes this long, a call that holds up the host has filled the queue, and is not run again.
   static constexpr double long_microseconds = 5000;
-
-  /// A choice that is four times behind on large matrices does not catch up on larger ones, where it may take seconds.
-  /// The vendor might, since it changes its method.
-  static bool is_hopeless(std::string_view choice, const Ranking& guide) {
-    const auto timing = std::ranges::find(guide, choice, &Timing::choice);
-    return choice != Vendor::name &&
-           (timing == guide.end() || timing->microseconds > std::max(1000.0, 4 * guide[0].microseconds));
-  }
 
   /// Tenths are kept only where they could decide a cell. Elsewhere they would be noise that makes the tables longer.
   static double rounded(double microseconds, double best) {

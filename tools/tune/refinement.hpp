@@ -39,10 +39,11 @@ class Refinement {
     for (const auto& row : rows_) index_.add(cells_.emplace_back(row.first));
   }
 
-  /// Between rows whose winners differ, along the order: to 10%, and on to the very order if the stakes are
-  /// high.
+  /// Between rows whose winners differ by more than a tie, along the order: to 10%, and on to the very order if the
+  /// stakes are high.
   [[nodiscard]] std::set<Cell> between_orders() const {
     return split(order_, [](std::int64_t low, std::int64_t high, double stakes) -> std::optional<std::int64_t> {
+      if (stakes < least_stakes) return std::nullopt;
       if (10 * high > 11 * low) {
         // A multiple of 8 is aligned, and so a poor guide to the orders around it.
         const std::int64_t middle = middle_of(low, high);
@@ -84,6 +85,7 @@ class Refinement {
   }
 
  private:
+  static constexpr double least_stakes = 1.05;
   static constexpr double high_stakes = 1.15;
 
   /// Two rows that differ in one key only, with room for a row between them, and none there.

@@ -10,21 +10,11 @@
 
 #include "common/progress.hpp"
 #include "tune/measure.hpp"
+#include "tune/prospects.hpp"
 #include "tune/refinement.hpp"
 #include "tune/subject.hpp"
 
 namespace batchol::tools {
-
-/// The ranking of the next smaller order on a cell's line, if that is a large one and was measured alike.
-inline const Ranking* guide_to(Cell cell, detail::Keys keys, const Sheet& table, const Provenance& provenance) {
-  constexpr std::int64_t least_order = 256;
-  const std::size_t order = index_of(keys, detail::Role::order);
-  while (--cell[order] >= least_order) {
-    const auto row = table.rows.find(cell);
-    if (row != table.rows.end() && row->second.provenance == provenance) return &row->second.ranking;
-  }
-  return nullptr;
-}
 
 /// Measures those of `cells` that `table` lacks, and calls `checkpoint` after each.
 inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell> cells, Sheet& table,
@@ -39,7 +29,7 @@ inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell
   double done = 0;
   for (const Cell& cell : cells) {
     progress.update(done, total, describe(catalog.keys, cell));
-    Ranking ranking = rank(timer.measure(cell, {}, guide_to(cell, catalog.keys, table, provenance)));
+    Ranking ranking = rank(timer.measure(cell, {}, Prospects(cell, catalog.keys, table, provenance)));
     if (ranking.empty()) throw std::runtime_error("no choice gives a right result for " + describe(catalog.keys, cell));
     table.rows[cell] = {std::move(ranking), provenance};
     checkpoint();

@@ -47,4 +47,19 @@ __device__ __forceinline__ void mma([[maybe_unused]] double (&c)[4], [[maybe_unu
 #endif
 }
 
+/// c += a b + next_a next_b. As one instruction it holds fewer registers at a time.
+__device__ __forceinline__ void mma(double (&c)[4], const double (&a)[4], const double (&b)[2],
+                                    const double (&next_a)[4], const double (&next_b)[2]) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k16.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7,%8,%9,%10,%11}, "
+      "{%12,%13,%14,%15}, {%0,%1,%2,%3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(next_a[0]), "d"(next_a[1]), "d"(next_a[2]), "d"(next_a[3]),
+        "d"(b[0]), "d"(b[1]), "d"(next_b[0]), "d"(next_b[1]));
+#else
+  mma(c, a, b);
+  mma(c, next_a, next_b);
+#endif
+}
+
 }  // namespace batchol::detail::arch

@@ -15,7 +15,9 @@ namespace detail {
 
 /// Where a batch's elements lie, whatever their type.
 struct Geometry {
-  std::int64_t rows, cols, count, ld, stride;
+  std::int64_t rows, cols, count, ld;
+  /// From one item to the next; or for a pointer array, from each pointer to its item.
+  std::int64_t stride;
   /// From one element of a line to the next.
   std::int64_t step;
   Layout layout;
@@ -51,7 +53,7 @@ class Batch {
   __host__ __device__ constexpr std::int64_t count() const { return geometry_.count; }
   __host__ __device__ constexpr std::int64_t ld() const { return geometry_.ld; }
   /// The elements from one item to the next; 0 for a pointer array.
-  __host__ __device__ constexpr std::int64_t stride() const { return geometry_.stride; }
+  __host__ __device__ constexpr std::int64_t stride() const { return geometry_.pointer_array ? 0 : geometry_.stride; }
   /// The elements from one entry of a column, or in `row_major` of a row, to the next: 1 unless items interleave.
   __host__ __device__ constexpr std::int64_t step() const { return geometry_.step; }
   __host__ __device__ constexpr Layout layout() const { return geometry_.layout; }
@@ -89,6 +91,8 @@ class Batch {
   /// The same array of pointers, in which item b has the leading dimension `lds[b]`.
   [[nodiscard]] Batch with_lds(Pointer<const int> lds) const {
     if (!geometry_.pointer_array) detail::reject("with_lds", "the view is strided; expected an array of pointers");
+    if (geometry_.stride != 0)
+      detail::reject("with_lds", "the view is a block that starts within its items; expected whole items");
     Batch mixed = *this;
     mixed.lds_ = checked("with_lds", lds.get());
     return mixed;
@@ -106,6 +110,29 @@ class Batch {
     if (address_ != nullptr && !geometry_.pointer_array) part.address_ = data() + first * stride();
     if (orders_ != nullptr) part.orders_ += first;
     if (lds_ != nullptr) part.lds_ += first;
+    return part;
+  }
+
+  /// The `height` x `width` part of every item that starts at (`row`, `col`).
+  [[nodiscard, gnu::noinline]] Batch block(std::int64_t row, std::int64_t col, std::int64_t height,
+                                           std::int64_t width) const {
+    if (orders_ != nullptr || lds_ != nullptr)
+      detail::reject("block", "the view has mixed sizes; expected items of one order and one ld");
+    if (row < 0 || height < 0 || height > rows() - row) {
+      detail::reject("block", "row is ", row, " and rows is ", height, "; expected a part of the view's ", rows(),
+                     " rows");
+    }
+    if (col < 0 || width < 0 || width > cols() - col) {
+      detail::reject("block", "col is ", col, " and cols is ", width, "; expected a part of the view's ", cols(),
+                     " cols");
+    }
+    Batch part = *this;
+    part.geometry_.rows = height;
+    part.geometry_.cols = width;
+    const std::int64_t offset =
+        part.geometry_.empty() ? 0 : Matrix<T>(nullptr, ld(), layout(), step()).offset(row, col);
+    if (geometry_.pointer_array) part.geometry_.stride += offset;
+    if (!geometry_.pointer_array && address_ != nullptr) part.address_ = data() + offset;
     return part;
   }
 
@@ -129,7 +156,7 @@ class Batch {
   __host__ __device__ T* const* pointers() const { return static_cast<T* const*>(address_); }
 
   __host__ __device__ T* first_of(std::int64_t index) const {
-    return geometry_.pointer_array ? pointers()[index] : data() + index * stride();
+    return geometry_.pointer_array ? pointers()[index] + geometry_.stride : data() + index * geometry_.stride;
   }
 
   const int* checked(std::string_view call, const int* array) const {
@@ -176,6 +203,15 @@ struct BatchAccess {
     batch.orders_ = nullptr;
     return batch;
   }
+  /// For a kernel that takes an output, and is told not to write it.
+  template <Scalar T>
+  static constexpr Batch<T> as_mutable(const Batch<const T>& batch) {
+    Batch<T> same(batch.address_, batch.geometry_);
+    same.orders_ = batch.orders_;
+    same.lds_ = batch.lds_;
+    return same;
+  }
+
   /// The pointer that the caller gave.
   template <Element T>
   static constexpr const void* address(const Batch<T>& batch) {

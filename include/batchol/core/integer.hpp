@@ -15,6 +15,15 @@ __host__ __device__ constexpr Integer round_up(Integer value, std::type_identity
   return ceil_div(value, multiple) * multiple;
 }
 
+struct Division {
+  int quotient, remainder;
+};
+
+/// For numbers that are not negative, which saves a GPU a third of the work.
+__host__ __device__ constexpr Division divided(unsigned dividend, unsigned divisor) {
+  return {static_cast<int>(dividend / divisor), static_cast<int>(dividend % divisor)};
+}
+
 /// How many items of `item_bytes` a `budget` holds besides `fixed_bytes`: at least 1, and at most `most`.
 __host__ __device__ constexpr std::int64_t items_within(std::size_t budget, std::size_t fixed_bytes,
                                                         std::size_t item_bytes, std::int64_t most) {

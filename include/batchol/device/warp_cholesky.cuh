@@ -58,7 +58,7 @@ class WarpCholesky {
 
   /// Writes L to the lower triangle of `l`.
   __device__ __forceinline__ void store(Matrix<T> l) const {
-    factor_.template store<Lanes>(l, n_, false);
+    factor_.template store<Lanes>(detail::strided(l), n_, detail::lane_index() % Lanes, false);
     __syncwarp();
   }
 

@@ -24,6 +24,7 @@ struct TrsmCall {
   cublasFillMode_t uplo;
   cublasOperation_t operation;
   int rows, cols, l_ld, b_ld;
+  cublasDiagType_t diagonal = CUBLAS_DIAG_NON_UNIT;
 };
 
 /// cuBLAS on the current GPU, for one thread.
@@ -40,7 +41,7 @@ class Cublas {
     using Theirs = VendorScalar<T>;
     const T one = 1;
     const auto routine = routine_for<T>(cublasStrsmBatched, cublasDtrsmBatched, cublasCtrsmBatched, cublasZtrsmBatched);
-    check_cublas(routine(handle(), c.side, c.uplo, c.operation, CUBLAS_DIAG_NON_UNIT, c.rows, c.cols,
+    check_cublas(routine(handle(), c.side, c.uplo, c.operation, c.diagonal, c.rows, c.cols,
                          reinterpret_cast<const Theirs*>(&one), reinterpret_cast<const Theirs* const*>(l), c.l_ld,
                          reinterpret_cast<Theirs* const*>(b), c.b_ld, count),
                  "trsmBatched");

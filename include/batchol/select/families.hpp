@@ -23,6 +23,14 @@ struct Cta : NoFields {
   static constexpr std::string_view name = "cta";
 };
 
+/// A block holds several items in shared memory, and `Lanes` lanes take each right-hand side, or else each matrix.
+template <int Lanes = 8>
+struct Resident {
+  static constexpr std::string_view name = "resident";
+  static constexpr std::array<std::string_view, 1> fields = {"lanes"};
+  static constexpr std::array values = {Lanes};
+};
+
 /// A block works through each matrix in panels of `Width` columns, with plain FMA.
 template <int Width = 8>
 struct Lpanel {

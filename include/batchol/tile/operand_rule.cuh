@@ -1,6 +1,7 @@
 // What a product must know about its operands.
 #pragma once
 
+#include <batchol/core/callable.hpp>
 #include <batchol/core/divisor.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
@@ -25,6 +26,22 @@ struct FactorOperands {
   __device__ __forceinline__ void note_unknowns(const T (& /*x*/)[N]) {}
 };
 
+/// Whether a diagonal entry lies near the ends of the range, where products with it or its reciprocal need care.
+template <Scalar T>
+__device__ __forceinline__ bool is_extreme_diagonal(T entry) {
+  constexpr auto limit = static_cast<Real<T>>(sizeof(Real<T>) == 4 ? 0x1p60 : 0x1p500);
+  return largest_part(entry) < 1 / limit || largest_part(entry) > limit;
+}
+
+/// Whether any of `diagonal(0)` to `diagonal(n - 1)` is. The whole warp calls it.
+template <Callable<int> Diagonal>
+__device__ __forceinline__ bool has_extreme_diagonal(int n, Diagonal diagonal) {
+  bool extreme = false;
+#pragma unroll 4
+  for (int k = lane_index(); k < n; k += warp_size) extreme |= is_extreme_diagonal(diagonal(k));
+  return __ballot_sync(all_lanes, extreme) != 0;
+}
+
 /// The operands of a solve: unknowns, and any triangle or its conjugate.
 ///
 /// TF32 numbers end 13 bits above the least `float`, so two of them cannot hold a number that is near underflow. Where
@@ -38,12 +55,7 @@ struct SolveOperands : ConjugateIf {
   __device__ __forceinline__ SolveOperands(ConjugateIf maybe_conj, Strided<E> triangle, int n, int rows)
       : ConjugateIf(maybe_conj), has_row_(lane_index() < rows) {
     if constexpr (sizeof(Real<std::remove_const_t<E>>) == sizeof(float)) {
-      bool extreme = false;
-#pragma unroll 4
-      for (int k = lane_index(); k < n; k += warp_size) {
-        extreme |= is_extreme_diagonal(largest_part(triangle(k, k)));
-      }
-      beyond_tf32 = __ballot_sync(all_lanes, extreme) != 0;
+      beyond_tf32 = has_extreme_diagonal(n, [&](int k) { return triangle.diagonal(k); });
     }
   }
 
@@ -51,7 +63,6 @@ struct SolveOperands : ConjugateIf {
   __device__ __forceinline__ SolveOperands(ConjugateIf maybe_conj, bool extreme)
       : ConjugateIf(maybe_conj), beyond_tf32(extreme), has_row_(false) {}
 
-  __device__ __forceinline__ static bool is_extreme_diagonal(float size) { return size < 0x1p-60F || size > 0x1p60F; }
   /// Of a vector, by its largest entry.
   __device__ __forceinline__ static bool is_near_underflow(float largest) { return largest > 0 && largest < 0x1p-100F; }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <batchol/arch/async_copy.cuh>
+#include <batchol/core/callable.hpp>
 #include <batchol/core/integer.hpp>
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/strided.hpp>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
@@ -19,34 +21,37 @@ class alignas(16) PackedTriangle {
     return elements_[row * (row + 1) / 2 + col];
   }
 
-  /// Groups of `Order` lanes start to copy a matrix's triangle; see `arch::wait_for_copies`.
-  __device__ __forceinline__ void fetch(Matrix<const T> matrix, int n, Team groups) {
-    for_each_element<Order>(matrix, n, groups, [&](int row, int col, const T& stored) {
-      if (row >= col) arch::copy_async(&(*this)(row, col), &stored);
+  /// `groups` of at least `n` lanes start to copy a matrix's triangle; see `arch::wait_for_copies`.
+  template <Element E>
+  __device__ __forceinline__ void fetch(Strided<E> matrix, int n, int lane, Team groups = {0, 1}) {
+    for_each_element<Order>(matrix, n, lane, groups, [&](int row, int col, const T& stored) {
+      if (row >= col + (matrix.unit ? 1 : 0)) arch::copy_async(&(*this)(row, col), &stored);
     });
+    if (matrix.unit && lane < n && lane % groups.size == groups.rank) (*this)(lane, lane) = 1;
   }
 
   /// A group of `Lanes` lanes copies the triangle to a matrix and, if `mirrored`, its conjugate to the other triangle.
   template <int Lanes = Order>
-  __device__ __forceinline__ void store(Matrix<T> matrix, int n, bool mirrored) const {
-    for_each_element<Lanes>(matrix, n, {0, 1}, [&](int row, int col, T& stored) {
-      if (row >= col) stored = (*this)(row, col);
+  __device__ __forceinline__ void store(Strided<T> matrix, int n, int lane, bool mirrored) const {
+    for_each_element<Lanes>(matrix, n, lane, {0, 1}, [&](int row, int col, T& stored) {
+      if (row >= col + (matrix.unit ? 1 : 0)) stored = (*this)(row, col);
       if (row < col && mirrored) stored = conjugate((*this)(col, row));
     });
   }
 
  private:
-  template <int Lanes, Element E, class Visit>
-  __device__ __forceinline__ static void for_each_element(Matrix<E> matrix, int n, Team groups, Visit visit) {
-    const bool down = matrix.layout() == Layout::col_major;
+  template <int Lanes, Element E, Callable<int, int, E&> Visit>
+  __device__ __forceinline__ static void for_each_element(Strided<E> matrix, int n, int lane, Team groups,
+                                                          Visit visit) {
+    const Strided<E> lines = matrix.as_lines();
 #pragma unroll
     for (int first = 0; first < Order; first += Lanes) {
-      const int along = first + lane_index() % Lanes;
+      const int along = first + lane;
       if (along >= n) return;
-      E* element = matrix.data() + along * matrix.step() + groups.rank * matrix.ld();
+      E* element = &lines(along, groups.rank);
 #pragma unroll 4
-      for (int line = groups.rank; line < n; line += groups.size, element += groups.size * matrix.ld()) {
-        visit(down ? along : line, down ? line : along, *element);
+      for (int line = groups.rank; line < n; line += groups.size, element += groups.size * lines.col_stride) {
+        visit(matrix.down ? along : line, matrix.down ? line : along, *element);
       }
     }
   }

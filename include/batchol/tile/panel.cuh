@@ -2,12 +2,17 @@
 #pragma once
 
 #include <batchol/arch/shared_memory.cuh>
+#include <batchol/core/integer.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/standard.hpp>
 #include <batchol/tile/lane_rows.cuh>
 #include <batchol/tile/strip.cuh>
 
 namespace batchol::detail {
+
+struct ColumnRange {
+  int begin, end;
+};
 
 template <RealScalar R>
 struct alignas(16) StripPivots {
@@ -26,8 +31,21 @@ class Panel {
     return elements(height, width) * sizeof(T) + sizeof(Exchange) + width / strip_width * sizeof(StripPivots<Real<T>>);
   }
 
+  /// For a panel that has no use for the exchange or the pivots.
+  __host__ __device__ static constexpr std::size_t strip_bytes(std::size_t height, std::size_t width) {
+    return elements(height, width) * sizeof(T);
+  }
+
   __device__ __forceinline__ Panel(T* memory, int height, int width, bool leads = Packed)
       : Panel(arch::shared_address(memory), height, width, leads) {}
+
+  /// A panel in `sizeof(Exchange)` fewer bytes. The exchange takes its last two rows, so those are not factored.
+  __device__ __forceinline__ Panel with_exchange_in_last_rows() const {
+    static_assert(sizeof(Exchange) <= 2 * Strip<T>::row_bytes);
+    Panel smaller = *this;
+    smaller.pivots_ -= unsigned{sizeof(Exchange)};
+    return smaller;
+  }
 
   /// Whether its first column is a factor's first, as in every packed panel.
   __device__ __forceinline__ bool leads() const { return leads_; }
@@ -86,5 +104,17 @@ class Panel {
   int height_;
   bool leads_;
 };
+
+/// The bytes of `triangle_at`.
+template <Scalar T>
+__host__ __device__ constexpr std::size_t triangle_bytes(std::size_t n) {
+  return Panel<T, true>::bytes(round_up(n, strip_width) + 1, round_up(n, strip_width));
+}
+
+/// A lower triangle of order `n`. A spare row in each strip puts the strips in different banks.
+template <Scalar T>
+__device__ __forceinline__ Panel<T, true> triangle_at(T* memory, int n) {
+  return {memory, round_up(n, strip_width) + 1, round_up(n, strip_width)};
+}
 
 }  // namespace batchol::detail

@@ -59,10 +59,18 @@ template <Units With, Scalar T, bool Packed>
 __device__ __forceinline__ void look_ahead(Panel<T, Packed> panel, int height, int width, int col, int helper,
                                            int helpers) {
   const int next = col + strip_width;
-  for (int top = helper * tile_height + (next < width ? 0 : warp_size); col + top < height;
-       top += helpers * tile_height) {
+  const int first = next < width ? 0 : warp_size;
+  // Two tiles at a time take fewer instructions, where that leaves no helper idle. Other kernels would spill.
+  constexpr bool takes_two = RealScalar<T> && Packed;
+  const int step = takes_two && height - col - first > helpers * tile_height ? warp_size : tile_height;
+  for (int top = first + helper * step; col + top < height; top += helpers * step) {
     const int target = top < warp_size ? next : col;
-    if (target + top < height) update_strip<tile_height, With>(panel, height, target + top, target, 0, col);
+    const int rows = min(height - target - top, step);
+    if (takes_two && rows > tile_height) {
+      update_strip<warp_size, With>(panel, height, target + top, target, 0, col);
+    } else if (rows > 0) {
+      update_strip<tile_height, With>(panel, height, target + top, target, 0, col);
+    }
   }
 }
 

@@ -10,6 +10,21 @@
 
 namespace batchol::detail {
 
+/// The `team` extends a triangle of order `n` with the identity, to whole strips.
+template <Scalar T>
+__device__ __forceinline__ void pad_triangle(Panel<T, true> triangle, int n, Team team) {
+  const int last = n & -strip_width;
+  if (last == n) return;
+#pragma unroll 1
+  for (int col = team.rank; col < last + strip_width; col += team.size) {
+    const Strip<T> block = triangle.strip(col & -strip_width).from_row(last);
+#pragma unroll
+    for (int i = 1; i < strip_width; ++i) {
+      if (last + i >= n) block(i, col & (strip_width - 1)) = T(last + i == col ? 1 : 0);
+    }
+  }
+}
+
 /// A diagonal block that was factored in this panel: its diagonal is real, and the reciprocals lie with the pivots.
 struct CholeskyBlock : FactorOperands {
   template <Scalar T, bool Packed>
@@ -22,18 +37,16 @@ struct CholeskyBlock : FactorOperands {
 struct TriangularBlock : SolveOperands {
   using SolveOperands::SolveOperands;
 
-  /// The block calls it, between barriers. The scales take the place of a factor's inverse roots.
-  template <Scalar T>
-  __device__ __forceinline__ static void invert(Panel<T> panel, int width) {
-    if (const int col = thread_index(); col < width) {
-      const auto divisor = Divisor<T>::of(panel(col, col));
-      panel(col, col) = divisor.inverse;
-      panel.inverse_root(col) = divisor.scale;
-    }
+  /// A thread calls it for one column. The scale takes the place of a factor's inverse root.
+  template <Scalar T, bool Packed>
+  __device__ __forceinline__ static void invert(Panel<T, Packed> panel, int col, bool unit = false) {
+    const auto divisor = Divisor<T>::of(unit ? T(1) : panel(col, col));
+    panel(col, col) = divisor.inverse;
+    panel.inverse_root(col) = divisor.scale;
   }
 
-  template <Scalar T>
-  __device__ __forceinline__ T divide(T x, T diagonal, Panel<T> panel, int col, int j) const {
+  template <Scalar T, bool Packed>
+  __device__ __forceinline__ T divide(T x, T diagonal, Panel<T, Packed> panel, int col, int j) const {
     return Divisor<T>{panel.pivots(col).inverse_root[j], conjugate((*this)(diagonal))}.divide(x);
   }
 };
@@ -51,7 +64,7 @@ __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height,
   Strip<T> strip = panel.strip(end);
   const auto add_next = [&](Sum& to, bool leads = false) {
     strip = panel.before(strip, end);
-    to.add(strip.from_row(row), strip.from_row(col), rule, leads);
+    to.add(rows_of(strip.from_row(row)), rows_of(strip.from_row(col)), rule, leads);
     end -= strip_width;
   };
   // `double` waits for its loads, so more go at once. `float` has no registers for that.
@@ -68,22 +81,42 @@ __device__ __forceinline__ void update_strip(Panel<T, Packed> panel, int height,
   sum.subtract_from(panel.strip(col).from_row(row));
 }
 
-/// A thread solves one updated row of the strip at `col` against the strip's diagonal block.
+/// A thread replaces `x` by the solution with conj(D), for the diagonal block D at `col`.
 template <Scalar T, bool Packed, OperandRule Top>
-__device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int col, Top& top) {
-  const Strip<T> strip = panel.strip(col);
-  T x[strip_width];
-  strip.read(row, 0, x);
+__device__ __forceinline__ void substitute_forward(T (&x)[strip_width], Panel<T, Packed> panel, int col,
+                                                   const Top& top) {
 #pragma unroll
   for (int j = 0; j < strip_width; ++j) {
     T factor_row[strip_width];
-    strip.from_row(col).read(j, 0, factor_row);
+    panel.strip(col).from_row(col).read(j, 0, factor_row);
 #pragma unroll
     for (int k = 0; k < j; ++k) x[j] = minus_product(x[j], x[k], top(factor_row[k]));
     x[j] = top.divide(x[j], factor_row[j], panel, col, j);
   }
+}
+
+/// The same with the adjoint of that, D^T.
+template <Scalar T, bool Packed, OperandRule Top>
+__device__ __forceinline__ void substitute_backward(T (&x)[strip_width], Panel<T, Packed> panel, int col,
+                                                    const Top& top) {
+#pragma unroll
+  for (int j = strip_width - 1; j >= 0; --j) {
+    T factor_row[strip_width];
+    panel.strip(col).from_row(col).read(j, 0, factor_row);
+    x[j] = top.divide(x[j], conjugate(factor_row[j]), panel, col, j);
+#pragma unroll
+    for (int k = j - 1; k >= 0; --k) x[k] = minus_product(x[k], x[j], top(conjugate(factor_row[k])));
+  }
+}
+
+/// A thread solves one updated row of the strip at `col` against the strip's diagonal block.
+template <Scalar T, bool Packed, OperandRule Top>
+__device__ __forceinline__ void solve_row(Panel<T, Packed> panel, int row, int col, Top& top) {
+  T x[strip_width];
+  panel.strip(col).read(row, 0, x);
+  substitute_forward(x, panel, col, top);
   top.note_unknowns(x);
-  strip.write(row, 0, x);
+  panel.strip(col).write(row, 0, x);
 }
 
 /// A warp replaces 32 rows C of a panel, from `row` on, by the X with X L^H = C, for the `width` x `width` top L.

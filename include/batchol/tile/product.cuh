@@ -16,10 +16,22 @@ namespace batchol::detail {
 /// What multiplies: the tensor cores where the architecture has them, or plain FMA everywhere.
 enum class Units { tensor_cores, fma };
 
+/// An operand of a product: `blocks(row, step)` holds eight of its rows from `row` on, and their terms of that step.
+template <class Blocks, class T>
+concept ProductOperand = requires(const Blocks& blocks, int index) {
+  { blocks(index, index) } -> BlockOf<T>;
+};
+
+/// The rows of a strip, and in each further step those that lie `pitch` rows on.
+template <Scalar T>
+__device__ __forceinline__ auto rows_of(Strip<T> strip, int pitch = 0) {
+  return [=](int row, int step) { return strip.from_row(row + step * pitch); };
+}
+
 /// A `Rows` x `Cols` sum of products, spread over a warp's registers. The whole warp calls each method.
 ///
-/// Each strip's eight terms are summed apart, last first, and then added. The rounding error of a sum of like terms
-/// grows with the number of additions, and this leaves an eighth of them.
+/// The terms of each call are summed apart, those of a strip last first, and then added. The rounding error of a sum of
+/// like terms grows with the number of additions, and this leaves few of them.
 template <Scalar T, int Rows, int Cols, Units With = Units::tensor_cores>
   requires(Rows % tile_height == 0 && Cols % strip_width == 0)
 class Product {
@@ -29,21 +41,24 @@ class Product {
     for_each_element([](T& sum, int, int, int) { sum = -T(0); });  // to which the compiler can leave out an addition
   }
 
-  /// Adds a rule(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`.
+  /// Adds a rule(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`, in `Steps` of eight terms.
   ///
-  /// A factor's first strip `leads`. Its first column often outweighs all others and has like entries, as in a constant
-  /// plus a diagonal. Every element would then bear the error of the same TF32 product, up to 8 roundoffs. So that
-  /// column is multiplied with plain FMA.
-  template <OperandRule Rule>
-  __device__ __forceinline__ void add(Strip<T> a, Strip<T> b, const Rule& rule, bool leads = false) {
+  /// If the last step is a factor's first strip, it `leads`. Its first column often outweighs all others and has like
+  /// entries, as in a constant plus a diagonal. Every element would then bear the error of the same TF32 product, up to
+  /// 8 roundoffs. So that column is multiplied with plain FMA.
+  template <int Steps = 1, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
+    requires(Steps == 1 || (Steps == 2 && RealScalar<T>))
+  __device__ __forceinline__ void add(const A& a, const B& b, const Rule& rule, bool leads = false) {
+    // Rows that do not exist are stood in for by the first, and their sums dropped.
+    const auto left = [&](int row, int step) { return a(exists(row) ? row : 0, step); };
     if constexpr (With == Units::fma || !arch::has_tensor_cores) {
-      add_with_fma<(widest_load<T> < strips ? widest_load<T> : strips)>(a, b, rule);
+      add_with_fma<Steps, (widest_load<T> < strips ? widest_load<T> : strips)>(left, b, rule);
     } else if (splits && rule.beyond_tf32) [[unlikely]] {
-      add_with_fma<1>(a, b, rule);
+      add_with_fma<Steps, 1>(left, b, rule);
     } else {
       leads &= splits;
-      add_on_tensor_cores(a, b, rule, leads && lane_col() == 0);
-      if (leads) add_first_column(a, b);
+      add_on_tensor_cores<Steps>(left, b, rule, leads && lane_col() == 0);
+      if (leads) add_first_column(left, b, Steps - 1);
     }
   }
 
@@ -77,6 +92,18 @@ class Product {
     }
   }
 
+  /// A lane calls `visit(i, j, element)` for each that it holds.
+  template <Callable<int, int, T> Visit>
+  __device__ __forceinline__ void for_each(Visit visit) const {
+#pragma unroll
+    for (int e = 0; e < Rows / 8 * strips * 2; ++e) {
+      const int row = e % (Rows / 8) * 8;
+      const int col = e / (Rows / 8) / 2 * strip_width;
+      const int half = e / (Rows / 8) % 2;
+      visit(row + lane_row(), col + lane_col() + half, held(row, col, half));
+    }
+  }
+
  private:
   /// Into two TF32 numbers, on the tensor cores.
   static constexpr bool splits = std::same_as<Real<T>, float>;
@@ -100,21 +127,18 @@ class Product {
 
   __device__ __forceinline__ bool exists(int row) const { return row == 0 || row < rows_; }
 
-  /// Rows that do not exist are stood in for by the first, and their sums dropped.
-  __device__ __forceinline__ Strip<T> block_of(Strip<T> a, int row) const { return a.from_row(exists(row) ? row : 0); }
-
-  /// A lane's two terms of an 8x8 block. Their order is free, so neighbours can serve as the fragment's columns t and
-  /// t + 4. A `double` goes to the tensor core as it is loaded, though, and only single loads put it in the register
-  /// that it needs.
-  template <OperandRule Rule = FactorOperands>
-  __device__ __forceinline__ static void read_terms(Strip<T> block, T (&pair)[2], const Rule& rule = {}) {
+  /// A lane's two terms of a block. Their order is free, so neighbours can serve as the fragment's columns t and t + 4.
+  /// But they are read `Singly` from a transposed block, and for `double`, which goes to the tensor core as it is
+  /// loaded: only single loads put it in the register that it needs.
+  template <bool Singly, BlockOf<T> Block, OperandRule Rule = FactorOperands>
+  __device__ __forceinline__ static void read_terms(Block block, T (&pair)[2], const Rule& rule = {}) {
     [[maybe_unused]] constexpr int last = strip_width - 1;
-    if constexpr (std::same_as<T, double>) {
-#pragma unroll
-      for (int e = 0; e < 2; ++e) pair[e] = block(lane_row(), (lane_col() / 2 + 4 * e) ^ last);
-    } else if constexpr (std::same_as<Real<T>, double>) {
+    if constexpr (sizeof(T) == 16) {
 #pragma unroll
       for (int e = 0; e < 2; ++e) pair[e] = read_in_parts(block, (lane_col() + e) ^ last, rule.conjugates);
+    } else if constexpr (Singly) {
+#pragma unroll
+      for (int e = 0; e < 2; ++e) pair[e] = rule(block(lane_row(), (lane_col() / 2 + 4 * e) ^ last));
     } else {
       block.read(lane_row(), lane_col(), pair);
 #pragma unroll
@@ -124,42 +148,57 @@ class Product {
 
   /// Real parts lie in only half of the banks, so odd lanes load the imaginary part first, and get -i z for z. They do
   /// so in both operands, which leaves a conj(b) as it is.
-  __device__ __forceinline__ static T read_in_parts(Strip<T> block, int col, bool conjugates) {
+  template <BlockOf<T> Block>
+  __device__ __forceinline__ static T read_in_parts(Block block, int col, bool conjugates) {
     const bool odd = lane_index() % 2 != 0;
-    const unsigned first = Strip<T>::offset(lane_row(), col) + (odd ? sizeof(double) : 0);
+    const unsigned first = Block::offset(lane_row(), col) + (odd ? sizeof(double) : 0);
     const auto part = [&](unsigned bytes) { return block.template at_offset<double>(bytes); };
     return {negated_if(odd && conjugates, part(first)), negated_if(odd || conjugates, part(first ^ sizeof(double)))};
   }
 
-  __device__ __forceinline__ void add_first_column(Strip<T> a, Strip<T> b) {
+  template <ProductOperand<T> A, ProductOperand<T> B>
+  __device__ __forceinline__ void add_first_column(const A& a, const B& b, int step) {
     for_each_element([&](T& sum, int tile, int strip, int e) {
-      sum = plus_product(sum, block_of(a, tile * tile_height + e / 2 * 8)(lane_row(), 0),
-                         b.from_row(strip * strip_width)(lane_col() + e % 2, 0));
+      sum = plus_product(sum, a(tile * tile_height + e / 2 * 8, step)(lane_row(), 0),
+                         b(strip * strip_width, step)(lane_col() + e % 2, 0));
     });
   }
 
-  template <OperandRule Rule>
-  __device__ __forceinline__ void add_on_tensor_cores(Strip<T> a, Strip<T> b, const Rule& rule, bool skips_first) {
+  template <int Steps, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
+  __device__ __forceinline__ void add_on_tensor_cores(const A& a, const B& b, const Rule& rule, bool skips_first) {
+    constexpr bool singly = std::same_as<T, double> || std::same_as<decltype(a(0, 0)), Transposed<T>> ||
+                            std::same_as<decltype(b(0, 0)), Transposed<T>>;
+    constexpr bool skips_left = strips > 2 * tiles;  // in the operand that has fewer blocks
     T pair[2];
-    Fragment<T, 4> left[tiles];
+    Fragment<T, 4> left[Steps][tiles];
 #pragma unroll
-    for (int block = 0; block < 2 * tiles; ++block) {
-      read_terms(block_of(a, 8 * block), pair);
-      if (skips_first && strips > 2 * tiles) pair[0] = 0;  // in the operand that has fewer blocks
-      left[block / 2].set(block % 2, pair[0], Rule::left);
-      left[block / 2].set(block % 2 + 2, pair[1], Rule::left);
+    for (int e = 0; e < Steps * 2 * tiles; ++e) {
+      const int step = e / (2 * tiles);
+      const int block = e % (2 * tiles);
+      read_terms<singly>(a(8 * block, step), pair);
+      if (skips_first && skips_left && step == Steps - 1) pair[0] = 0;
+      left[step][block / 2].set(block % 2, pair[0], Rule::left);
+      left[step][block / 2].set(block % 2 + 2, pair[1], Rule::left);
     }
 #pragma unroll
     for (int s = 0; s < strips; ++s) {
-      Fragment<T, 2> right;
-      read_terms(b.from_row(s * strip_width), pair, rule);
-      if (skips_first && strips <= 2 * tiles) pair[0] = 0;
-      right.set(0, pair[0], Rule::right);
-      right.set(1, pair[1], Rule::right);
+      Fragment<T, 2> right[Steps];
+#pragma unroll
+      for (int step = 0; step < Steps; ++step) {
+        read_terms<singly>(b(s * strip_width, step), pair, rule);
+        if (skips_first && !skips_left && step == Steps - 1) pair[0] = 0;
+        right[step].set(0, pair[0], Rule::right);
+        right[step].set(1, pair[1], Rule::right);
+      }
 #pragma unroll
       for (int tile = 0; tile < tiles; ++tile) {
         T product[4] = {};
-        multiply(product, left[tile], right);
+        if constexpr (Steps == 2 && std::same_as<T, double>) {
+          arch::mma(product, left[0][tile].value, right[0].value, left[1][tile].value, right[1].value);
+        } else {
+          multiply(product, left[0][tile], right[0]);
+          if constexpr (Steps == 2) multiply<true>(product, left[1][tile], right[1]);
+        }
 #pragma unroll
         for (int e = 0; e < 4; ++e) sum_[tile][s][e] += product[e];
       }
@@ -167,21 +206,23 @@ class Product {
   }
 
   /// Sums `AtOnce` strips of the result at a time.
-  template <int AtOnce, OperandRule Rule>
-  __device__ __forceinline__ void add_with_fma(Strip<T> a, Strip<T> b, const Rule& rule) {
+  template <int Steps, int AtOnce, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
+  __device__ __forceinline__ void add_with_fma(const A& a, const B& b, const Rule& rule) {
     constexpr int depth = widest_load<T>;
 #pragma unroll
     for (int first = 0; first < strips; first += AtOnce) {
       T product[2 * tiles][2 * AtOnce] = {};
 #pragma unroll 1
-      for (int k = strip_width - depth; k >= 0; k -= depth) {
+      for (unsigned done = 0; done < Steps * strip_width; done += depth) {
+        const int step = Steps > 1 ? static_cast<int>(done / strip_width) : 0;
+        const int k = strip_width - depth - static_cast<int>(done % strip_width);
         T left[2 * tiles][depth];
 #pragma unroll
-        for (int block = 0; block < 2 * tiles; ++block) block_of(a, 8 * block).read(lane_row(), k, left[block]);
+        for (int block = 0; block < 2 * tiles; ++block) a(8 * block, step).read(lane_row(), k, left[block]);
 #pragma unroll
         for (int col = 0; col < 2 * AtOnce; ++col) {
           T right[depth];
-          b.from_row((first + col / 2) * strip_width).read(lane_col() + col % 2, k, right);
+          b((first + col / 2) * strip_width, step).read(lane_col() + col % 2, k, right);
 #pragma unroll
           for (int e = 2 * tiles * depth - 1; e >= 0; --e) {
             T& sum = product[e / depth][col];

@@ -17,8 +17,15 @@
 
 namespace batchol::detail {
 
-struct ColumnRange {
-  int begin, end;
+/// Waits until a column is finished, and returns the first one after it that may not be.
+template <class Await>
+concept ColumnWait = requires(Await await, int col) {
+  { await(col) } -> std::same_as<int>;
+};
+
+/// For a slab whose columns are all its own block's work.
+struct NoWait {
+  __device__ __forceinline__ int operator()(int /*col*/) const { return cuda::std::numeric_limits<int>::max(); }
 };
 
 /// `Width` columns in shared memory: a square top, and under it 32 rows for each of a block's `Warps` warps. The top
@@ -32,16 +39,24 @@ class Slab {
 
   static constexpr Units units = With;
   static constexpr int width = Width;
+  /// Two strips at a time take more registers. Complex operands leave none, and small `float` slabs gain more from them
+  /// as resident blocks.
+  static constexpr bool takes_pairs = std::same_as<T, double> || (std::same_as<T, float> && Warps >= 4 && Width >= 64);
+  /// The columns that `multiply` takes between two barriers.
+  static constexpr int step = takes_pairs ? 2 * strip_width : strip_width;
   static constexpr int height = Warps * warp_size;
-  static constexpr std::size_t shared_bytes = Panel<T>::bytes(Width + height, Width);
-  /// For `__launch_bounds__`. A thread needs 96 registers besides those of the product, and may have 255; each of a
-  /// multiprocessor's four schedulers has 512 for each lane.
-  static constexpr int resident_blocks =
-      std::max<int>(1, 4 * (512 / std::min<int>(256, 96 + Width * sizeof(T) / 4)) / Warps);
+  /// Copies wait for room in the L1 cache, which is what the shared memory leaves. Without the exchange's bytes, two of
+  /// the largest slabs leave an H100 60 KB of it, and with them 28 KB.
+  static constexpr std::size_t shared_bytes =
+      Panel<T>::bytes(Width + height, Width) - sizeof(typename Panel<T>::Exchange);
+  /// For `__launch_bounds__`. A thread needs 96 or 136 registers besides those of the product, and may have 255; each
+  /// of a multiprocessor's four schedulers has 512 for each lane.
+  static constexpr int resident_blocks = std::max<int>(
+      1, 4 * (512 / std::min<int>(256, (takes_pairs && Width >= 64 ? 136 : 96) + Width * sizeof(T) / 4)) / Warps);
 
   /// If the rows `start_on_top`, the first `Width` of them are the top. For `leads`, see `Panel`.
   __device__ __forceinline__ explicit Slab(T* shared, bool start_on_top = false, bool leads = false)
-      : panel_(shared, Width + height, Width, leads),
+      : panel_(Panel<T>(shared, Width + height, Width, leads).with_exchange_in_last_rows()),
         warp_(warp_index()),
         own_top_(warp_ * warp_size + (start_on_top ? 0 : Width)) {}
 
@@ -54,32 +69,55 @@ class Slab {
   /// Each warp starts to fetch its share of the top's strip at `slot`, from (`row`, `col`) on.
   template <Element E, Part Copied>
   __device__ __forceinline__ void fetch_top(const TileCopy<E, Copied>& matrix, int row, int col, int slot) const {
-    constexpr int share = Width / Warps > tile_height ? warp_size : tile_height;
-    const int top = warp_ * share;
-    if (top < Width) matrix.template fetch<share>(row + top, col, panel_.strip(slot).from_row(top));
+    if (shares_top()) matrix.template fetch<top_share>(row + warp_ * top_share, col, top_strip(slot));
   }
 
-  /// Streams strips through the panel as through a ring, and sums the warp's rows times the top's adjoint over the
-  /// `terms` among the stream's `depth` columns. `fetch(position, slot)` starts to bring one strip. For `last_leads`,
-  /// see `Product::add`.
+  /// Returns `fetch(col, slot)`, which does the same for any strip to the left of the diagonal, in fewer instructions.
+  template <Element E>
+  __device__ __forceinline__ auto top_fetcher(const TileCopy<E>& matrix, int row) const {
+    return [this, &matrix, rows = matrix.template band<top_share>(row + warp_ * top_share)](int col, int slot) {
+      if (shares_top()) matrix.fetch(rows, col, top_strip(slot));
+    };
+  }
+
+  /// Streams `depth` columns through the panel as through a ring, and sums the warp's rows times the top's adjoint over
+  /// the `terms` among them. All those are multiples of `step`. `fetch_terms(position, slot)` starts to bring one
+  /// strip, once each warp has called `await` for that position. For `last_leads`, see `Product::add`.
   ///
-  /// The stream runs on for `Width` columns more. If `depth` is a multiple of `Width`, the panel then holds those in
-  /// order, each warp's own for that warp and the rest after a barrier.
-  template <Callable<int, int> Fetch, OperandRule Rule = FactorOperands>
-  __device__ __forceinline__ Sum multiply(int depth, ColumnRange terms, Fetch fetch, const Rule& rule = {},
+  /// If `depth` is a multiple of `Width`, `fetch_panel(slot)` can start to fill the panel's strips as they become free.
+  /// Each warp's own rows are then there for that warp, and the rest after a barrier.
+  template <ColumnWait Await, Callable<int, int> FetchTerms, Callable<int> FetchPanel,
+            OperandRule Rule = FactorOperands>
+  __device__ __forceinline__ Sum multiply(int depth, ColumnRange terms, Await await, FetchTerms fetch_terms,
+                                          FetchPanel fetch_panel, const Rule& rule = {},
                                           bool last_leads = false) const {
-    constexpr int ahead = Width - strip_width;
+    constexpr int ahead = Width - step;
     Sum sum;
-#pragma unroll 1
-    for (int position = -ahead; position <= depth; position += strip_width) {
-      if (position >= 0 && position < depth) arch::wait_for_copies<ahead / strip_width - 1>();
-      if (position >= 0) __syncthreads();  // this strip has arrived, and the one before it is free
-      fetch(position + ahead, (position + ahead) & (Width - 1));
+    const auto advance = [&](int position, bool leads, auto fetch) {
+      if (position >= 0 && position < depth) arch::wait_for_copies<ahead / step - 1>();
+      if (position >= 0) __syncthreads();  // these strips have arrived, and those before them are free
+#pragma unroll
+      for (int strip = 0; strip < step; strip += strip_width) fetch(position + ahead + strip);
       arch::commit_copies();
-      if (position >= terms.begin && position < terms.end) {
-        const Strip<T> strip = panel_.strip(position & (Width - 1));
-        sum.add(strip.from_row(own_top_), strip, rule, last_leads && position + strip_width == depth);
-      }
+      if (position < terms.begin || position >= terms.end) return;
+      const Strip<T> first = panel_.strip(position & (Width - 1));
+      sum.template add<step / strip_width>(rows_of(first.from_row(own_top_).opaque(), Width + height),
+                                           rows_of(first.opaque(), Width + height), rule, leads);
+    };
+    // The innermost loop keeps no registers for what only the others use. A spilled one would miss the cache, which the
+    // copies sweep.
+#pragma unroll 1
+    for (int position = -ahead; position < depth - ahead;) {
+      const int ready = min(await(position + ahead), depth);
+#pragma unroll 1
+      do {
+        advance(position, false, [&](int next) { fetch_terms(next, next & (Width - 1)); });
+        position += step;
+      } while (position < ready - ahead);
+    }
+#pragma unroll 1
+    for (int position = depth - ahead; position <= depth; position += step) {
+      advance(position, last_leads && position + step == depth, [&](int next) { fetch_panel(next - depth); });
     }
     arch::wait_for_copies<0>();
     __syncwarp();
@@ -102,7 +140,7 @@ class Slab {
   /// Solves the first `columns` columns, or all, against a top that has been fetched; each warp if it `has_rows`.
   __device__ __forceinline__ void solve(bool has_rows, int columns, TriangularBlock& top) const {
     __syncthreads();
-    TriangularBlock::invert(panel_, Width);
+    if (thread_index() < Width) TriangularBlock::invert(panel_, thread_index());
     __syncthreads();
     if (has_rows) solve_rows<With>(panel_, own_top_, min(columns, Width), top);
   }
@@ -118,14 +156,16 @@ class Slab {
   }
 
  private:
+  static constexpr int top_share = Width / Warps > tile_height ? warp_size : tile_height;
+
+  __device__ __forceinline__ bool shares_top() const { return Warps * top_share == Width || warp_ * top_share < Width; }
+  __device__ __forceinline__ Strip<T> top_strip(int slot) const {
+    return panel_.strip(slot).from_row(warp_ * top_share);
+  }
+
   Panel<T> panel_;
   int warp_;
   int own_top_;
-};
-
-/// For a slab whose columns are all its own block's work.
-struct NoWait {
-  __device__ __forceinline__ void operator()(int /*col*/) const {}
 };
 
 template <class S>

@@ -1,6 +1,7 @@
 // How matrices lie in shared memory: as strips of eight columns, the same for both triangles and every scalar.
 #pragma once
 
+#include <batchol/arch/hints.cuh>
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/core/scalar.hpp>
 
@@ -37,6 +38,10 @@ class Strip {
   /// The strip from `row` on, a multiple of 8: the permutation repeats at that period.
   __device__ __forceinline__ Strip from_row(int row) const { return Strip(address_ + row * row_bytes); }
 
+  /// The same strip, at an address that the compiler cannot take apart. Within a loop, offsets from it then stay
+  /// constants in the instructions, and do not become invariants that each need a register.
+  __device__ __forceinline__ Strip opaque() const { return Strip(arch::keep(address_)); }
+
   /// Reads `N` elements of a row from `col` on, a multiple of `N`, in loads as wide as they can be.
   template <int N>
   __device__ __forceinline__ void read(int row, int col, T (&x)[N]) const {
@@ -70,5 +75,30 @@ class Strip {
 
   unsigned address_;
 };
+
+/// The transpose of a strip's first eight rows, to be read like a strip.
+template <Scalar T>
+struct Transposed {
+  Strip<T> block;
+
+  __device__ __forceinline__ static constexpr unsigned offset(int row, int col) { return Strip<T>::offset(col, row); }
+
+  template <Scalar Part>
+  __device__ __forceinline__ Part at_offset(unsigned bytes) const {
+    return block.template at_offset<Part>(bytes);
+  }
+
+  __device__ __forceinline__ T operator()(int row, int col) const { return block(col, row); }
+
+  template <int N>
+  __device__ __forceinline__ void read(int row, int col, T (&x)[N]) const {
+#pragma unroll
+    for (int e = 0; e < N; ++e) x[e] = block(col + e, row);
+  }
+};
+
+/// Eight rows of eight elements in shared memory.
+template <class Block, class T>
+concept BlockOf = std::same_as<Block, Strip<T>> || std::same_as<Block, Transposed<T>>;
 
 }  // namespace batchol::detail

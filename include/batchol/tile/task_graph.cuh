@@ -18,8 +18,8 @@ class Progress {
   __device__ __forceinline__ explicit Progress(int* flags) : flags_(flags) {}
 
   /// Waits until each lane's own `flag` is at least `least`; a negative one is none. A lane remembers what it has seen,
-  /// so it must ask about the same flag each time.
-  __device__ __forceinline__ void await(int flag, int least) {
+  /// so it must ask about the same flag each time. Returns the least that any lane has seen.
+  __device__ __forceinline__ int await(int flag, int least) {
     const auto is_behind = [&] { return flag >= 0 && seen_ < least; };
     // NOLINTNEXTLINE(readability-implicit-bool-conversion): CUDA takes the vote as an int
     for (bool again = false; __ballot_sync(all_lanes, is_behind()) != 0; again = true) {
@@ -27,6 +27,7 @@ class Progress {
       if (is_behind()) seen_ = arch::load_acquire(flags_ + flag);
       __syncwarp();
     }
+    return static_cast<int>(least_in_lanes<warp_size>(flag >= 0 ? seen_ : cuda::std::numeric_limits<int>::max()));
   }
 
   /// Waits for each of the flags [`begin`, `end`).

@@ -7,6 +7,7 @@
 
 #include <batchol/arch/async_copy.cuh>
 #include <batchol/arch/hints.cuh>
+#include <batchol/core/callable.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/tile/strip.cuh>
@@ -17,6 +18,13 @@ namespace batchol::detail {
 /// The elements of a matrix that are copied. The rest of a tile is left as it is, except that the rest of an `upper`
 /// triangle is fetched as zeros, since products run over it.
 enum class Part { lower, upper, whole };
+
+/// A lane's first element in some rows of a matrix, and a bit for each of its elements in a strip of them that exists.
+template <int Rows>
+struct RowBand {
+  std::uintptr_t first;
+  unsigned present;
+};
 
 /// A warp's access to one matrix, in tiles of 8 columns.
 ///
@@ -29,7 +37,8 @@ class TileCopy {
  public:
   __device__ __forceinline__ TileCopy(Matrix<E> matrix, int n) : TileCopy(strided(matrix), n, n) {}
 
-  __device__ __forceinline__ TileCopy(Strided<E> matrix, int rows, int cols) : rows_(rows), cols_(cols) {
+  __device__ __forceinline__ TileCopy(Strided<E> matrix, int rows, int cols)
+      : rows_(rows), cols_(cols), unit_(Copied != Part::whole && matrix.unit ? 1 : 0) {
     constexpr std::int64_t bytes = sizeof(T);
     const int lane = lane_index();
     row_ = matrix.down ? lane % tile_height : lane / strip_width;
@@ -56,6 +65,45 @@ class TileCopy {
       if (inside) arch::copy_async(shared, global);
       if (!inside && Copied == Part::upper) *shared = T(0);
     });
+    if (unit_ != 0) [[unlikely]] {
+      __syncwarp();
+      const int i = col + lane_index() - row;
+      if (lane_index() < strip_width && i >= 0 && i < Rows) strip(i, lane_index()) = T(1);
+    }
+  }
+
+  /// The `Rows` rows from `row` on, to be fetched from many columns.
+  template <int Rows>
+  __device__ __forceinline__ RowBand<Rows> band(int row) const {
+    unsigned present = 0;
+#pragma unroll
+    for (int e = 0; e < Rows / tile_height * steps; ++e) {
+      if (e / steps * tile_height + row_ + e % steps * row_step_ < rows_ - row) present |= 1U << e;
+    }
+    return {arch::keep(reinterpret_cast<std::uintptr_t>(first_ + static_cast<unsigned>(row) * row_stride_)),
+            arch::keep(present)};
+  }
+
+  /// `fetch` for a strip that lies within the columns, and to the left of the diagonal.
+  ///
+  /// Hiding the values keeps the compiler from working out each element's offset and test ahead of a loop, for which a
+  /// product leaves no registers.
+  template <int Rows>
+  __device__ __forceinline__ void fetch(RowBand<Rows> rows, int col, Strip<T> strip) const {
+    const unsigned present = arch::keep(rows.present);
+    strip = strip.opaque();
+    std::uintptr_t tile = rows.first + static_cast<unsigned>(col) * col_stride_;
+#pragma unroll
+    for (int top = 0; top < Rows; top += tile_height, tile += tile_height * row_stride_) {
+      std::uintptr_t global = arch::keep(tile);
+#pragma unroll
+      for (int e = 0; e < steps; ++e) {
+        if (e > 0) global = arch::keep(global + step_);
+        if ((present >> (top / tile_height * steps + e) & 1) == 0) continue;
+        arch::copy_async(&strip.from_row(top).at_offset(in_strip_[e]),
+                         reinterpret_cast<const T*>(global));  // NOLINT(performance-no-int-to-ptr)
+      }
+    }
   }
 
   /// Copies the top `Rows` rows of `strip` to the matrix, from (`row`, `col`) on.
@@ -74,8 +122,8 @@ class TileCopy {
 
   /// Whether the element `i` rows below and `j` columns after (`row`, `col`) is copied.
   __device__ __forceinline__ bool has(int row, int col, int i, int j) const {
-    if (Copied == Part::lower) return i < rows_ - row && j - i <= row - col;
-    if (Copied == Part::upper) return j < cols_ - col && j - i >= row - col;
+    if (Copied == Part::lower) return i < rows_ - row && j - i <= row - col - unit_;
+    if (Copied == Part::upper) return j < cols_ - col && j - i >= row - col + unit_;
     return i < rows_ - row && j < cols_ - col;
   }
 
@@ -86,7 +134,7 @@ class TileCopy {
     return row + Rows <= rows_ && col + strip_width <= cols_;
   }
 
-  template <int Rows, class Visit>
+  template <int Rows, Callable<T*, E*, bool> Visit>
     requires(Rows % tile_height == 0)
   __device__ __forceinline__ void for_each_element(int row, int col, Strip<T> strip, Visit visit) const {
     const auto walk = [&](auto is_inside) {
@@ -112,7 +160,7 @@ class TileCopy {
   Byte* first_;
   std::int64_t step_, row_stride_, col_stride_;
   unsigned in_strip_[steps];
-  int rows_, cols_, row_, col_, row_step_, col_step_;
+  int rows_, cols_, unit_, row_, col_, row_step_, col_step_;
 };
 
 }  // namespace batchol::detail

@@ -21,11 +21,11 @@ struct SquareTile {
 };
 
 /// The tiles of every `warps.size`-th block of 32 rows, column by column. The whole warp calls each method.
-template <Scalar T>
+template <Scalar T, int Tiles = 2>
 class TileStream {
  public:
-  /// The shared memory that a warp needs: one tile to work on, and one on its way.
-  static constexpr int elements = 2 * warp_size * warp_size;
+  /// The shared memory that a warp needs: one tile to work on, and the others on their way.
+  static constexpr int elements = Tiles * warp_size * warp_size;
 
   __device__ __forceinline__ TileStream(Strided<const T> matrix, int n, Team warps, T* shared)
       : matrix_(matrix, n, n),
@@ -33,8 +33,8 @@ class TileStream {
         step_(warps.size * warp_size),
         front_{warps.rank * warp_size, 0, warps.rank * warp_size},
         back_(front_) {
-    fetch_into(0);
-    fetch_into(1);
+#pragma unroll 1
+    for (int turn = 0; turn < Tiles; ++turn) fetch_into(turn);
   }
 
   __device__ __forceinline__ int row() const { return front_.row; }
@@ -43,7 +43,7 @@ class TileStream {
 
   /// Waits for the next tile.
   __device__ __forceinline__ SquareTile<T> front() const {
-    arch::wait_for_copies<1>();
+    arch::wait_for_copies<Tiles - 1>();
     __syncwarp();
     return buffer(turn_);
   }
@@ -51,7 +51,7 @@ class TileStream {
   __device__ __forceinline__ void pop() {
     __syncwarp();
     fetch_into(turn_);
-    turn_ ^= 1;
+    turn_ = turn_ + 1 < Tiles ? turn_ + 1 : 0;
     advance(front_);
   }
 
@@ -63,7 +63,7 @@ class TileStream {
   };
 
   __device__ __forceinline__ SquareTile<T> buffer(int turn) const {
-    return {ring_.from_row(turn * elements / 2 / strip_width)};
+    return {ring_.from_row(turn * elements / Tiles / strip_width)};
   }
 
   __device__ __forceinline__ void advance(Cursor& cursor) const {

@@ -23,12 +23,6 @@ __host__ __device__ constexpr bool moves_in_rows(Layout layout) {
   return sizeof(T) == sizeof(float) && layout == Layout::row_major;
 }
 
-/// For each strip of a panel that moves between these layouts. A spare row puts the four strips in different banks.
-template <Scalar T>
-__host__ __device__ constexpr int spare_rows(Layout from, Layout to) {
-  return moves_in_rows<T>(from) || moves_in_rows<T>(to) ? 1 : 0;
-}
-
 /// The block calls `visit(shared, global)` for each element of the triangle. A warp takes 8 rows of 32 columns at a
 /// time.
 template <Element E, Scalar T, Callable<T*, E*> Visit>

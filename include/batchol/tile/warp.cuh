@@ -67,6 +67,22 @@ __device__ __forceinline__ T broadcast(T value, int source) {
   }
 }
 
+/// The sum of `value` over each group of `Lanes` lanes, for each of them. The whole warp calls it.
+template <int Lanes, Scalar T>
+__device__ __forceinline__ T sum_in_lanes(T value) {
+#pragma unroll
+  for (int step = 1; step < Lanes; step *= 2) value += broadcast<warp_size>(value, lane_index() ^ step);
+  return value;
+}
+
+/// The same for the least value.
+template <int Lanes>
+__device__ __forceinline__ unsigned least_in_lanes(unsigned value) {
+#pragma unroll
+  for (int step = 1; step < Lanes; step *= 2) value = min(value, __shfl_sync(all_lanes, value, lane_index() ^ step));
+  return value;
+}
+
 /// The 1-based first index below `count` for which `holds`, or 0. Each group of `Lanes` lanes asks its own question;
 /// the whole warp calls it.
 template <int Lanes = warp_size, Callable<int> Test>
@@ -76,9 +92,7 @@ __device__ __forceinline__ int first_index_where(int count, Test holds) {
   for (int index = lane_index() % Lanes; index < count; index += Lanes) {
     if (holds(index)) least = min(least, static_cast<unsigned>(index));
   }
-#pragma unroll
-  for (int step = 1; step < Lanes; step *= 2) least = min(least, __shfl_sync(all_lanes, least, lane_index() ^ step));
-  return static_cast<int>(least + 1);
+  return static_cast<int>(least_in_lanes<Lanes>(least) + 1);
 }
 
 }  // namespace batchol::detail

@@ -27,7 +27,13 @@ Verdict fits_device(const Device& device, std::size_t shared_bytes, int least_ar
   return Verdict::yes();
 }
 
-/// The same for a kernel that prepares a vendor library's call on `stream`.
+/// How many blocks of that size a multiprocessor has the shared memory for.
+inline std::int64_t blocks_that_fit(std::size_t shared_bytes, const Device& device) {
+  constexpr std::size_t reserved = 1024;  // by CUDA, for each block
+  return static_cast<std::int64_t>((device.shared_bytes + reserved) / (shared_bytes + reserved));
+}
+
+/// `fits_device` for a kernel that prepares a vendor library's call on `stream`.
 template <auto Function>
 Verdict fits_vendor_call(const Device& device, cudaStream_t stream) {
   if (device.ordinal >= 0 && is_capturing(stream)) {

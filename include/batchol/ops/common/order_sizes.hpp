@@ -29,4 +29,7 @@ struct OrderSizes {
   }
 };
 
+/// For the kernels in which a thread holds a row or a column, and skips the steps beyond its order.
+using RowOrders = OrderSizes<4, 8, 12, 16, 24, 32>;
+
 }  // namespace batchol::detail

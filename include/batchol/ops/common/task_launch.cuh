@@ -12,10 +12,13 @@
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/runtime/stream_memory.hpp>
 #include <batchol/select/families.hpp>
+#include <batchol/select/operation.hpp>
 #include <batchol/tile/task_graph.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
+
+inline constexpr std::int64_t most_tasks = std::numeric_limits<int>::max();
 
 /// What each item of a batch takes.
 struct TaskShape {
@@ -24,38 +27,54 @@ struct TaskShape {
   int threads;
   std::size_t shared_bytes;
 
-  template <auto Function>
-  [[nodiscard]] Verdict fits(const Device& device) const {
-    return tasks > most_tasks ? Verdict::no("the most tasks that an item may have are", most_tasks)
-                              : fits_device<Function>(device, shared_bytes);
+  /// The items of a launch: as many as a grid has blocks for.
+  [[nodiscard]] std::int64_t at_once(std::int64_t count) const {
+    return std::min({count, most_tasks / tasks, std::int64_t{1} << 16});
   }
 
+  [[nodiscard]] std::size_t used_bytes(std::int64_t items) const {
+    return sizeof(int) * (counter_ints + items * flags);
+  }
   [[nodiscard]] std::size_t scratch_bytes(std::int64_t count) const {
     return alignof(int) + used_bytes(at_once(count));
   }
 
-  /// Calls `launch_part(part, config, graph)` for as many items at a time as a grid has blocks for, with cleared flags.
-  template <Sliceable Problem, std::invocable<Problem, LaunchConfig, TaskGraph> Launch>
-  void for_each_launch(const Problem& problem, std::span<std::byte> scratch, Launch launch_part) const {
-    int* const counter = aligned_in<int>(scratch.data());
-    for (std::int64_t first = 0; first < problem.count(); first += at_once(problem.count())) {
-      const std::int64_t items = at_once(problem.count() - first);
-      clear_async(counter, used_bytes(items), problem.stream);
-      launch_part(problem.slice(first, items), LaunchConfig{items * tasks, threads, shared_bytes, problem.stream},
-                  TaskGraph{counter, counter + counter_ints, flags, static_cast<int>(items)});
-    }
-  }
-
- private:
-  static constexpr std::int64_t most_tasks = std::numeric_limits<int>::max();
   /// A cache line of counters: a second launch on the same flags takes the next.
   static constexpr int counter_ints = 32;
+};
 
-  [[nodiscard]] std::int64_t at_once(std::int64_t count) const {
-    return std::min({count, most_tasks / tasks, std::int64_t{1} << 16});
+/// An operation's tasks: the `kernel` that does them, their `shape(problem)`, and `launch(label, config, problem,
+/// graph)`.
+template <class Tasks, class Problem>
+concept TasksOf =
+    Sliceable<Problem> && requires(const Problem& problem, Label name, const LaunchConfig& config, TaskGraph graph) {
+      { Tasks::shape(problem) } -> std::same_as<TaskShape>;
+      Tasks::launch(name, config, problem, graph);
+    };
+
+/// A base for a `Kernel` that is a task graph.
+template <Operation Op, KernelChoice Choice, Scalar T, TasksOf<Task<Op, T>> Tasks>
+struct TaskKernel {
+  static Verdict can_run(const Task<Op, T>& problem, const Device& device) {
+    const TaskShape shape = Tasks::shape(problem);
+    if (shape.tasks > most_tasks) return Verdict::no("the most tasks that an item may have are", most_tasks);
+    return fits_device<Tasks::kernel>(device, shape.shared_bytes);
   }
-  [[nodiscard]] std::size_t used_bytes(std::int64_t items) const {
-    return sizeof(int) * (counter_ints + items * flags);
+
+  static std::size_t scratch_bytes(const Task<Op, T>& problem, const Device& /*device*/) {
+    return Tasks::shape(problem).scratch_bytes(problem.count());
+  }
+
+  static void launch(const Task<Op, T>& problem, const Device& /*device*/, std::span<std::byte> scratch) {
+    const TaskShape shape = Tasks::shape(problem);
+    int* const counter = aligned_in<int>(scratch.data());
+    for (std::int64_t first = 0; first < problem.count(); first += shape.at_once(problem.count())) {
+      const std::int64_t items = shape.at_once(problem.count() - first);
+      clear_async(counter, shape.used_bytes(items), problem.stream);
+      Tasks::launch(label<Op, Choice>, {items * shape.tasks, shape.threads, shape.shared_bytes, problem.stream},
+                    problem.slice(first, items),
+                    {counter, counter + TaskShape::counter_ints, shape.flags, static_cast<int>(items)});
+    }
   }
 };
 

@@ -21,11 +21,6 @@ __global__ void copy_vectors(Distances<T> part) {
   for_each_in_grid(part.segments() * part.x.rows(), [&](std::int64_t element) { part.copy(element); });
 }
 
-template <Scalar T>
-struct Candidates<Mahalanobis, T> : WithoutTables {
-  static constexpr auto choices() { return ChoiceList<Composed>{}; }
-};
-
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 

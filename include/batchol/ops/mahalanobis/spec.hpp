@@ -16,6 +16,20 @@
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
+/// The length of an item's vectors; -1 if its order or an `ld` is out of range.
+template <Scalar T>
+__host__ __device__ int vector_length(const Batch<const T>& l, const Batch<const T>& x, std::int64_t item) {
+  const int n = l.order(l.count() == 1 ? 0 : item);
+  return x.holds(item, n, x.cols()) ? n : -1;
+}
+
+template <Scalar T>
+__host__ __device__ double squared_magnitude(T x) {
+  const double real = cuda::std::real(x);
+  const double imag = cuda::std::imag(x);
+  return RealScalar<T> ? real * real : real * real + imag * imag;
+}
+
 /// Some items' factors and vectors, packed copies of the vectors, and where their results go. As a job, it is the
 /// squared lengths of the copies.
 template <Scalar T>
@@ -27,12 +41,7 @@ struct Distances : SumOfEachItem<double> {
   __host__ __device__ std::int64_t segments() const { return x.count() * x.cols(); }
   [[nodiscard]] std::int64_t longest() const { return x.rows(); }
 
-  /// -1 if the order or an `ld` of the column's item is out of range.
-  __host__ __device__ std::int64_t length(std::int64_t column) const {
-    const std::int64_t item = column / x.cols();
-    const int n = l.order(l.count() == 1 ? 0 : item);
-    return x.holds(item, n, x.cols()) ? n : -1;
-  }
+  __host__ __device__ std::int64_t length(std::int64_t column) const { return vector_length(l, x, column / x.cols()); }
 
   /// Fills one element of the copies.
   __host__ __device__ void copy(std::int64_t element) const {
@@ -42,9 +51,7 @@ struct Distances : SumOfEachItem<double> {
   }
 
   __host__ __device__ double term(std::int64_t column, std::int64_t row) const {
-    const double real = cuda::std::real(copies[column * x.rows() + row]);
-    const double imag = cuda::std::imag(copies[column * x.rows() + row]);
-    return real * real + imag * imag;
+    return squared_magnitude(copies[column * x.rows() + row]);
   }
   __host__ __device__ void finish(std::int64_t column, double sum) const {
     out.set(column, length(column) < 0 ? quiet_nan : sum);

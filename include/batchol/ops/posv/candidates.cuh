@@ -4,6 +4,7 @@
 #include <array>
 
 #include <batchol/ops/posv/composed.cuh>
+#include <batchol/ops/posv/cta.cuh>
 #include <batchol/ops/posv/thread.cuh>
 #include <batchol/ops/posv/tiny.cuh>
 #include <batchol/select/menu.hpp>
@@ -14,7 +15,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Posv, T> {
-  static constexpr auto choices() { return ChoiceList<Tiny, Thread, Composed>{}; }
+  static constexpr auto choices() { return ChoiceList<Tiny, Thread, Cta, Composed>{}; }
   static constexpr std::array shipped_tables = posv_tables<T>;
 };
 

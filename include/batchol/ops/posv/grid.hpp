@@ -11,7 +11,7 @@ namespace batchol::detail {
 /// posv has a choice only where it can fuse.
 struct PosvGrid : SolveGrid {
   static std::vector<Cell> cells(std::size_t scalar_bytes) {
-    return solve_tuning_grid(scalar_bytes, {2, 4, 8, 16, 24, 32});
+    return solve_tuning_grid(scalar_bytes, {2, 4, 8, 16, 32, 64, 128, 256}, {1, 2, 4, 8, 32, 128});
   }
 };
 

@@ -87,7 +87,7 @@ struct Kernel<Potrf, Blocked<Warps, Width>, T> : NoScratch {
   static void launch(const detail::PotrfPart<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     const int n = static_cast<int>(problem.a.rows());
     // The columns beyond a group take its share at once: an element's error grows with the number of its updates.
-    const int group = std::min(detail::longest_sum(n), detail::round_up(detail::ceil_div(n, 16), Width));
+    const int group = std::min(detail::longest_sum<Slab>(n), detail::round_up(detail::ceil_div(n, 16), Width));
     for (int col = 0; col < n; col += Width) {
       const bool starts_group = col % group == 0;
       const int begin = std::max(0, col - (starts_group ? group : Width));

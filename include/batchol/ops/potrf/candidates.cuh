@@ -9,6 +9,7 @@
 #include <batchol/ops/potrf/cta.cuh>
 #include <batchol/ops/potrf/dataflow.cuh>
 #include <batchol/ops/potrf/lpanel.cuh>
+#include <batchol/ops/potrf/resident.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/ops/potrf/thread.cuh>
 #include <batchol/ops/potrf/tiled.cuh>
@@ -38,7 +39,7 @@ struct Candidates<Potrf, T> {
   }
 
   static constexpr auto choices() {
-    return with_vendor(native() + dataflow_choices<T>() + ChoiceList<TiledFma<4, 32>, Composed>{});
+    return with_vendor(native() + dataflow_choices<T>() + ChoiceList<Resident<8>, TiledFma<4, 32>, Composed>{});
   }
   static constexpr std::array shipped_tables = potrf_tables<T>;
 };

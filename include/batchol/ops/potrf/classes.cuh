@@ -88,7 +88,7 @@ class OrderClasses {
 
   static bool is_on_chip(std::string_view choice) { return choice == Cta::name || choice == Tiny::name; }
 
-  std::int64_t resident(int order) const { return blocks_that_fit(cta_shared_bytes(whole_, order), device_); }
+  std::int64_t resident(int order) const { return blocks_that_fit(triangle_bytes<T>(order), device_); }
 
   /// The first class also has the orders that are out of range.
   PotrfPart<T> up_to(int most) const {

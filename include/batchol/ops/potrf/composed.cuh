@@ -12,6 +12,7 @@
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/common/task_launch.cuh>
 #include <batchol/ops/potrf/classes.cuh>
+#include <batchol/ops/potrf/dataflow.cuh>
 #include <batchol/ops/potrf/outliers.cuh>
 #include <batchol/runtime/launch.cuh>
 #include <batchol/runtime/range.hpp>
@@ -65,9 +66,7 @@ struct Kernel<Potrf, Composed, T> {
 
   /// What any `Dataflow` needs for the outliers.
   static std::size_t flag_bytes(const Problem& problem) {
-    const detail::TaskShape shape = {
-        .tasks = 1, .flags = detail::ceil_div(problem.l.rows(), detail::warp_size), .threads = 0, .shared_bytes = 0};
-    return shape.scratch_bytes(Outliers::most);
+    return detail::PotrfTasks<detail::Slab<T, 2, 32>, T>::shape(problem).scratch_bytes(Outliers::most);
   }
 
   /// A block factors a smaller item sooner than many blocks can start.

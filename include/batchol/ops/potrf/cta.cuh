@@ -30,20 +30,11 @@ inline constexpr int cta_most_warps = 16;
 template <Scalar T>
 inline constexpr int cta_resident_warps = for_scalar<T>(32, 16, 24, 16);
 
-/// Where a block keeps a triangle of order `n`, which it reads and writes in those layouts.
+/// The block factors a matrix of order `n` > 0, which also stays in `triangle`. It does not end in a barrier.
 template <Scalar T>
-__device__ __forceinline__ Panel<T, true> cta_triangle(Layout a, Layout l, int n, T* shared) {
+__device__ __forceinline__ void factor_on_chip(Matrix<const T> a, Matrix<T> l, int n, bool in_place,
+                                               Panel<T, true> triangle, int& info) {
   const int size = round_up(n, strip_width);
-  return {shared, size + spare_rows<T>(a, l), size};
-}
-
-/// The block factors `item`, whose order is positive. It does not end in a barrier.
-template <Scalar T>
-__device__ __forceinline__ void factor_on_chip(const PotrfPart<T>& problem, std::int64_t index,
-                                               const typename PotrfPart<T>::Item& item) {
-  const auto& [a, l, n] = item;
-  const int size = round_up(n, strip_width);
-  const Panel<T, true> triangle = cta_triangle(a.layout(), l.layout(), n, arch::dynamic_shared<T>());
   if constexpr (std::same_as<T, float>) {
     // It is short of instruction slots, not of time to wait in, and moving all at once takes fewer.
     load_triangle(a, n, triangle);
@@ -51,13 +42,21 @@ __device__ __forceinline__ void factor_on_chip(const PotrfPart<T>& problem, std:
     factor_panel(triangle, size, size);
     store_triangle(l, n, triangle);
   } else {
-    const TriangleTraffic<T> traffic(a, l, n, problem.in_place, triangle);
+    const TriangleTraffic<T> traffic(a, l, n, in_place, triangle);
     __syncthreads();
     factor_strips(triangle, size, size, traffic);
     traffic.finish();
   }
-  report_pivots(triangle, 0, n, problem.info[index]);
-  if (problem.zero_other) clear_above_diagonal<warp_size>(problem.l[index], n, block_threads());
+  report_pivots(triangle, 0, n, info);
+}
+
+/// The same for one of a problem's items.
+template <Scalar T>
+__device__ __forceinline__ void factor_on_chip(const PotrfPart<T>& problem, std::int64_t index,
+                                               const typename PotrfPart<T>::Item& item) {
+  factor_on_chip(item.a, item.l, item.n, problem.in_place, triangle_at(arch::dynamic_shared<T>(), item.n),
+                 problem.info[index]);
+  if (problem.zero_other) clear_above_diagonal<warp_size>(problem.l[index], item.n, block_threads());
 }
 
 template <Scalar T>
@@ -66,23 +65,11 @@ __global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) potrf_cta
   if (!reported_as_empty(problem, blockIdx.x, item.n)) factor_on_chip(problem, blockIdx.x, item);
 }
 
-template <Scalar T>
-std::size_t cta_shared_bytes(const PotrfPart<T>& problem, std::int64_t order) {
-  const auto size = static_cast<std::size_t>(round_up(order, strip_width));
-  return Panel<T, true>::bytes(size + spare_rows<T>(problem.a.layout(), problem.l.layout()), size);
-}
-
-/// How many blocks of that size a multiprocessor has the shared memory for.
-inline std::int64_t blocks_that_fit(std::size_t shared_bytes, const Device& device) {
-  constexpr std::size_t reserved = 1024;  // by CUDA, for each block
-  return static_cast<std::int64_t>((device.shared_bytes + reserved) / (shared_bytes + reserved));
-}
-
 /// The blocks that share a multiprocessor divide its warps, within what a matrix can use:
 /// enough to keep up with the pivots, and at most one for each tile of a strip, with one for the head.
 template <Scalar T>
-ItemGrid cta_grid(const PotrfPart<T>& problem, const Device& device) {
-  const std::size_t shared_bytes = cta_shared_bytes(problem, problem.l.rows());
+ItemGrid cta_grid(const PotrfPart<T>& problem, const Device& device, std::size_t more_bytes = 0) {
+  const std::size_t shared_bytes = triangle_bytes<T>(problem.l.rows()) + more_bytes;
   const std::int64_t resident =
       std::min(blocks_that_fit(shared_bytes, device), ceil_div(problem.count(), device.multiprocessors));
   const std::int64_t share = cta_resident_warps<T> / resident;
@@ -105,7 +92,7 @@ std::int64_t cta_wave(const ItemGrid& grid, const Device& device) {
 template <Scalar T>
 struct Kernel<Potrf, Cta, T> : NoScratch {
   static Verdict can_run(const detail::PotrfPart<T>& problem, const Device& device) {
-    return detail::fits_device<detail::potrf_cta<T>>(device, detail::cta_shared_bytes(problem, problem.l.rows()));
+    return detail::fits_device<detail::potrf_cta<T>>(device, detail::triangle_bytes<T>(problem.l.rows()));
   }
 
   static void launch(const detail::PotrfPart<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {

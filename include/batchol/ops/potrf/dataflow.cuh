@@ -38,13 +38,13 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
   // The first lanes watch the rows of the diagonal block, and the others the warp's own.
   const int watched = lane_index() < Shape::width / warp_size ? col + lane_index() * warp_size : slab.own_row();
   Progress progress = graph.progress(item);
-  const auto await = [&](int finished) { progress.await(watched < n ? watched / warp_size : -1, finished + 1); };
+  const auto await = [&](int finished) { return progress.await(watched < n ? watched / warp_size : -1, finished + 1); };
 #pragma unroll 1
-  for (int begin = 0;; begin += longest_sum(n)) {
+  for (int begin = 0;; begin += longest_sum<Shape>(n)) {
     slab.load_updated(
-        begin, min(begin + longest_sum(n), col), problem.in_place || begin > 0,
+        begin, min(begin + longest_sum<Shape>(n), col), problem.in_place || begin > 0,
         [&] { return problem.a[arch::keep(item)]; }, await);
-    if (begin + longest_sum(n) >= col) break;
+    if (begin + longest_sum<Shape>(n) >= col) break;
     slab.store();
     __syncthreads();
   }
@@ -61,38 +61,26 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
   if (slab.has_rows()) progress.publish(slab.own_row() / warp_size, col + Shape::width);
 }
 
+template <SlabShape Shape, Scalar T>
+struct PotrfTasks {
+  static constexpr auto kernel = potrf_dataflow<Shape, T>;
+
+  static TaskShape shape(const PotrfPart<T>& problem) {
+    const std::int64_t n = problem.l.rows();
+    return {count_slab_tasks(n, Shape::width, [n](std::int64_t col) { return ceil_div(n - col, Shape::height); }),
+            ceil_div(n, warp_size), Shape::height, Shape::shared_bytes};
+  }
+
+  static void launch(Label name, const LaunchConfig& config, const PotrfPart<T>& problem, TaskGraph graph) {
+    batchol::launch<kernel>(name, config, problem, graph);
+  }
+};
+
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
 template <int Warps, int Width, Scalar T>
-struct Kernel<Potrf, Dataflow<Warps, Width>, T> {
-  using Problem = detail::PotrfPart<T>;
-
-  static Verdict can_run(const Problem& problem, const Device& device) {
-    return shape(problem).template fits<kernel>(device);
-  }
-
-  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
-    return shape(problem).scratch_bytes(problem.count());
-  }
-
-  static void launch(const Problem& problem, const Device& /*device*/, std::span<std::byte> scratch) {
-    shape(problem).for_each_launch(problem, scratch,
-                                   [](const Problem& part, const LaunchConfig& config, detail::TaskGraph graph) {
-                                     batchol::launch<kernel>(label<Potrf, Dataflow<Warps, Width>>, config, part, graph);
-                                   });
-  }
-
- private:
-  using Slab = detail::Slab<T, Warps, Width>;
-  static constexpr auto kernel = detail::potrf_dataflow<Slab, T>;
-
-  static detail::TaskShape shape(const Problem& problem) {
-    const std::int64_t n = problem.l.rows();
-    return {
-        detail::count_slab_tasks(n, Width, [n](std::int64_t col) { return detail::ceil_div(n - col, Slab::height); }),
-        detail::ceil_div(n, detail::warp_size), Slab::height, Slab::shared_bytes};
-  }
-};
+struct Kernel<Potrf, Dataflow<Warps, Width>, T>
+    : detail::TaskKernel<Potrf, Dataflow<Warps, Width>, T, detail::PotrfTasks<detail::Slab<T, Warps, Width>, T>> {};
 
 }  // namespace batchol

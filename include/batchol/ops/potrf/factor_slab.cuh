@@ -12,7 +12,14 @@ namespace batchol::detail {
 
 /// A slab takes the share of at most this many finished columns at once. The error of a sum of like terms grows with
 /// this number, and also with the number of such sums.
-__host__ __device__ constexpr int longest_sum(int n) { return n <= 8192 ? 256 : 512; }
+template <SlabShape Shape>
+__host__ __device__ constexpr int longest_sum(int n) {
+  constexpr int additions = 32;
+  constexpr int usual = additions * Shape::step;
+  return n <= additions * usual ? usual : 2 * usual;
+}
+
+inline constexpr int leading_columns = 2 * strip_width;
 
 /// The column at `position` in a sum over `depth` columns.
 ///
@@ -20,8 +27,7 @@ __host__ __device__ constexpr int longest_sum(int n) { return n <= 8192 ? 256 : 
 /// terms add with no bias. But in a typical covariance matrix the first few are far the largest, and would swallow the
 /// low bits of all the others. So those come at the end, last first.
 __device__ __forceinline__ int summed_column(int position, int depth) {
-  constexpr int leading = 2 * strip_width;
-  return position + leading < depth ? position + leading : depth - strip_width - position;
+  return position + leading_columns < depth ? position + leading_columns : depth - strip_width - position;
 }
 
 /// The slab of a factor whose first element is (`row`, `col`). One that starts on the diagonal is the diagonal block
@@ -37,22 +43,30 @@ class FactorSlab {
 
   /// Loads the slab, less the share of the factor's columns [`begin`, `end`), which are multiples of the width. It is
   /// loaded from `l` itself if `in_place`, and else from `a()`. Each warp calls `await(col)` before it reads a column.
-  template <Callable<> Source, Callable<int> Await = NoWait>
+  template <Callable<> Source, ColumnWait Await = NoWait>
   __device__ __forceinline__ void load_updated(int begin, int end, bool in_place, Source a, Await await = {}) const {
     const int depth = end - begin;
-    const int in_l = has_rows() ? depth + (in_place ? width : 0) : 0;
-    const auto fetch = [&](int position, int slot) {
-      const int col = position < depth ? begin + summed_column(position, depth) : col_ + position - depth;
-      if (position < depth && (position == 0 || col % warp_size == 0)) await(col);
-      if (position < in_l) l_.template fetch<warp_size>(own_row_, col, slab_.own_strip(slot));
-      if (position >= in_l && has_rows()) [[unlikely]] {
-        // Made anew for each strip, since the product leaves no registers to keep it in.
-        TileCopy<const T>(a(), l_.rows()).template fetch<warp_size>(own_row_, col, slab_.own_strip(slot));
-      }
-      if (row_ > col_ && (position < depth || (std::same_as<Await, NoWait> && end == col_)))
-        slab_.fetch_top(l_, col_, col, slot);
+    const auto own = l_.template band<warp_size>(own_row_);
+    const auto fetch_top = slab_.top_fetcher(l_, col_);
+    const auto fetch_terms = [&](int position, int slot) {
+      const int col = begin + summed_column(position, depth);
+      if (has_rows()) l_.fetch(own, col, slab_.own_strip(slot));
+      if (row_ > col_) fetch_top(col, slot);
     };
-    const auto sum = slab_.multiply(depth, {0, has_rows() ? depth : 0}, fetch, FactorOperands{}, begin == 0);
+    const auto await_position = [&](int position) {
+      const int finished = await(begin + summed_column(position, depth));
+      return finished < end ? finished - begin - leading_columns : depth;
+    };
+    const auto fetch_panel = [&](int slot) {
+      if (in_place && has_rows()) l_.template fetch<warp_size>(own_row_, col_ + slot, slab_.own_strip(slot));
+      if (!in_place && has_rows()) [[unlikely]] {
+        // Made anew for each strip, since the product leaves no registers to keep it in.
+        TileCopy<const T>(a(), l_.rows()).template fetch<warp_size>(own_row_, col_ + slot, slab_.own_strip(slot));
+      }
+      if (row_ > col_ && std::same_as<Await, NoWait> && end == col_) slab_.fetch_top(l_, col_, col_ + slot, slot);
+    };
+    const auto sum = slab_.multiply(depth, {0, has_rows() ? depth : 0}, await_position, fetch_terms, fetch_panel,
+                                    FactorOperands{}, begin == 0);
     if (depth > 0 && has_rows()) slab_.subtract(sum);
     __syncthreads();
   }
@@ -111,7 +125,7 @@ __device__ __forceinline__ void factor_in_slabs(const PotrfPart<T>& problem, std
       const FactorSlab<Shape> slab(l, row, col, shared);
 #pragma unroll 1
       for (int begin = 0, end = -1; end < col; begin = end) {
-        end = min(begin + longest_sum(n), col);
+        end = min(begin + longest_sum<Shape>(n), col);
         slab.load_updated(begin, end, in_place || begin > 0, [&] { return problem.a[arch::keep(item)]; });
         if (end == col && row == col) slab.factor(problem.info[item]);
         if (end == col && row > col) slab.solve();

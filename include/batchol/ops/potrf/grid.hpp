@@ -56,7 +56,7 @@ inline std::vector<Cell> potrf_tuning_grid(std::size_t scalar_bytes) {
   add(2048, std::array{128, 32, 8, 2, 1});
   add(4096, std::array{8, 2, 1});
   add(8192, std::array{2, 1});
-  for (const std::int64_t n : {2, 4, 8, 16, 32, 64, 256}) {
+  for (const std::int64_t n : {2, 4, 8, 12, 16, 32, 64, 256}) {
     for (const std::int64_t batch : {8, 2048, 1 << 18}) {
       if (batch * n * n <= 1 << 26) cells.push_back({interleaved_form, n, batch});
     }

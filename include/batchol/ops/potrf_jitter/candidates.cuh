@@ -83,7 +83,7 @@ struct Kernel<PotrfJitter, Choice, T> : Kernel<Potrf, Choice, T> {
       T, std::conditional_t<is<Tiled<>> || is<TiledFma<>> || is<Dataflow<>>, Choice, detail::LargeDataflow<T>>>;
 
   static bool fits_on_chip(const Problem& problem, const Device& device) {
-    return detail::cta_shared_bytes<T>(problem, problem.l.rows()) <= device.shared_bytes;
+    return detail::triangle_bytes<T>(problem.l.rows()) <= device.shared_bytes;
   }
 
   /// Idle rounds would cost a small matrix too much, and a batch of mixed orders may be mostly small ones.

@@ -22,7 +22,7 @@ struct RetryOnChip {
 
   __device__ __forceinline__ static void factor(const RetryProblem<T>& problem, std::int64_t item, int n,
                                                 Shift<Real<T>> shift) {
-    const Panel<T, true> triangle = cta_triangle(problem.a.layout(), problem.l.layout(), n, arch::dynamic_shared<T>());
+    const Panel<T, true> triangle = triangle_at(arch::dynamic_shared<T>(), n);
     load_triangle(problem.a[item], n, triangle);
     __syncthreads();
     for (int k = thread_index(); k < n; k += thread_count()) triangle(k, k) = shift(real_part(triangle(k, k)));

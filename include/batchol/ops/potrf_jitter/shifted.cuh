@@ -23,7 +23,7 @@ __device__ __forceinline__ void copy_shifted(Matrix<const T> a, Matrix<T> l, int
   constexpr int in_flight = 4;
   const bool down = l.layout() == Layout::col_major;
   const Strided<const T> from = down ? strided(a) : strided(a).transposed();
-  const Strided<T> to = down ? strided(l) : strided(l).transposed();
+  const Strided<T> to = strided(l).as_lines();
   for (int line = warps.rank; line < n; line += warps.size) {
     const int end = down ? n : line + 1;
     for (int first = (down ? line : 0) + lane_index(); first < end; first += in_flight * warp_size) {

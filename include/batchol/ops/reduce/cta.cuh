@@ -12,6 +12,7 @@
 #include <batchol/core/pointer.hpp>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/reduce/group.cuh>
+#include <batchol/ops/reduce/short.cuh>
 #include <batchol/ops/reduce/spec.hpp>
 #include <batchol/runtime/launch.cuh>
 #include <batchol/tile/warp.cuh>
@@ -25,6 +26,8 @@ struct Cuts {
   std::int64_t first, segments;
   std::int64_t parts, part_length;
   int lane_bits;
+  /// If so, neighbouring threads fetch for neighbouring parts, and then hand what they have to the groups.
+  bool interleaved;
 };
 
 /// Without `partials`, it finishes the job. With them, it leaves one for each part, or if the job joins for each block.
@@ -32,33 +35,38 @@ template <ReductionJob Job>
 __global__ void __launch_bounds__(reduce_threads) reduce_parts(Job job, Cuts cuts, Partial<Job>* partials) {
   __shared__ typename GroupReduce<Job>::Storage storage;
   const int lanes = 1 << cuts.lane_bits;
-  const int lane = thread_index() & (lanes - 1);
-  const std::int64_t groups = reduce_threads >> cuts.lane_bits;
+  const int groups = reduce_threads >> cuts.lane_bits;
+  const int group = thread_index() >> cuts.lane_bits;
+  const int fetched_group = cuts.interleaved ? thread_index() & (groups - 1) : group;
+  const int lane = cuts.interleaved ? thread_index() / groups : thread_index() & (lanes - 1);
   const std::int64_t all_parts = cuts.segments * cuts.parts;
-  const auto deliver = [&](const Partial<Job>& result, std::int64_t place, std::int64_t segment) {
-    if (partials == nullptr) return result.finish(job, segment);
-    partials[place] = result;
-  };
 
   Partial<Job> joined;
-  for (std::int64_t first = blockIdx.x * groups; first < all_parts; first += gridDim.x * groups) {
-    const std::int64_t part = first + (thread_index() >> cuts.lane_bits);
+  for (std::int64_t first = std::int64_t{blockIdx.x} * groups; first < all_parts;
+       first += std::int64_t{gridDim.x} * groups) {
+    const std::int64_t part = first + fetched_group;
     const std::int64_t index = cuts.parts == 1 ? part : part / cuts.parts;
-    const std::int64_t segment = cuts.first + index;
     const std::int64_t begin = (part - index * cuts.parts) * cuts.part_length;
-    const std::int64_t length = part < all_parts ? job.length(segment) : 0;
-    const Partial<Job> own = reduce_run(job, segment, begin + lane, lanes,
-                                        length < begin + cuts.part_length ? length : begin + cuts.part_length);
+    const std::int64_t length = part < all_parts ? job.length(cuts.first + index) : 0;
+    Partial<Job> own = reduce_run(job, cuts.first + index, begin + lane, lanes,
+                                  length < begin + cuts.part_length ? length : begin + cuts.part_length);
     if (job.joins()) {
       joined = joined.with(job, own);
       continue;
     }
-    const Partial<Job> result = GroupReduce<Job>::reduce(job, storage, lanes, own);
-    if (lane == 0 && part < all_parts) deliver(result, part, segment);
+    if (cuts.interleaved) {
+      auto* const handed = arch::dynamic_shared<Partial<Job>>();
+      handed[fetched_group * lanes + lane] = own;
+      __syncthreads();
+      own = handed[thread_index()];
+      __syncthreads();
+    }
+    own = GroupReduce<Job>::reduce(job, storage, lanes, own);
+    if ((thread_index() & (lanes - 1)) != 0 || first + group >= all_parts) continue;
+    if (partials == nullptr) own.finish(job, cuts.first + first + group);
+    if (partials != nullptr) partials[first + group] = own;
   }
-  if (!job.joins()) return;
-  joined = GroupReduce<Job>::reduce(job, storage, reduce_threads, joined);
-  if (thread_index() == 0) deliver(joined, blockIdx.x, 0);
+  if (job.joins()) join_in_block(job, storage, joined, partials);
 }
 
 /// Each block finishes a result from `each` partials, starting with that of segment `first`.
@@ -82,8 +90,13 @@ class ReductionPlan {
     const auto room = static_cast<std::int64_t>(problem.scratch_budget / sizeof(Partial<Job>)) - 1;
     std::int64_t parts = std::clamp<std::int64_t>(ceil_div(runs, runs_in_part), 1, most_parts);
     if (!job_.joins() && parts > room) parts = 1;
-    cuts_ = {0, job_.segments(), parts, round_up(ceil_div(job_.longest(), parts), reduce_threads),
-             std::countr_zero(lanes_for(runs))};
+    cuts_ = {0,
+             job_.segments(),
+             parts,
+             round_up(ceil_div(job_.longest(), parts), reduce_threads),
+             std::countr_zero(lanes_for(runs)),
+             false};
+    if constexpr (EvenJob<Job>) cuts_.interleaved = job_.interleaves();
 
     if (job_.joins()) {
       each_ = std::max<std::int64_t>(1, std::min({blocks_for(cuts_), most_parts, room}));
@@ -102,7 +115,7 @@ class ReductionPlan {
     Cuts cuts = cuts_;
     do {
       cuts.segments = std::min(cuts.segments, job_.segments() - cuts.first);
-      batchol::launch<reduce_parts<Job>>(name, grid(job_.joins() ? each_ : blocks_for(cuts)), job_, cuts, partials);
+      launch_parts(name, cuts, partials);
       if (each_ > 1) {
         launch_kernel(handle_of<gather_parts<Job>>(), name, grid(results(cuts)), Start::programmatic, job_, cuts.first,
                       each_, partials);
@@ -127,6 +140,21 @@ class ReductionPlan {
   static std::int64_t blocks_for(const Cuts& cuts) {
     return std::min(ceil_div(cuts.segments * cuts.parts, reduce_threads >> cuts.lane_bits), most_blocks);
   }
+  void launch_parts(Label name, const Cuts& cuts, Partial<Job>* partials) const {
+    LaunchConfig config = grid(job_.joins() ? each_ : blocks_for(cuts));
+    if constexpr (EvenJob<Job>) {
+      if (job_.is_even() && job_.longest() > 0 && job_.longest() <= longest_short && job_.segments() > 0) {
+        constexpr std::int64_t enough_blocks = 8192;
+        const ShortRounds<Job> shape(job_, job_.joins() ? each_ : enough_blocks);
+        if (!job_.joins()) config.blocks = ceil_div(job_.segments(), shape.in_block);
+        config.shared_bytes = job_.joins() ? 0 : shape.shared_bytes();
+        return batchol::launch<reduce_short<Job>>(name, config, job_, shape, partials);
+      }
+    }
+    config.shared_bytes = cuts.interleaved ? sizeof(Partial<Job>) * reduce_threads : 0;
+    batchol::launch<reduce_parts<Job>>(name, config, job_, cuts, partials);
+  }
+
   [[nodiscard]] std::int64_t results(const Cuts& cuts) const { return job_.joins() ? 1 : cuts.segments; }
   [[nodiscard]] LaunchConfig grid(std::int64_t blocks) const {
     return {.blocks = blocks, .threads = reduce_threads, .stream = stream_};

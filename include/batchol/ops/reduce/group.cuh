@@ -71,4 +71,14 @@ class GroupReduce {
   }
 };
 
+/// The block combines what its threads hold of a job that joins. Without `partials`, that finishes the job.
+template <ReductionJob Job>
+__device__ __forceinline__ void join_in_block(const Job& job, typename GroupReduce<Job>::Storage& storage,
+                                              Partial<Job> own, Partial<Job>* partials) {
+  own = GroupReduce<Job>::reduce(job, storage, reduce_threads, own);
+  if (thread_index() != 0) return;
+  if (partials == nullptr) return own.finish(job, 0);
+  partials[blockIdx.x] = own;
+}
+
 }  // namespace batchol::detail

@@ -34,6 +34,17 @@ concept ReductionJob = requires(const Job& job, std::int64_t index, typename Job
   requires Job::in_flight > 0;
 };
 
+/// A job whose terms may be loaded across its segments, and passed on through shared memory. If it `is_even()`, all
+/// segments have the same length, and `across(segment, index, step)` is a cursor for that term of every `step`-th one.
+/// If it `interleaves()`, like terms of neighbouring segments are neighbours in memory.
+template <class Job>
+concept EvenJob = ReductionJob<Job> && sizeof(typename Job::Result) <= 32 && alignof(typename Job::Result) <= 16 &&
+                  requires(const Job& job) {
+                    { job.is_even() } -> std::same_as<bool>;
+                    { job.interleaves() } -> std::same_as<bool>;
+                    job.across(0, 0, 0).next();
+                  };
+
 /// A base for a job that has a result for each segment, and whose `term` takes an index.
 struct IndexedTerms {
   struct Cursor {

@@ -62,9 +62,8 @@ struct TransformReduceJob {
   BATCHOL_DETAIL_EITHER_SIDE
   template <class Visit>
   __host__ __device__ void walk(std::int64_t item, std::int64_t first, int step, Visit visit) const {
-    const Strided<const T> matrix = strided(a[item]);
-    const Strided<const T> lines = matrix.down ? matrix : matrix.transposed();
-    const std::int64_t length = matrix.down ? shape_of(item).row : shape_of(item).col;
+    const Strided<const T> lines = strided(a[item]).as_lines();
+    const std::int64_t length = is_down() ? shape_of(item).row : shape_of(item).col;
     if constexpr (!takes_position) {
       const bool packed = elements == Elements::all && lines.col_stride == length * lines.row_stride;
       if (packed || elements == Elements::diagonal) {
@@ -72,16 +71,23 @@ struct TransformReduceJob {
         return visit(EvenCursor<T>{lines.data + first * spacing, step * spacing});
       }
     }
-    const LinePart triangle = matrix.down == (uplo == Uplo::lower) ? LinePart::from_diagonal : LinePart::to_diagonal;
-    const LinePart rectangle = elements == Elements::all ? LinePart::all : LinePart::diagonal;
-    visit(LineCursor<T>(lines, length, elements == Elements::triangle ? triangle : rectangle, first, step));
+    walk_places(lines, length, first, step, visit);
+  }
+
+  [[nodiscard]] bool interleaves() const { return a.step() != 1; }
+  [[nodiscard]] bool is_even() const { return !is_mixed(a) && !BatchAccess::geometry(a).pointer_array; }
+
+  __host__ __device__ EvenCursor<T> across(std::int64_t item, int index, int step) const {
+    const Strided<const T> lines = strided(a[0]).as_lines();
+    RowAndCol at = {};
+    walk_places(lines, is_down() ? a.rows() : a.cols(), index, 1, [&](auto cursor) { at = cursor.place(); });
+    return {&lines(at.row, at.col) + item * a.stride(), step * a.stride(), at.col, at.row};
   }
 
   BATCHOL_DETAIL_EITHER_SIDE
   __host__ __device__ Value term([[maybe_unused]] std::int64_t item, const Fetched<T>& x) const {
     if constexpr (takes_position) {
-      const bool down = a.layout() == Layout::col_major;
-      const Position at = {item, down ? x.along : x.line, down ? x.line : x.along};
+      const Position at = {item, is_down() ? x.along : x.line, is_down() ? x.line : x.along};
       return static_cast<Value>(transform(x.value, at));
     } else {
       return static_cast<Value>(transform(x.value));
@@ -91,6 +97,17 @@ struct TransformReduceJob {
  private:
   static constexpr bool takes_position =
       requires(Transform& function, const T x, const Position at) { function(x, at); };
+
+  __host__ __device__ bool is_down() const { return a.layout() == Layout::col_major; }
+
+  BATCHOL_DETAIL_EITHER_SIDE
+  template <class Visit>
+  __host__ __device__ void walk_places(Strided<const T> lines, std::int64_t length, std::int64_t first, int step,
+                                       Visit visit) const {
+    if (elements == Elements::triangle)
+      return visit(TriangleCursor<T>(lines, length, is_down() == (uplo == Uplo::lower), first, step));
+    visit(RectangleCursor<T>(lines, length, elements == Elements::diagonal, first, step));
+  }
 
   /// An item whose order or `ld` is out of range has no elements.
   __host__ __device__ RowAndCol shape_of(std::int64_t item) const {

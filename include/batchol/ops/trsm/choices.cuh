@@ -2,6 +2,7 @@
 #pragma once
 
 #include <batchol/ops/trsm/dataflow.cuh>
+#include <batchol/ops/trsm/resident.cuh>
 #include <batchol/ops/trsm/sweep.cuh>
 #include <batchol/ops/trsm/thread.cuh>
 #include <batchol/ops/trsm/tiled.cuh>
@@ -18,8 +19,9 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 constexpr auto solve_choices() {
-  constexpr ChoiceList<Tiny, Thread, Sweep<1, 1>, Sweep<2, 1>, Sweep<4, 1>, Sweep<8, 1>, Sweep<1, 4>, Sweep<2, 4>,
-                       Sweep<4, 4>, Sweep<8, 4>, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>>
+  constexpr ChoiceList<Tiny, Thread, Resident<1>, Resident<8>, Resident<32>, Sweep<1, 1>, Sweep<2, 1>, Sweep<4, 1>,
+                       Sweep<8, 1>, Sweep<1, 4>, Sweep<2, 4>, Sweep<4, 4>, Sweep<8, 4>, Tiled<1, 32>, Tiled<2, 32>,
+                       Tiled<4, 32>>
       common;
   constexpr auto many_blocks = ChoiceList<Wavefront<4, 1>, Wavefront<4, 4>>{} + dataflow_choices<T>();
   if constexpr (sizeof(T) <= 8) {

@@ -23,11 +23,11 @@ __global__ void mark_extreme_items(SolveProblem<T> problem, TaskGraph graph) {
     const std::int64_t item = thread / warp_size / cols;
     const std::int64_t col = thread / warp_size % cols;
     const int n = problem.order(item);
-    const Matrix<const T> l = problem.factor(item);
+    const Strided<const T> l = problem.triangle(item);
     const Matrix<T> b = problem.b[item];
     bool extreme = false;
     for (std::int64_t k = col * warp_size + lane_index(); k < n; k += cols * warp_size) {
-      extreme |= SolveOperands::is_extreme_diagonal(largest_part(l(k, k)));
+      extreme |= is_extreme_diagonal(l.diagonal(k));
     }
     // As a rule, the first entries show that the vector is not near underflow.
     bool nonzero = false;
@@ -67,10 +67,30 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
   const Pass<T> pass = pass_of(problem, item, n, pass_index);
   const SolveSlabs<Shape, T> solver(slab, pass, n, own);
   TriangularBlock top(solver.conjugation(pass), graph.flags[item * graph.flags_per_item] != 0);
-  solver.solve(step * Shape::width, top,
-               [&](int unknown) { progress.await(flag, before + unknown / Shape::width + 1); });
+  solver.solve(step * Shape::width, top, [&](int unknown) {
+    return min(progress.await(flag, before + unknown / Shape::width + 1) - before, step) * Shape::width;
+  });
   if (own.rhs > 0) progress.publish(flag, before + step + 1);
 }
+
+template <SlabShape Shape, Scalar T>
+struct SolveTasks {
+  static constexpr auto kernel = solve_dataflow<Shape, T>;
+
+  static TaskShape shape(const SolveProblem<T>& problem) {
+    const std::int64_t steps = pass_count(problem) * ceil_div(problem.l.rows(), Shape::width);
+    return {steps * ceil_div(problem.b.cols(), Shape::height), 1 + ceil_div(problem.b.cols(), warp_size), Shape::height,
+            Shape::shared_bytes};
+  }
+
+  static void launch(Label name, const LaunchConfig& config, const SolveProblem<T>& problem, TaskGraph graph) {
+    if constexpr (sizeof(Real<T>) == sizeof(float)) {
+      const std::int64_t threads = problem.count() * problem.b.cols() * warp_size;
+      batchol::launch<mark_extreme_items<T>>(name, grid_for(threads, problem.stream), problem, graph);
+    }
+    batchol::launch<kernel>(name, config, problem, graph);
+  }
+};
 
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
@@ -78,39 +98,8 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <detail::SolveOperation Op, int Warps, int Width, Scalar T>
-struct Kernel<Op, Dataflow<Warps, Width>, T> {
-  using Problem = SolveProblem<T>;
-
-  static Verdict can_run(const Problem& problem, const Device& device) {
-    return shape(problem).template fits<kernel>(device);
-  }
-
-  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
-    return shape(problem).scratch_bytes(problem.count());
-  }
-
-  static void launch(const Problem& problem, const Device& /*device*/, std::span<std::byte> scratch) {
-    shape(problem).for_each_launch(
-        problem, scratch, [](const Problem& part, const LaunchConfig& config, detail::TaskGraph graph) {
-          constexpr Label name = label<Op, Dataflow<Warps, Width>>;
-          if constexpr (sizeof(Real<T>) == sizeof(float)) {
-            const std::int64_t threads = part.count() * part.b.cols() * detail::warp_size;
-            batchol::launch<detail::mark_extreme_items<T>>(name, detail::grid_for(threads, part.stream), part, graph);
-          }
-          batchol::launch<kernel>(name, config, part, graph);
-        });
-  }
-
- private:
-  using Slab = detail::Slab<T, Warps, Width>;
-  static constexpr auto kernel = detail::solve_dataflow<Slab, T>;
-
-  static detail::TaskShape shape(const Problem& problem) {
-    const std::int64_t steps = detail::pass_count(problem) * detail::ceil_div(problem.l.rows(), Width);
-    return {steps * detail::ceil_div(problem.b.cols(), Slab::height),
-            1 + detail::ceil_div(problem.b.cols(), detail::warp_size), Slab::height, Slab::shared_bytes};
-  }
-};
+struct Kernel<Op, Dataflow<Warps, Width>, T>
+    : detail::TaskKernel<Op, Dataflow<Warps, Width>, T, detail::SolveTasks<detail::Slab<T, Warps, Width>, T>> {};
 
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

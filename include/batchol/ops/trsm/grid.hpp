@@ -18,10 +18,12 @@ constexpr std::int64_t largest_solve_batch(std::int64_t n, std::int64_t nrhs, st
                   (std::int64_t{1} << 36) / column_bytes / n / nrhs);
 }
 
-inline std::vector<Cell> solve_tuning_grid(std::size_t scalar_bytes, std::initializer_list<std::int64_t> orders) {
+inline std::vector<Cell> solve_tuning_grid(std::size_t scalar_bytes, std::initializer_list<std::int64_t> orders,
+                                           std::initializer_list<std::int64_t> columns = {1, 2, 4, 8, 16, 32, 64, 128,
+                                                                                          512}) {
   std::vector<Cell> cells;
   for (const std::int64_t n : orders) {
-    for (const std::int64_t nrhs : {1, 2, 4, 8, 16, 32, 64, 128, 512}) {
+    for (const std::int64_t nrhs : columns) {
       const std::int64_t largest = largest_solve_batch(n, nrhs, scalar_bytes);
       for (const std::int64_t batch : {8, 128, 512, 2048, 16384}) {
         cells.push_back({0, n, nrhs, std::min(batch, largest)});

@@ -24,7 +24,7 @@ struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
           for (std::int64_t i = 0; i < n; ++i) {
             const T known =
                 detail::pairwise_sum(0, i, [&](auto k) { return pass.maybe_conj(pass.l(i, k)) * pass.b(k, col); });
-            pass.b(i, col) = detail::quotient(pass.b(i, col) - known, pass.maybe_conj(pass.l(i, i)));
+            pass.b(i, col) = detail::quotient(pass.b(i, col) - known, pass.maybe_conj(pass.l.diagonal(i)));
           }
         }
       });

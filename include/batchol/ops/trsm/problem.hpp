@@ -30,9 +30,15 @@ struct SolveProblem {
   const int* info = nullptr;
   /// The scratch that a kernel should keep within, if it can.
   std::size_t scratch_budget = 0;
+  /// Whether the diagonal of L counts as ones, and must not be read.
+  bool unit_diagonal = false;
 
   __host__ __device__ constexpr std::int64_t count() const { return b.count(); }
   __host__ __device__ Matrix<const T> factor(std::int64_t item) const { return l[factor_index(item)]; }
+
+  __host__ __device__ detail::Strided<const T> triangle(std::int64_t item) const {
+    return detail::strided(factor(item), unit_diagonal);
+  }
 
   /// The rows of an item of `b` that are solved: none if its factor failed, or an order or `ld` is out of range.
   __host__ __device__ int order(std::int64_t item) const {
@@ -73,7 +79,7 @@ __host__ __device__ constexpr int pass_count(const SolveProblem<T>& problem) {
 /// Pass `index` of an item of order `n` > 0. The backward one is a forward one on mirrored views.
 template <Scalar T>
 __host__ __device__ Pass<T> pass_of(const SolveProblem<T>& problem, std::int64_t item, int n, int index) {
-  const Pass<T> pass = {strided(problem.factor(item)), strided(problem.b[item]), {problem.conjugate}};
+  const Pass<T> pass = {problem.triangle(item), strided(problem.b[item]), {problem.conjugate}};
   if (index == 0 && problem.forward) return pass;
   return {pass.l.antitransposed(n), pass.b.upside_down(n), {!problem.conjugate}};
 }

@@ -30,17 +30,22 @@ class SolveSlabs {
 
   /// Solves for the block of unknowns at `col`. Each warp calls `await(k)` before it reads unknown k. It does not end
   /// in a barrier.
-  template <Callable<int> Await = NoWait>
+  template <ColumnWait Await = NoWait>
   __device__ __forceinline__ void solve(int col, TriangularBlock& top, Await await = {}) const {
     const int n = l_.rows();
     const bool has_rows = x_.rows() > 0;
-    const auto fetch = [&](int position, int slot) {
-      if (position >= n) return;
-      slab_.fetch_top(l_, col, position, slot);
-      if (has_rows && position < col && slot == 0) await(position);
-      if (has_rows) x_.template fetch<warp_size>(0, position, slab_.own_strip(slot));
+    const auto own = x_.template band<warp_size>(0);
+    const auto fetch_top = slab_.top_fetcher(l_, col);
+    const auto fetch_terms = [&](int position, int slot) {
+      fetch_top(position, slot);
+      if (has_rows) x_.fetch(own, position, slab_.own_strip(slot));
     };
-    const auto sum = slab_.multiply(col, {0, has_rows ? col : 0}, fetch, top);
+    const auto fetch_panel = [&](int slot) {
+      if (col + slot >= n) return;
+      slab_.fetch_top(l_, col, col + slot, slot);
+      if (has_rows) x_.template fetch<warp_size>(0, col + slot, slab_.own_strip(slot));
+    };
+    const auto sum = slab_.multiply(col, {0, has_rows ? col : 0}, await, fetch_terms, fetch_panel, top);
     if (col > 0 && has_rows) slab_.subtract(sum);
     slab_.solve(has_rows, n - col, top);
     if (has_rows) slab_.store(x_, 0, col, n - col);

@@ -27,6 +27,8 @@ struct TrsmOptions {
   Side side = Side::left;
   /// Solves with the triangle's conjugate transpose.
   bool adjoint = false;
+  /// The diagonal counts as ones, and is not read.
+  bool unit_diagonal = false;
 };
 
 namespace detail {
@@ -80,7 +82,8 @@ struct Trsm : detail::SolveSpec {
              .stream = options.stream,
              .forward = !backward,
              .backward = backward,
-             .conjugate = backward != options.adjoint},
+             .conjugate = backward != options.adjoint,
+             .unit_diagonal = options.unit_diagonal},
             {{{"l", l}, {"b", b}}}};
   }
 };

@@ -21,7 +21,8 @@ __global__ void __launch_bounds__(item_threads) solve_thread(SolveProblem<T> pro
   if (n == 0) return;
   const Strided<T> b = strided(problem.b[place.item]);
   device::ThreadCholesky<T, Order> cholesky(n);
-  cholesky.load_factor(problem.factor(place.item));
+  const Strided<const T> l = problem.triangle(place.item);
+  cholesky.load_factor([&](int row, int col) { return row == col ? l.diagonal(row) : l(row, col); });
   for (std::int64_t col = 0; col < problem.b.cols(); ++col) {
     ThreadColumn<T, Order> column;
     column.load(b.from_col(col), n, {problem.conjugate});

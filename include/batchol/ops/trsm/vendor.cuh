@@ -36,17 +36,12 @@ struct VendorLists {
 /// Each warp lists an item.
 template <Scalar T>
 __global__ void list_items(SolveProblem<T> problem, VendorLists<T> lists) {
-  constexpr auto limit = static_cast<Real<T>>(sizeof(Real<T>) == 4 ? 0x1p60 : 0x1p500);
   const std::int64_t item = std::int64_t{blockIdx.x} * warp_count() + warp_index();
   if (item >= problem.count()) return;
-  const Matrix<const T> l = problem.factor(item);
-  bool extreme = false;
-  for (std::int64_t k = lane_index(); k < problem.l.rows(); k += warp_size) {
-    extreme |= largest_part(l(k, k)) < 1 / limit || largest_part(l(k, k)) > limit;
-  }
-  extreme = __ballot_sync(all_lanes, extreme) != 0;
+  const Strided<const T> l = problem.triangle(item);
+  const bool extreme = has_extreme_diagonal(static_cast<int>(problem.l.rows()), [&](int k) { return l.diagonal(k); });
   if (lane_index() != 0) return;
-  lists.factors[item] = l.data();
+  lists.factors[item] = l.data;
   lists.rhs[item] = extreme ? lists.stand_in : problem.b[item].data();
   lists.taken[item] = extreme ? 0 : 1;
 }
@@ -134,7 +129,8 @@ struct Kernel<Op, Vendor, T> {
             .rows = static_cast<int>(b.line_length()),
             .cols = static_cast<int>(b.lines()),
             .l_ld = static_cast<int>(problem.l.ld()),
-            .b_ld = static_cast<int>(b.ld)};
+            .b_ld = static_cast<int>(b.ld),
+            .diagonal = problem.unit_diagonal ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT};
   }
 };
 

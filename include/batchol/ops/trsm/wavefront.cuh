@@ -14,6 +14,10 @@ namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
+/// A single right-hand side waits for little else than tiles, so a band's worth is fetched ahead.
+template <Scalar T, int Columns>
+using WavefrontStream = TileStream<T, Columns == 1 && sizeof(T) <= 8 ? 4 : 2>;
+
 /// A warp has 32 equations. It takes the unknowns of earlier bands from memory, as they appear, and those of its own
 /// band from shared memory. An item has a flag for each chunk of right-hand sides, which counts its finished bands over
 /// all passes.
@@ -35,10 +39,10 @@ __global__ void __launch_bounds__(Warps* warp_size) solve_wavefront(SolveProblem
   const SweepCopy<T, Columns> b(pass, std::int64_t{chunk} * Columns, problem.b.cols());
   const int warp = warp_index();
   const int row = top + thread_index();
-  TileStream<T> tiles(pass.l, n, {top / warp_size + warp, ceil_div(n, warp_size)},
-                      shared + warp * TileStream<T>::elements);
+  WavefrontStream<T, Columns> tiles(pass.l, n, {top / warp_size + warp, ceil_div(n, warp_size)},
+                                    shared + warp * WavefrontStream<T, Columns>::elements);
   // The band's own rows, and two earlier bands' in turn.
-  Rows* const own = reinterpret_cast<Rows*>(shared + Warps * TileStream<T>::elements);
+  Rows* const own = reinterpret_cast<Rows*>(shared + Warps * WavefrontStream<T, Columns>::elements);
   const int before = pass_index * ceil_div(n, height);
   Progress progress = graph.progress(item);
   progress.await(chunk, before);
@@ -68,38 +72,28 @@ __global__ void __launch_bounds__(Warps* warp_size) solve_wavefront(SolveProblem
   if (warp == 0) progress.publish(chunk, before + top / height + 1);
 }
 
+template <Scalar T, int Warps, int Columns>
+struct WavefrontTasks {
+  static constexpr auto kernel = solve_wavefront<T, Warps, Columns>;
+
+  static TaskShape shape(const SolveProblem<T>& problem) {
+    constexpr int height = Warps * warp_size;
+    const std::int64_t chunks = ceil_div(problem.b.cols(), Columns);
+    return {pass_count(problem) * ceil_div(problem.l.rows(), height) * chunks, chunks, height,
+            Warps * (sizeof(T) * WavefrontStream<T, Columns>::elements + 3 * sizeof(SweepRows<T, Columns>))};
+  }
+
+  static void launch(Label name, const LaunchConfig& config, const SolveProblem<T>& problem, TaskGraph graph) {
+    batchol::launch<kernel>(name, config, problem, graph);
+  }
+};
+
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
 template <detail::SolveOperation Op, int Warps, int Columns, Scalar T>
   requires(Warps >= 1 && Warps <= detail::sweep_most_warps && Columns >= 1)
-struct Kernel<Op, Wavefront<Warps, Columns>, T> {
-  using Problem = SolveProblem<T>;
-
-  static Verdict can_run(const Problem& problem, const Device& device) {
-    return shape(problem).template fits<kernel>(device);
-  }
-
-  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
-    return shape(problem).scratch_bytes(problem.count());
-  }
-
-  static void launch(const Problem& problem, const Device& /*device*/, std::span<std::byte> scratch) {
-    shape(problem).for_each_launch(problem, scratch,
-                                   [](const Problem& part, const LaunchConfig& config, detail::TaskGraph graph) {
-                                     batchol::launch<kernel>(label<Op, Wavefront<Warps, Columns>>, config, part, graph);
-                                   });
-  }
-
- private:
-  static constexpr auto kernel = detail::solve_wavefront<T, Warps, Columns>;
-
-  static detail::TaskShape shape(const Problem& problem) {
-    constexpr int height = Warps * detail::warp_size;
-    const std::int64_t chunks = detail::ceil_div(problem.b.cols(), Columns);
-    return {detail::pass_count(problem) * detail::ceil_div(problem.l.rows(), height) * chunks, chunks, height,
-            Warps * (sizeof(T) * detail::TileStream<T>::elements + 3 * sizeof(detail::SweepRows<T, Columns>))};
-  }
-};
+struct Kernel<Op, Wavefront<Warps, Columns>, T>
+    : detail::TaskKernel<Op, Wavefront<Warps, Columns>, T, detail::WavefrontTasks<T, Warps, Columns>> {};
 
 }  // namespace batchol

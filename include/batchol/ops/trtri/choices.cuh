@@ -1,6 +1,7 @@
 // The kernels that automatic selection has for both inverses.
 #pragma once
 
+#include <batchol/ops/trtri/cta.cuh>
 #include <batchol/ops/trtri/dataflow.cuh>
 #include <batchol/ops/trtri/tiled.cuh>
 #include <batchol/ops/trtri/tiny.cuh>
@@ -11,7 +12,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 constexpr auto inverse_choices() {
-  constexpr ChoiceList<Tiny, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>> common;
+  constexpr ChoiceList<Tiny, Cta, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>> common;
   if constexpr (sizeof(T) <= 8) {
     return common + ChoiceList<Tiled<4, 64>, Tiled<8, 64>, TiledFma<4, 32>>{} + dataflow_choices<T>();
   } else {

@@ -21,14 +21,14 @@ inline constexpr int diagonal_threads = 1024;
 template <Scalar T>
 __global__ void __launch_bounds__(diagonal_threads) check_diagonals(InverseProblem<T> problem, TaskGraph graph) {
   const int n = problem.l.order(blockIdx.x);
-  const Matrix<T> l = problem.l[blockIdx.x];
+  const Strided<T> l = problem.triangle(blockIdx.x);
   unsigned& first_singular = *arch::dynamic_shared<unsigned>();
   if (thread_index() == 0) first_singular = ~0U;
   __syncthreads();
   for (int k = thread_index(); k < n; k += diagonal_threads) {
-    if (is_singular(l(k, k))) atomicMin(&first_singular, static_cast<unsigned>(k));
+    if (is_singular(l.diagonal(k))) atomicMin(&first_singular, static_cast<unsigned>(k));
     if constexpr (sizeof(Real<T>) == sizeof(float)) {
-      if (SolveOperands::is_extreme_diagonal(largest_part(l(k, k)))) graph.flags[blockIdx.x * graph.flags_per_item] = 1;
+      if (is_extreme_diagonal(l.diagonal(k))) graph.flags[blockIdx.x * graph.flags_per_item] = 1;
     }
   }
   __syncthreads();
@@ -86,9 +86,10 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
   const int row = task.first + slab.own_row();
   const int flag = 1 + 2 * bands + row / warp_size;
   TriangularBlock top({true}, graph.flags[task.item * graph.flags_per_item] != 0);
-  InverseSlabs<Shape, T>(slab, strided(problem.l[task.item]), task.n)
+  InverseSlabs<Shape, T>(slab, problem.triangle(task.item), task.n)
       .solve(
-          task.first, task.col, top, [&](int k) { task.progress.await(row < k + Shape::width ? flag : -1, k + 1); },
+          task.first, task.col, top,
+          [&](int k) { return row < k + Shape::width ? task.progress.await(flag, k + 1) : k + Shape::width; },
           [&] { task.await_readers(task.col); });
   if (row < min(task.col + Shape::width, task.n)) task.progress.publish(flag, task.col + Shape::width);
 }
@@ -105,48 +106,35 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
                 [&] { task.await_readers(min(task.col, task.first + Shape::height - Shape::width)); });
 }
 
+template <SlabShape Shape, Scalar T>
+struct InverseTasks {
+  static constexpr auto kernel = invert_dataflow<Shape, T>;
+
+  static TaskShape shape(const InverseProblem<T>& problem) {
+    const std::int64_t n = problem.l.rows();
+    return {count_slab_tasks(n, Shape::width, [](std::int64_t col) { return col / Shape::height + 1; }),
+            1 + (2 + Shape::height / warp_size) * ceil_div(n, Shape::height), Shape::height, Shape::shared_bytes};
+  }
+
+  static void launch(Label name, const LaunchConfig& config, const InverseProblem<T>& problem, TaskGraph graph) {
+    const auto bands = static_cast<int>(ceil_div(problem.l.rows(), Shape::height));
+    batchol::launch<check_diagonals<T>>(name, {problem.count(), diagonal_threads, sizeof(unsigned), problem.stream},
+                                        problem, graph);
+    batchol::launch<kernel>(name, config, problem, graph, bands);
+    if (problem.wanted == Inverse::of_triangle) return;
+    ++graph.counter;
+    batchol::launch<multiply_dataflow<Shape, T>>(name, config, problem, graph, bands);
+  }
+};
+
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
 
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <detail::InverseOperation Op, int Warps, int Width, Scalar T>
-struct Kernel<Op, Dataflow<Warps, Width>, T> {
-  using Problem = InverseProblem<T>;
-
-  static Verdict can_run(const Problem& problem, const Device& device) {
-    return shape(problem).template fits<detail::invert_dataflow<Slab, T>>(device);
-  }
-
-  static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {
-    return shape(problem).scratch_bytes(problem.count());
-  }
-
-  static void launch(const Problem& problem, const Device& /*device*/, std::span<std::byte> scratch) {
-    shape(problem).for_each_launch(
-        problem, scratch, [](const Problem& part, const LaunchConfig& config, detail::TaskGraph graph) {
-          constexpr Label name = label<Op, Dataflow<Warps, Width>>;
-          batchol::launch<detail::check_diagonals<T>>(
-              name, {part.count(), detail::diagonal_threads, sizeof(unsigned), part.stream}, part, graph);
-          batchol::launch<detail::invert_dataflow<Slab, T>>(name, config, part, graph, bands(part));
-          if (part.wanted == Inverse::of_triangle) return;
-          ++graph.counter;
-          batchol::launch<detail::multiply_dataflow<Slab, T>>(name, config, part, graph, bands(part));
-        });
-  }
-
- private:
-  using Slab = detail::Slab<T, Warps, Width>;
-
-  static int bands(const Problem& problem) {
-    return static_cast<int>(detail::ceil_div(problem.l.rows(), Slab::height));
-  }
-
-  static detail::TaskShape shape(const Problem& problem) {
-    return {detail::count_slab_tasks(problem.l.rows(), Width, [](std::int64_t col) { return col / Slab::height + 1; }),
-            1 + (2 + Warps) * bands(problem), Slab::height, Slab::shared_bytes};
-  }
-};
+struct Kernel<Op, Dataflow<Warps, Width>, T>
+    : detail::TaskKernel<Op, Dataflow<Warps, Width>, T, detail::InverseTasks<detail::Slab<T, Warps, Width>, T>> {};
 
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

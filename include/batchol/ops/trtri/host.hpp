@@ -14,15 +14,16 @@ namespace detail {
 
 /// Returns `info`. Each loop runs in the order that overwrites only what is no longer needed.
 template <Scalar T>
-int invert_on_host(Matrix<T> l, std::int64_t n, Inverse wanted) {
+int invert_on_host(Strided<T> l, std::int64_t n, Inverse wanted) {
   if (n < 0) return -1;
   for (std::int64_t k = 0; k < n; ++k) {
-    if (is_singular(l(k, k))) return static_cast<int>(k + 1);
+    if (is_singular(l.diagonal(k))) return static_cast<int>(k + 1);
   }
   for (std::int64_t j = n - 1; j >= 0; --j) {
-    l(j, j) = quotient(T(1), l(j, j));
+    if (!l.unit) l(j, j) = quotient(T(1), l(j, j));
     for (std::int64_t i = n - 1; i > j; --i) {
-      l(i, j) = -pairwise_sum(j + 1, i + 1, [&](auto k) { return l(i, k) * l(k, j); }) * l(j, j);
+      l(i, j) = -pairwise_sum(j + 1, i + 1, [&](auto k) { return (k < i ? l(i, k) : l.diagonal(i)) * l(k, j); }) *
+                l.diagonal(j);
     }
   }
   for (std::int64_t i = 0; wanted != Inverse::of_triangle && i < n; ++i) {
@@ -43,7 +44,7 @@ template <detail::InverseOperation Op, Scalar T>
 struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
   static void launch(const InverseProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     for (std::int64_t item = 0; item < problem.count(); ++item) {
-      problem.info[item] = detail::invert_on_host(problem.l[item], problem.l.order(item), problem.wanted);
+      problem.info[item] = detail::invert_on_host(problem.triangle(item), problem.l.order(item), problem.wanted);
     }
   }
 };

@@ -23,25 +23,29 @@ class InverseSlabs {
       : slab_(slab), m_(l.antitransposed(n), n, n), y_(l.antitransposed(n).transposed(), n, n) {}
 
   /// Each warp calls `await(k)` before it reads its column k.
-  template <Callable<int> Await, Callable<> BeforeStore>
+  template <ColumnWait Await, Callable<> BeforeStore>
   __device__ __forceinline__ void solve(int first, int col, TriangularBlock& top, Await await,
                                         BeforeStore before_store) const {
     const int n = m_.rows();
     const int row = first + slab_.own_row();
     const int depth = col - first;
     const bool has_rows = row < min(col + Shape::width, n);
-    const auto fetch = [&](int position, int slot) {
-      slab_.fetch_top(m_, col, first + position, slot);
-      if (position < depth && slot == 0) await(first + position);
-      if (position >= slab_.own_row() && position < depth)
-        y_.template fetch<warp_size>(row, first + position, slab_.own_strip(slot));
-      if (position < depth || !has_rows) return;
+    const auto fetch_top = slab_.top_fetcher(m_, col);
+    const auto fetch_terms = [&](int position, int slot) {
+      fetch_top(first + position, slot);
+      if (position >= slab_.own_row()) y_.template fetch<warp_size>(row, first + position, slab_.own_strip(slot));
+    };
+    const auto fetch_panel = [&](int slot) {
+      slab_.fetch_top(m_, col, col + slot, slot);
+      if (!has_rows) return;
       T identity[strip_width];
 #pragma unroll
       for (int j = 0; j < strip_width; ++j) identity[j] = T(row + lane_index() == col + slot + j ? 1 : 0);
       slab_.own_strip(slot).write(lane_index(), 0, identity);
     };
-    const auto sum = slab_.multiply(depth, {slab_.own_row(), depth}, fetch, top);
+    const auto sum = slab_.multiply(
+        depth, {slab_.own_row(), depth}, [&](int position) { return await(first + position) - first; }, fetch_terms,
+        fetch_panel, top);
     if (row < col) slab_.subtract(sum);
     slab_.solve(has_rows, n - col, top);
     before_store();
@@ -67,13 +71,14 @@ class ProductSlabs {
   __device__ __forceinline__ void multiply(int first, int col, BeforeStore before_store) const {
     const int n = x_.rows();
     const int row = first + slab_.own_row();
-    const int depth = round_up(n - col, strip_width);
-    const int terms = row < col + Shape::width ? min(depth, round_up(max(n - row, 0), strip_width)) : 0;
-    const auto sum = slab_.multiply(depth, {0, terms}, [&](int position, int slot) {
+    const int depth = round_up(n - col, Shape::step);
+    const int terms = row < col + Shape::width ? min(depth, round_up(max(n - row, 0), Shape::step)) : 0;
+    const auto fetch_terms = [&](int position, int slot) {
       const int k = col + depth - strip_width - position;
-      if (position < depth) slab_.fetch_top(x_, col, k, slot);
+      slab_.fetch_top(x_, col, k, slot);
       if (position < terms) x_.template fetch<warp_size>(row, k, slab_.own_strip(slot));
-    });
+    };
+    const auto sum = slab_.multiply(depth, {0, terms}, NoWait(), fetch_terms, [](int /*slot*/) {});
     before_store();
     const auto store = [&](const TileCopy<T, Part::upper>& target, ConjugateIf maybe_conj) {
       slab_.assign(sum, [&](int i, int j, T z) { return row + i == col + j ? T(real_part(z)) : maybe_conj(z); });

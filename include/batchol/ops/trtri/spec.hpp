@@ -12,10 +12,18 @@
 #include <batchol/core/batch.hpp>
 #include <batchol/core/checks.hpp>
 #include <batchol/core/scalar.hpp>
+#include <batchol/core/strided.hpp>
 #include <batchol/select/families.hpp>
 #include <batchol/select/operation.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+
+/// The options of `trtri`.
+struct TrtriOptions {
+  BATCHOL_DETAIL_COMMON_OPTIONS;
+  /// The diagonal counts as ones, and is neither read nor written.
+  bool unit_diagonal = false;
+};
 
 /// What replaces a triangle L.
 enum class Inverse {
@@ -38,12 +46,18 @@ struct InverseProblem {
   Inverse wanted = Inverse::of_triangle;
   /// The scratch that a kernel should keep within, if it can.
   std::size_t scratch_budget = 0;
+  /// Whether the diagonal of L counts as ones, and must be neither read nor written. Only for `of_triangle`.
+  bool unit_diagonal = false;
 
   __host__ __device__ constexpr std::int64_t count() const { return l.count(); }
 
+  __host__ __device__ detail::Strided<T> triangle(std::int64_t item) const {
+    return detail::strided(l[item], unit_diagonal);
+  }
+
   /// The same call for `items` items, from `first` on.
   [[nodiscard]] InverseProblem slice(std::int64_t first, std::int64_t items) const {
-    return {l.slice(first, items), info + first, stream, wanted, scratch_budget};
+    return {l.slice(first, items), info + first, stream, wanted, scratch_budget, unit_diagonal};
   }
 };
 
@@ -94,8 +108,11 @@ struct Trtri : detail::InverseSpec {
   static constexpr std::string_view name = "trtri";
 
   template <Scalar T>
-  static detail::Request<Trtri, T> check(Batch<T> l, Pointer<int> info, const Options& options) {
-    return detail::inverse_request<Trtri>(l, info.get(), options, Inverse::of_triangle);
+  static detail::Request<Trtri, T> check(Batch<T> l, Pointer<int> info, const TrtriOptions& options) {
+    detail::Request<Trtri, T> request =
+        detail::inverse_request<Trtri>(l, info.get(), detail::common(options), Inverse::of_triangle);
+    request.problem.unit_diagonal = options.unit_diagonal;
+    return request;
   }
 };
 

@@ -18,8 +18,8 @@ inline namespace BATCHOL_DETAIL_BUILD {
 template <SlabShape Shape, Scalar T>
 __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks) invert_tiled(InverseProblem<T> problem) {
   const int n = problem.l.order(blockIdx.x);
-  const Strided<T> matrix = strided(problem.l[blockIdx.x]);
-  const int status = first_index_where(n, [&](int k) { return is_singular(matrix(k, k)); });
+  const Strided<T> matrix = problem.triangle(blockIdx.x);
+  const int status = first_index_where(n, [&](int k) { return is_singular(matrix.diagonal(k)); });
   if (thread_index() == 0) problem.info[blockIdx.x] = n < 0 ? -1 : status;
   if (status != 0 || n <= 0) return;
 
@@ -36,7 +36,8 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks) invert_
   TriangularBlock top({true}, matrix, n, /*rows=*/0);  // The diagonal alone says how small the inverse is.
   for_each_slab([&](int first, int col) { inverse.solve(first, col, top, NoWait(), [] {}); });
   if (problem.wanted == Inverse::of_triangle) return;
-  const ProductSlabs<Shape, T> product(slab, matrix, n, problem.wanted == Inverse::of_product_whole);
+  const ProductSlabs<Shape, T> product(slab, strided(problem.l[blockIdx.x]), n,
+                                       problem.wanted == Inverse::of_product_whole);
   for_each_slab([&](int first, int col) { product.multiply(first, col, [] {}); });
 }
 

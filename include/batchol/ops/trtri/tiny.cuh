@@ -1,4 +1,4 @@
-// Inverses of small triangles: the triangle in shared memory, and a row of the result in each lane's registers.
+// Inverses of small triangles: the triangle in shared memory, and a row of the result in each thread's registers.
 #pragma once
 
 #include <cstddef>
@@ -19,22 +19,22 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int tiny_inverse_threads = 128;
 
-/// Each of a group's lanes replaces its row of the triangle, once all have finished reading.
+/// Each thread replaces its row of the triangle, if it has one, once all have finished reading.
 template <Scalar T, int Order>
-__device__ __forceinline__ void replace_rows(PackedTriangle<T, Order>& triangle, int row, const T (&x)[Order]) {
-  __syncwarp();
+__device__ __forceinline__ void replace_rows(PackedTriangle<T, Order>& triangle, int n, int row, const T (&x)[Order]) {
+  __syncthreads();
 #pragma unroll
   for (int col = 0; col < Order; ++col) {
-    if (col <= row) triangle(row, col) = x[col];
+    if (col <= row && row < n) triangle(row, col) = x[col];
   }
-  __syncwarp();
+  __syncthreads();
 }
 
-/// L becomes W = L^-1. Each lane solves x L = e for its own row, reading what all the others read.
+/// L becomes W = L^-1. Each thread solves x L = e for its own row, reading what all the others read.
 template <Scalar T, int Order>
 __device__ __forceinline__ void invert_rows(PackedTriangle<T, Order>& l, int n, int row) {
-  l(row, row) = Divisor<T>::of(l(row, row)).divide(T(1));
-  __syncwarp();
+  if (row < n) l(row, row) = Divisor<T>::of(l(row, row)).divide(T(1));
+  __syncthreads();
   T x[Order];
 #pragma unroll
   for (int col = 0; col < Order; ++col) x[col] = T(col == row ? 1 : 0);
@@ -45,7 +45,7 @@ __device__ __forceinline__ void invert_rows(PackedTriangle<T, Order>& l, int n, 
 #pragma unroll
     for (int col = 0; col < k; ++col) x[col] = minus_product(x[col], x[k], conjugate(l(k, col)));
   }
-  replace_rows(l, row, x);
+  replace_rows(l, n, row, x);
 }
 
 /// W becomes the lower triangle of W^H W.
@@ -59,28 +59,39 @@ __device__ __forceinline__ void multiply_rows(PackedTriangle<T, Order>& w, int n
 #pragma unroll
     for (int col = 0; col <= k; ++col) x[col] = plus_product(x[col], w(k, col), own);
   }
-  replace_rows(w, row, x);
-  w(row, row) = real_part(w(row, row));
-  __syncwarp();
+#pragma unroll
+  for (int col = 0; col < Order; ++col) x[col] = col == row ? T(real_part(x[col])) : x[col];
+  replace_rows(w, n, row, x);
 }
 
+/// A block has `slots` items, and a thread for each of their rows.
 template <Scalar T, int Order>
-__global__ void __launch_bounds__(tiny_inverse_threads) invert_tiny(InverseProblem<T> problem) {
-  const GroupItem<Order> place(problem.count());
-  const int n = place.present ? problem.l.order(place.item) : 0;
-  const Matrix<T> matrix = problem.l[place.item];
+__global__ void __launch_bounds__(tiny_inverse_threads) invert_tiny(InverseProblem<T> problem, int slots) {
+  const auto rows = static_cast<int>(problem.l.rows());
+  const bool interleaved = problem.l.step() != 1;
+  const auto [high, low] = divided(thread_index(), interleaved ? slots : rows);
+  const int slot = interleaved ? low : high;
+  const int row = interleaved ? high : low;
+  const std::int64_t item = std::int64_t{blockIdx.x} * slots + slot;
+  const bool present = slot < slots && row < rows && item < problem.count();
+  const int n = present ? problem.l.order(item) : 0;
+  const Strided<T> matrix = problem.triangle(present ? item : 0);
+  auto* const triangles = arch::dynamic_shared<PackedTriangle<T, Order>>();
+  auto& triangle = triangles[present ? slot : 0];
+  unsigned& first_singular = reinterpret_cast<unsigned*>(triangles + slots)[present ? slot : 0];
 
-  auto& triangle = arch::dynamic_shared<PackedTriangle<T, Order>>()[place.group];
-  triangle.fetch(matrix, n, {0, 1});
+  triangle.fetch(matrix, n, row);
   arch::commit_copies();
+  if (present && row == 0) first_singular = ~0U;
   arch::wait_for_copies<0>();
-  __syncwarp();
+  __syncthreads();
 
-  const int status = first_index_where<Order>(n, [&](int k) { return is_singular(triangle(k, k)); });
-  invert_rows(triangle, n, place.lane);
-  if (problem.wanted != Inverse::of_triangle) multiply_rows(triangle, n, place.lane);
-  if (status == 0) triangle.store(matrix, n, problem.wanted == Inverse::of_product_whole);
-  if (place.leads()) problem.info[place.item] = n < 0 ? -1 : status;
+  if (row < n && is_singular(triangle(row, row))) atomicMin(&first_singular, static_cast<unsigned>(row));
+  invert_rows(triangle, n, row);
+  if (problem.wanted != Inverse::of_triangle) multiply_rows(triangle, n, row);
+  const auto status = static_cast<int>(first_singular + 1);
+  if (status == 0) triangle.store(matrix, n, row, problem.wanted == Inverse::of_product_whole);
+  if (present && row == 0) problem.info[item] = n < 0 ? -1 : status;
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD
@@ -91,25 +102,29 @@ inline namespace BATCHOL_DETAIL_BUILD {
 template <detail::InverseOperation Op, Scalar T>
 struct Kernel<Op, Tiny, T> : NoScratch {
   static Verdict can_run(const InverseProblem<T>& problem, const Device& device) {
-    return Orders::fits(problem.l.rows(), [&]<int Order>() {
-      return detail::fits_device<detail::invert_tiny<T, Order>>(device, grid<Order>.shared_bytes);
+    return detail::RowOrders::fits(problem.l.rows(), [&]<int Order>() {
+      return detail::fits_device<detail::invert_tiny<T, Order>>(device, grid<Order>(problem).shared_bytes);
     });
   }
 
   static void launch(const InverseProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
-    Orders::with_least(problem.l.rows(), [&]<int Order>() {
-      detail::launch_items<detail::invert_tiny<T, Order>>(label<Op, Tiny>, problem, grid<Order>);
+    detail::RowOrders::with_least(problem.l.rows(), [&]<int Order>() {
+      detail::launch_items<detail::invert_tiny<T, Order>>(label<Op, Tiny>, problem, grid<Order>(problem),
+                                                          slots(problem));
     });
   }
 
  private:
-  using Orders = detail::OrderSizes<4, 8, 16, 32>;
+  static int slots(const InverseProblem<T>& problem) {
+    return detail::tiny_inverse_threads / static_cast<int>(problem.l.rows());
+  }
 
   template <int Order>
-  static constexpr detail::ItemGrid grid = {
-      .threads = detail::tiny_inverse_threads,
-      .shared_bytes = detail::tiny_inverse_threads / Order * sizeof(detail::PackedTriangle<T, Order>),
-      .items_per_block = detail::tiny_inverse_threads / Order};
+  static detail::ItemGrid grid(const InverseProblem<T>& problem) {
+    return {.threads = detail::tiny_inverse_threads,
+            .shared_bytes = slots(problem) * (sizeof(detail::PackedTriangle<T, Order>) + sizeof(unsigned)),
+            .items_per_block = slots(problem)};
+  }
 };
 
 }  // namespace BATCHOL_DETAIL_BUILD
