@@ -10,6 +10,7 @@
 #include "common/arguments.hpp"
 #include "common/files.hpp"
 #include "common/gpu.hpp"
+#include "factor_use.cuh"
 #include "interleaved.cuh"
 #include "mixed.cuh"
 #include "orders.cuh"
@@ -30,6 +31,7 @@ Times batchol's operations beside their peers, checks every result, and prints s
                              mixed: mixed sizes beside one size, and beside MAGMA
                              interleaved: interleaved potrf and posv beside their bytes or plain storage
                              orders: solves and inverses on chip, and steps from one order to the next
+                             uses: potrf_update, pstrf, potrf_backward and least_squares beside other routes
                              device: batchol::device beside potrf, and beside cuSolverDx (real scalars)
                              cliffs: every operation at random shapes, beside the vendor or a floor
   --shapes N --seed N        for cliffs: how many shapes of each kind (24), and their seed (1)
@@ -40,7 +42,7 @@ Times batchol's operations beside their peers, checks every result, and prints s
   --csv FILE                 where the times go (batchol-compare.csv)
 )";
 
-constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,orders,device,cliffs";
+constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,orders,uses,device,cliffs";
 
 struct Settings {
   std::int64_t shapes, seed;
@@ -60,6 +62,10 @@ void run_set(std::string_view set, const Timer& timer, const Settings& settings,
     OrderBench<T> orders(timer, rows);
     orders.on_chip();
     orders.steps();
+  }
+  if (set == "uses") {
+    for (const std::int64_t n : {8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256})
+      FactorUseBench<T>(timer, rows).measure(n);
   }
   if (set == "cliffs") {
     CliffSearch<T> search(timer, settings.magma, settings.seed + sizeof(T) + (ComplexScalar<T> ? 1 : 0), rows);

@@ -5,7 +5,7 @@ set(scalar_names f32 f64 c32 c64)
 # The cases that run both on the GPU and on the SIMT runner.
 file(GLOB potrf_cases CONFIGURE_DEPENDS potrf/*.cu views/*.cu device/*.cu)
 file(GLOB contract_cases CONFIGURE_DEPENDS contract/*.cu)
-file(GLOB use_cases CONFIGURE_DEPENDS solve/*.cu inverse/*.cu reduce/*.cu)
+file(GLOB use_cases CONFIGURE_DEPENDS solve/*.cu inverse/*.cu reduce/*.cu factor_use/*.cu)
 
 # Most of the time that compiling a file of cases takes goes into what all of them share. So many are
 # compiled as one source file, `result`, and not optimised.

@@ -10,6 +10,7 @@ batchol_add_example(block_jacobi ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_m
 batchol_add_example(likelihood)
 batchol_add_example(mimo)
 batchol_add_example(own_choice)
+batchol_add_example(sliding_window)
 batchol_add_example(vecchia)
 
 if(TARGET MPI::MPI_CXX)

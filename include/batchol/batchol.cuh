@@ -2,14 +2,18 @@
 #pragma once
 
 #include <batchol/device.cuh>
+#include <batchol/least_squares.cuh>
 #include <batchol/logdet.cuh>
 #include <batchol/mahalanobis.cuh>
 #include <batchol/posv.cuh>
 #include <batchol/potrf.cuh>
+#include <batchol/potrf_backward.cuh>
 #include <batchol/potrf_jitter.cuh>
 #include <batchol/potrf_residual.cuh>
+#include <batchol/potrf_update.cuh>
 #include <batchol/potri.cuh>
 #include <batchol/potrs.cuh>
+#include <batchol/pstrf.cuh>
 #include <batchol/summarize.cuh>
 #include <batchol/transform_reduce.cuh>
 #include <batchol/trsm.cuh>

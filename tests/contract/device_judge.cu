@@ -13,7 +13,7 @@ using tools::Use;
 
 TEST_CASE_TEMPLATE("the tools' check sees one wrong element of any result, and a wrong info", T, ALL_SCALARS) {
   tools::for_each_recipe([]<class R>(R) {
-    if constexpr (requires { typename R::Grid; }) {
+    if constexpr (requires { typename R::Grid; } || R::signature.w != Use::none || R::signature.pivots) {
       CAPTURE(R::Op::name);
       tools::Workload<R, T> workload;
       const auto right_after_setting = [&](void* at, int byte, std::size_t bytes) {
@@ -27,9 +27,14 @@ TEST_CASE_TEMPLATE("the tools' check sees one wrong element of any result, and a
         const tools::Operands<T> x = workload.operands();
         CHECK(right_after_setting(x.info, 0, sizeof(int)));
         if (R::signature.info) CHECK(!right_after_setting(x.info + 7, 1, sizeof(int)));
+        if (R::signature.reals == tools::Reals::per_column)
+          CHECK(!right_after_setting(x.reals + 3 * x.b.count() - 1, 0, sizeof(double)));
         for (const auto& [result, use] : std::array{std::pair(x.a, R::signature.a), std::pair(x.l, R::signature.l),
-                                                    std::pair(x.b, R::signature.b)}) {
-          if (use == Use::updated) CHECK(!right_after_setting(&result[result.count() * 5 / 6](2, 2), 0, sizeof(T)));
+                                                    std::pair(x.b, R::signature.b), std::pair(x.w, R::signature.w)}) {
+          const std::int64_t item =
+              tools::is_judged_on_host(R::signature) ? result.count() - 1 : result.count() * 5 / 6;
+          if (use == Use::updated || use == Use::written)
+            CHECK(!right_after_setting(&result[item](2, 2), 0, sizeof(T)));
         }
       }
     }

@@ -45,6 +45,11 @@ struct HostJudge {
     return is_small(inverse_error(matrix(m), matrix(x)) / roundoff<T>);
   }
 
+  template <std::invocable<std::int64_t> Ratio>
+  [[nodiscard]] bool is_small(Ratio ratio) const {
+    return is_small(ratio(item));
+  }
+
   /// The tolerance is relative, but to no less than 1.
   template <class Expected>
   bool expects(const double* reals, double tolerance, Expected expected) const {

@@ -17,7 +17,7 @@ namespace {
 template <Scalar T>
 std::string obstacle(const Subject<T>& subject, std::string_view choice, const tools::Case& shape) {
   const Options any = {.uplo = shape.uplo, .workspace = Workspace::max, .choice = "auto"};
-  const auto standing = subject.explain(tools::shapes_of<T>(shape), any).candidates;
+  const auto standing = subject.explain(tools::shapes_of<T>(shape, subject.signature), any).candidates;
   return std::ranges::find(standing, choice, &Explanation::Candidate::choice)->obstacle;
 }
 
@@ -38,16 +38,17 @@ TEST_CASE_TEMPLATE("every choice accepts its family's documented range, and past
       if (!has_h100_memory && (range->needs_h100 || choice != range->family)) continue;
       for (int n = largest; n > 0; n = n > 50 ? n * 2 / 3 : n - 1) {
         for (const int many : {1, 1000}) {
-          INFO("n = ", n, ", nrhs and count = ", many);
-          CHECK(obstacle(subject, choice, {.n = n, .nrhs = many, .count = many}) == "");
+          INFO("n = ", n, ", count = ", many);
+          CHECK(obstacle(subject, choice, {.n = n, .nrhs = std::min(many, range->nrhs), .count = many}) == "");
         }
       }
       if (!range->is_limit) continue;
       const tools::Case too_large = {.n = largest + 1, .nrhs = 1};
       const std::string why = obstacle(subject, choice, too_large);
       CHECK(!why.empty());
-      check_rejected("(" + why + "); these can: ",
-                     [&] { return subject.workspace_size[0](tools::shapes_of<T>(too_large), {.choice = choice}); });
+      check_rejected("(" + why + "); these can: ", [&] {
+        return subject.workspace_size[0](tools::shapes_of<T>(too_large, subject.signature), {.choice = choice});
+      });
       if (largest == 0 || largest > (on_gpu ? 400 : 170)) continue;
       const Data<T> data(Size{largest, 1, 1});
       for (const Storages& storages : both_factor_triangles) Trial(subject, data, choice, storages).checked_result();
@@ -65,9 +66,10 @@ TEST_CASE_TEMPLATE("empty batches succeed with any choice, and items of order 0 
       const Data<T> no_rows(Size{0, 3, 2});
       Trial trial(subject, no_rows, choice);
       const Outcome<T> after = trial.result();
-      if (subject.signature.info) CHECK(after.info == std::vector{0, 0, 0});
+      if (subject.signature.info || subject.signature.pivots) CHECK(after.info == std::vector{0, 0, 0});
       if (subject.signature.reals != Reals::none) CHECK(after.reals == std::vector<double>(3 * after.columns));
-      CHECK_NOTHROW(trial.run(tools::shapes_of<T>({.n = 500, .nrhs = 2, .count = 0}), trial.options()));
+      CHECK_NOTHROW(
+          trial.run(tools::shapes_of<T>({.n = 500, .nrhs = 2, .count = 0}, subject.signature), trial.options()));
     }
     if (!subject.has_rhs()) return;
     for_each_choice(subject, Data<T>(Size{5, 2, 0}), {}, [](Trial<T>& trial) { trial.checked_result(); });

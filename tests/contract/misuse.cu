@@ -22,8 +22,11 @@ TEST_CASE_TEMPLATE("misuse throws before anything is written", T, ALL_SCALARS) {
         check_rejected(cause, [&] { trial.run(operands, options); });
       };
 
-      for (const auto& [member, use] :
-           {std::pair(&Operands<T>::a, takes.a), {&Operands<T>::l, takes.l}, {&Operands<T>::b, takes.b}}) {
+      for (const auto& [member, use] : {std::pair(&Operands<T>::a, takes.a),
+                                        {&Operands<T>::l, takes.l},
+                                        {&Operands<T>::b, takes.b},
+                                        {&Operands<T>::x, takes.x},
+                                        {&Operands<T>::w, takes.w}}) {
         if (use == Use::none) continue;
         T* const first = (good.*member)[0].data();
         const auto viewed = [&, at = member](std::string_view cause, auto* memory, Shape shape) {
@@ -50,6 +53,8 @@ TEST_CASE_TEMPLATE("misuse throws before anything is written", T, ALL_SCALARS) {
                  [](auto& x, auto&) { x.info = reinterpret_cast<int*>(reinterpret_cast<std::byte*>(x.info) + 1); });
         rejected("scratch (4 bytes) overlaps info", [](auto& x, auto& o) { o.scratch = Scratch(x.info + 2, 4); });
       }
+      if (takes.pivots) rejected("pivots is null", [](auto& x, auto&) { x.pivots = nullptr; });
+      if (takes.pivots) rejected("rank (12 bytes) overlaps pivots", [](auto& x, auto&) { x.rank = x.pivots + 5; });
       if (takes.reals != Reals::none) rejected(" is null", [](auto& x, auto&) { x.reals = nullptr; });
       // NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange)
       rejected("uplo is 7", [](auto&, auto& o) { o.uplo = static_cast<Uplo>(7); });

@@ -39,7 +39,7 @@ void check_backward_errors(const Matrices<T>& a) {
 
   for_each_subject<T>([&](const Subject<T>& subject) {
     // The other factorizations have potrf's kernels, but for posv's small ones.
-    if (subject.signature.a != Use::updated || (subject.name != Potrf::name && a.n > 32)) return;
+    if (!subject.factors() || subject.signature.a != Use::updated || (subject.name != Potrf::name && a.n > 32)) return;
     for_each_choice(subject, data, {}, [&](Trial<T>& trial) {
       if (trial.on_host() && a.n > 328) return;  // it is slow
       const std::vector<double> errors = backward_errors<T>(a, stored.view(), trial);

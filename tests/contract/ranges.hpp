@@ -16,6 +16,8 @@ struct Range {
   bool is_limit = true;
   /// Whether it is the GPU's shared memory that sets it.
   bool needs_h100 = false;
+  /// The right-hand sides that it accepts at that order.
+  int nrhs = 1000;
 };
 
 inline constexpr int any_order = 40'000;
@@ -62,6 +64,14 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
         up_to("composed", any_order)}},
       {"trtri", inverses},
       {"potri", inverses},
+      {"potrf_update",
+       {up_to("tiny", 32), {"sweep", {3400, 1600, 2200, 1000}, false, true}, up_to("wavefront", any_order)}},
+      {"pstrf",
+       {{"resident", {32, 32, 32, 32}, false, true},
+        {"cta", {328, 232, 232, 160}, true, true},
+        up_to("blocked", any_order)}},
+      {"potrf_backward", {{"cta", {192, 136, 136, 96}, true, true}, up_to("composed", any_order)}},
+      {"least_squares", {{"cta", {256, 192, 192, 128}, false, true, 8}, up_to("composed", any_order)}},
       {"logdet", reductions},
       {"mahalanobis", {resident, up_to("composed", any_order)}},
       {"potrf_residual", reductions},

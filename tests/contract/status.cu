@@ -86,7 +86,7 @@ TEST_CASE_TEMPLATE("a failed item leaves the others the bits that they would hav
   for (const int n : on_gpu ? std::vector{6, 31, 75, 300} : std::vector{6, 37}) {
     const Data<T> healthy(Size{n, 3, 2});
     Data<T> spoilt = healthy;
-    spoilt.a(1, n - 1, 0) = spoilt.l(1, 2, 2) = not_a_number<T>;
+    spoilt.a(1, n - 1, 0) = spoilt.l(1, 2, 2) = spoilt.x(1, 0, 3) = not_a_number<T>;
     for_each_subject<T>([&](const Subject<T>& subject) {
       for_each_choice(subject, spoilt, {}, [&](Trial<T>& trial) {
         const Outcome<T> after = trial.result();
@@ -96,6 +96,10 @@ TEST_CASE_TEMPLATE("a failed item leaves the others the bits that they would hav
         // The failure shows: in `info` if there is one, and else as NaN.
         if (subject.signature.info) {
           CHECK(after.info[1] > 0);
+        } else if (subject.signature.pivots) {
+          CHECK(after.info[1] == -1);
+        } else if (subject.signature.w != Use::none) {
+          CHECK(std::isnan(cuda::std::real(after.w[1](2, 0))));
         } else {
           CHECK(std::isnan(subject.signature.b == Use::updated ? cuda::std::real(after.b[1](2, 0))
                                                                : after.reals[after.columns]));

@@ -31,7 +31,9 @@ struct Subject {
   Explanation (*explain)(const Operands<T>&, const Options&);
   bool (*is_right)(HostJudge<T>&, const tools::Inputs<T>&, const Operands<T>&);
 
-  [[nodiscard]] bool factors() const { return signature.a == Use::updated || signature.l == Use::written; }
+  [[nodiscard]] bool factors() const {
+    return (signature.a == Use::updated && !signature.pivots) || signature.l == Use::written;
+  }
   [[nodiscard]] bool has_rhs() const { return signature.b != Use::none; }
 };
 
@@ -54,23 +56,26 @@ std::vector<Subject<T>> subjects() {
 template <Scalar T>
 struct Data {
   Data(const Matrices<T>& matrices, int nrhs, int count)
-      : a(matrices), l(factors_of(a)), b(noise_batch<T>({.n = a.n, .count = count, .cols = nrhs})) {}
+      : a(matrices),
+        l(factors_of(a)),
+        b(noise_batch<T>({.n = a.n, .count = count, .cols = nrhs})),
+        x(noise_batch<T>({.n = a.n, .count = count})) {}
   explicit Data(const Matrices<T>& matrices, int nrhs = 2) : Data(matrices, nrhs, matrices.count) {}
   /// For the calls that take none.
   static constexpr struct WithoutFactors {
   } without_factors = {};
   Data(const Matrices<T>& matrices, int nrhs, WithoutFactors /*tag*/)
-      : a(matrices), l(matrices), b(noise_batch<T>({.n = a.n, .count = a.count, .cols = nrhs})) {}
+      : a(matrices), l(matrices), b(noise_batch<T>({.n = a.n, .count = a.count, .cols = nrhs})), x(matrices) {}
   /// Covariances, with `size.cols` right-hand sides.
   explicit Data(Size size) : Data(spd_batch<T>({.n = size.n, .count = size.count}), size.cols) {}
 
   [[nodiscard]] Data only(const std::vector<int>& items) const {
     Data part = *this;
-    for (auto member : {&Data::a, &Data::l, &Data::b}) part.*member = items_of(this->*member, items);
+    for (auto member : {&Data::a, &Data::l, &Data::b, &Data::x}) part.*member = items_of(this->*member, items);
     return part;
   }
 
-  Matrices<T> a, l, b;
+  Matrices<T> a, l, b, x;
 };
 
 /// The operands after a call.
@@ -81,6 +86,8 @@ struct Outcome {
   std::vector<double> reals;
   /// The real results for each item.
   int columns;
+  Matrices<T> w;
+  std::vector<int> pivots;
 
   /// The bytes of all that belongs to one item.
   [[nodiscard]] std::string bits(int item) const {
@@ -89,9 +96,10 @@ struct Outcome {
       const std::size_t each = all.size() / count;
       bytes.append(reinterpret_cast<const char*>(all.data() + item * each), each * sizeof(all[0]));
     };
-    for (const Matrices<T>* batch : {&a, &l, &b}) append(batch->elements, b.count);
+    for (const Matrices<T>* batch : {&a, &l, &b, &w}) append(batch->elements, b.count);
     append(info, b.count);
     append(reals, b.count);
+    append(pivots, b.count);
     return bytes;
   }
 };
@@ -111,12 +119,22 @@ class Trial {
                                                : if_taken(subject.signature.l, data.l),
            factor_storage(subject, storages), on_host()),
         b_(if_taken(subject.signature.b, data.b), rhs_storage(storages), on_host()),
+        x_(if_taken(subject.signature.x, data.x),
+           subject.has_rhs() ? rhs_storage({storages.second, storages.first}) : factor_storage(subject, storages, true),
+           on_host()),
+        w_(if_taken(
+               subject.signature.w,
+               Matrices<T>({.n = data.a.n, .count = data.b.count, .cols = subject.has_rhs() ? data.b.cols : data.a.n})),
+           rhs_storage(storages), on_host()),
+        pivots_(subject.signature.pivots ? data.a.n * data.a.count : 0, on_host()),
         info_(data.a.count, on_host()),
         reals_(data.b.count * columns_, on_host()) {}
 
   [[nodiscard]] std::string_view choice() const { return choice_; }
   [[nodiscard]] bool on_host() const { return choice_ == Host::name; }
-  [[nodiscard]] Operands<T> operands() { return {a_.view(), l_.view(), b_.view(), info_.get(), reals_.get()}; }
+  [[nodiscard]] Operands<T> operands() {
+    return {a_.view(), l_.view(), b_.view(), info_.get(), reals_.get(), x_.view(), w_.view(), pivots_.get()};
+  }
   [[nodiscard]] Options options() const { return {.uplo = uplo_, .choice = choice_}; }
 
   void run(const Operands<T>& given, const Options& with) const { subject_.run[on_host() ? 1 : 0](given, with); }
@@ -127,12 +145,14 @@ class Trial {
 
   /// Whether nothing at all has been written.
   [[nodiscard]] bool untouched() {
-    return a_.untouched() && l_.untouched() && b_.untouched() && info_.untouched() && reals_.untouched();
+    return a_.untouched() && l_.untouched() && b_.untouched() && w_.untouched() && pivots_.untouched() &&
+           info_.untouched() && reals_.untouched();
   }
 
   void restore() const {
-    for (const Stored<T>* stored : {&a_, &l_, &b_}) stored->restore();
+    for (const Stored<T>* stored : {&a_, &l_, &b_, &w_}) stored->restore();
     info_.restore();
+    pivots_.restore();
     reals_.restore();
   }
 
@@ -143,7 +163,9 @@ class Trial {
       return stored.result().l;
     };
     const tools::Signature& takes = subject_.signature;
-    return {fetch(a_, takes.a), fetch(l_, takes.l), fetch(b_, takes.b), info_.values(), reals_.values(), columns_};
+    CHECK(x_.untouched());
+    return {fetch(a_, takes.a), fetch(l_, takes.l), fetch(b_, takes.b), info_.values(),
+            reals_.values(),    columns_,           fetch(w_, takes.w), pivots_.values()};
   }
 
   Outcome<T> result() {
@@ -156,8 +178,9 @@ class Trial {
     CAPTURE(item);
     if (subject_.signature.info) CHECK(after.info[data_.a.count == 1 ? 0 : item] == 0);
     HostJudge<T> judge = {item, columns_};
-    CHECK(subject_.is_right(judge, {data_.a.view(), data_.l.view(), data_.b.view()},
-                            {after.a.view(), after.l.view(), after.b.view(), after.info.data(), after.reals.data()}));
+    CHECK(subject_.is_right(judge, {data_.a.view(), data_.l.view(), data_.b.view(), data_.x.view()},
+                            {after.a.view(), after.l.view(), after.b.view(), after.info.data(), after.reals.data(),
+                             after.w.view(), after.w.view(), after.pivots.data()}));
   }
 
   /// Checks every item, or of many large ones every eleventh from the last.
@@ -174,9 +197,9 @@ class Trial {
     return use != Use::none ? matrices : Matrices<T>({.n = 0, .count = matrices.count, .cols = 0});
   }
 
-  /// A call that takes both A and L has them in different forms.
-  static Storage factor_storage(const Subject<T>& subject, const Storages& storages) {
-    Storage storage = subject.signature.a != Use::none ? storages.second : storages.first;
+  /// A call that takes two triangles has them in different forms.
+  static Storage factor_storage(const Subject<T>& subject, const Storages& storages, bool is_second = false) {
+    Storage storage = is_second || subject.signature.a != Use::none ? storages.second : storages.first;
     storage.uplo = storages.first.uplo;
     return storage;
   }
@@ -184,6 +207,7 @@ class Trial {
   static Storage rhs_storage(const Storages& storages) {
     Storage storage = storages.second;
     storage.whole = true;
+    storage.uplo = Uplo::lower;
     return storage;
   }
 
@@ -192,8 +216,9 @@ class Trial {
   std::string_view choice_;
   Uplo uplo_;
   int columns_;
-  Stored<T> a_, l_, b_;
-  Results<int> info_;
+  Stored<T> a_, l_, b_, x_, w_;
+  /// A rank takes the place of `info`.
+  Results<int> pivots_, info_;
   Results<double> reals_;
 };
 
@@ -223,7 +248,7 @@ void for_each_choice(const Subject<T>& subject, const Data<T>& data, const Stora
 template <Scalar T>
 void check_all(const Data<T>& data, const std::vector<Storages>& forms) {
   for_each_subject<T>([&](const Subject<T>& subject) {
-    if (data.a.count != data.b.count && !subject.has_rhs()) return;
+    if (data.a.count != data.b.count && !subject.signature.shares_factor()) return;
     for (const Storages& storages : forms) {
       for_each_choice(subject, data, storages, [](Trial<T>& trial) { trial.checked_result(); });
     }

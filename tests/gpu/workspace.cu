@@ -48,7 +48,7 @@ TEST_CASE("the reported scratch is enough for mixed sizes and for chunks of larg
     sides.restore();
     potrf(l, info);
     in_arena(
-        "auto", [&](auto o) { return mahalanobis_workspace_size(l, x, out, o); },
+        "composed", [&](auto o) { return mahalanobis_workspace_size(l, x, out, o); },
         [&](auto o) { mahalanobis(l, x, out, o); });
     CHECK(std::ranges::all_of(out.values(), [](double distance) { return distance > 0; }));
     in_arena("vendor", [&](auto o) { return potrs_workspace_size(l, x, o); }, [&](auto o) { potrs(l, x, o); });

@@ -121,10 +121,10 @@ TEST_CASE("between two rows, a choice is timed if it is near the best in either,
   const Ranking below = {{"a:1", 100}, {"a:2", 150}, {"a:3", 170}, {"b:1", 390}, {"c", 410}, {"d", 500}};
   const Ranking above = {{"d", 100}, {"a:1", 110}, {"a:3", 170}, {"a:2", 200}};
   const Sketch sketch({{{0, 10, 4}, below}, {{0, 20, 4}, above}});
-  const Prospects between({0, 15, 4}, Potrf::keys, sketch.table, {});
-  for (const char* choice : {"a:1", "a:2", "b:1", "d"}) CHECK_MESSAGE(between.has_hope(choice), choice);
-  for (const char* choice : {"a:3", "c"}) CHECK_FALSE_MESSAGE(between.has_hope(choice), choice);
-  CHECK(Prospects({1, 15, 4}, Potrf::keys, sketch.table, {}).has_hope("c"));
+  const Prospects between({0, 15, 4}, Potrf::keys, sketch.table, Sheet::Row().provenance);
+  for (const std::string_view choice : {"a:1", "a:2", "b:1", "d"}) CHECK_MESSAGE(between.has_hope(choice), choice);
+  for (const std::string_view choice : {"a:3", "c"}) CHECK_FALSE_MESSAGE(between.has_hope(choice), choice);
+  CHECK(Prospects({1, 15, 4}, Potrf::keys, sketch.table, Sheet::Row().provenance).has_hope("c"));
 }
 
 TEST_CASE("one disturbed run does not decide a cell") {

@@ -88,7 +88,7 @@ TEST_CASE("a call takes less scratch if its pool has no more, and fails only wit
   const auto distances = [&](std::size_t free_bytes) {
     const Results<double> out(50, false);
     simt::free_bytes = free_bytes;
-    mahalanobis(factors.view(), vectors.view(), out);
+    mahalanobis(factors.view(), vectors.view(), out, {.choice = "composed"});
     return out.values();
   };
   CHECK_THROWS_WITH_AS(distances(8), doctest::Contains("allocating the least scratch"), CudaError);

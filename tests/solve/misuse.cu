@@ -30,7 +30,7 @@ TEST_CASE("mismatched operands throw before anything is written") {
   check_rejected("batchol::posv: b has 2 rows; expected 4", [&] { posv(a, shaped(2, 2, 3), info); });
   check_rejected("batchol::posv: a has 3 items; expected 1", [&] { posv(a, shaped(4, 2, 1), info); });
   check_rejected("batchol::posv: info is null", [&] { posv(a, b, nullptr); });
-  check_rejected("batchol::posv: choice \"cta\" is unknown", [&] { posv(a, b, info, {.choice = "cta"}); });
+  check_rejected("batchol::posv: choice \"sweep\" is unknown", [&] { posv(a, b, info, {.choice = "sweep"}); });
   check_rejected("batchol::potri: l has 4 rows and 2 cols", [&] { potri(shaped(4, 2, 3), info); });
   check_rejected("batchol::trtri: l is written, but with stride 0", [&] { trtri(repeated, info); });
   check_rejected("batchol::potrf: l has 2 rows; expected 4", [&] { potrf(a, shaped(2, 2, 3), info); });
@@ -45,7 +45,8 @@ TEST_CASE("mismatched operands throw before anything is written") {
   check_rejected("tries is -1", [&] { potrf_jitter(a, b, info, out, {.tries = -1}); });
   check_rejected("batchol::logdet: out (24 bytes) overlaps l", [&] { logdet(b, memory + 5); });
   check_rejected("batchol::mahalanobis: x has 3 rows; expected 4", [&] { mahalanobis(a, shaped(3, 1, 3), out); });
-  check_rejected("scratch has 8 bytes", [&] { mahalanobis(a, b, out, {.scratch = {nullptr, 8}}); });
+  check_rejected("scratch has 8 bytes",
+                 [&] { mahalanobis(a, b, out, {.scratch = {nullptr, 8}, .choice = "composed"}); });
   check_rejected("batchol::potrf_residual: l has 2 items", [&] { potrf_residual(a, shaped(4, 4, 2), out); });
   check_rejected("batchol::summarize: count is -1", [&] { summarize(info, -1, nullptr); });
   CHECK(matrices.untouched());

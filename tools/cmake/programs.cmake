@@ -23,6 +23,12 @@ set(batchol_type_f64 double)
 set(batchol_type_c32 batchol::tools::Complex32)
 set(batchol_type_c64 batchol::tools::Complex64)
 
+# Where no kernel will run, optimising them would only cost time.
+option(BATCHOL_OPTIMISE_KERNELS "Optimise the device code of the tools and tests" ON)
+if(NOT BATCHOL_OPTIMISE_KERNELS AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13.0)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Ofast-compile=max>)
+endif()
+
 # Compiles every kernel once, with the given flags: a library <name>_<scalar> for each scalar, and <name> for all four.
 function(batchol_add_kernels name)
   add_library(${name} INTERFACE)

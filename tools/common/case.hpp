@@ -48,7 +48,10 @@ struct Case {
   bool shared = false;
   /// The right-hand sides are the identity, in place of noise.
   bool identity = false;
+  /// The rows of the right-hand sides, and of X, if they are not `n`.
+  std::int64_t m = 0;
 
+  [[nodiscard]] std::int64_t rows() const { return m > 0 ? m : n; }
   [[nodiscard]] std::int64_t matrices() const { return shared ? 1 : count; }
 
   [[nodiscard]] std::string text() const {

@@ -1,9 +1,10 @@
-// Checks the real results of a batch's last item, on the host.
+// Checks the results of a batch's last item, on the host.
 #pragma once
 
 #include <cmath>
 #include <concepts>
 #include <cstdint>
+#include <list>
 #include <vector>
 
 #include <batchol/runtime/launch_items.cuh>
@@ -25,41 +26,67 @@ __global__ void gather_last(Batch<const T> batch, bool adjoint, T* copy) {
   });
 }
 
-/// A judge of the one result of the last item and its last right-hand side. It keeps what it expects, so it serves one
-/// input.
+/// Whether an operation's recipe asks what `DeviceJudge` cannot answer.
+constexpr bool is_judged_on_host(const Signature& takes) {
+  return (takes.reals != Reals::none && !takes.info) || takes.pivots || takes.w != Use::none ||
+         (takes.l == Use::updated && takes.b != Use::none);
+}
+
+/// Of real results it checks the last, and keeps what it expects, so it serves one input.
 template <Recipe R, Scalar T>
 class LastItemJudge {
  public:
-  bool is_right(const Inputs<T>& in, Operands<T> out, Uplo uplo) {
-    const std::int64_t results = R::signature.reals == Reals::per_column ? in.b.count() * in.b.cols() : in.l.count();
-    check_cuda(cudaMemcpy(&found_, out.reals + results - 1, sizeof(double), cudaMemcpyDeviceToHost),
-               "fetching a result");
-    if (tolerance_ == 0) {
-      const Batch<const T> column = R::signature.b != Use::none ? in.b.block(0, in.b.cols() - 1, in.b.rows(), 1) : in.b;
-      const Copy a(in.a, R::signature.a, uplo);
-      const Copy l(in.l, R::signature.l, uplo);
-      const Copy b(column, R::signature.b, Uplo::lower);
-      R::is_right(*this, Inputs<T>{a.view, l.view, b.view}, out);
+  bool is_right(Inputs<T> in, const Operands<T>& out, Uplo uplo) {
+    constexpr Signature takes = R::signature;
+    if constexpr (takes.reals != Reals::none) {
+      found_ =
+          fetched(out.reals + (takes.reals == Reals::per_column ? in.b.count() * in.b.cols() : in.l.count()), 1)[0];
+      if (tolerance_ > 0) return is_expected();
+      if (takes.b != Use::none) in.b = in.b.block(0, in.b.cols() - 1, in.b.rows(), 1);
     }
-    return std::abs(found_ - expected_) <= tolerance_ * (1 + std::abs(expected_));
+    std::list<std::vector<T>> copies;
+    const auto last = [&](Batch<const T> batch, bool wanted, Uplo triangle = Uplo::lower) {
+      std::vector<T>& copy = copies.emplace_back(wanted ? gathered(batch, triangle) : std::vector<T>());
+      return col_major(copy.data(), {.rows = batch.rows(), .cols = batch.cols(), .count = 1});
+    };
+    std::vector<int> pivots =
+        fetched(out.pivots + (takes.pivots ? in.a.count() * in.a.rows() : 0), takes.pivots ? in.a.rows() : 0);
+    std::vector<int> rank = fetched(out.rank + in.a.count(), takes.pivots ? 1 : 0);
+    const Inputs<T> given = {last(in.a, takes.a != Use::none, uplo), last(in.l, takes.l != Use::none, uplo),
+                             last(in.b, takes.b != Use::none),
+                             last(in.x, takes.x != Use::none, takes.b == Use::none ? uplo : Uplo::lower)};
+    return R::is_right(*this, given,
+                       Operands<T>{last(out.a, takes.a == Use::updated, uplo),
+                                   last(out.l, takes.l == Use::updated, uplo), last(out.b, false), nullptr, nullptr,
+                                   last(out.x, false), last(out.w, takes.w != Use::none), pivots.data(), rank.data()});
+  }
+
+  template <std::invocable<std::int64_t> Ratio>
+  static bool is_small(Ratio ratio) {
+    return ratio(0) < 30;
   }
 
   template <std::invocable<std::int64_t, std::int64_t> Expected>
   bool expects(const double* /*reals*/, double tolerance, Expected expected) {
     tolerance_ = tolerance;
     expected_ = static_cast<double>(expected(0, 0));
-    return true;
+    return is_expected();
   }
 
  private:
-  struct Copy {
-    Copy(Batch<const T> batch, Use use, Uplo uplo)
-        : elements(use != Use::none ? gathered(batch, uplo) : std::vector<T>()),
-          view(col_major(elements.data(), {.rows = batch.rows(), .cols = batch.cols(), .count = 1})) {}
+  [[nodiscard]] bool is_expected() const {
+    return std::abs(found_ - expected_) <= tolerance_ * (1 + std::abs(expected_));
+  }
 
-    std::vector<T> elements;
-    Batch<const T> view;
-  };
+  /// The `count` values before `end`.
+  template <class Value>
+  static std::vector<Value> fetched(const Value* end, std::int64_t count) {
+    std::vector<Value> values(count);
+    if (count > 0)
+      check_cuda(cudaMemcpy(values.data(), end - count, sizeof(Value) * count, cudaMemcpyDeviceToHost),
+                 "fetching a result");
+    return values;
+  }
 
   static std::vector<T> gathered(Batch<const T> batch, Uplo uplo) {
     const DeviceArray<T> copy(batch.rows() * batch.cols());

@@ -54,9 +54,18 @@ __global__ void find_failure(const Status* info, std::int64_t count, int* found)
 
 /// A case's operands with no memory behind them, for sizing and explaining.
 template <Scalar T>
-Operands<T> shapes_of(const Case& shape) {
+Operands<T> shapes_of(const Case& shape, const Signature& signature = {.b = Use::read}) {
   const Batch<T> square = shape.packing.view<T>(nullptr, shape.n, shape.n, shape.matrices());
-  return {square, square, shape.packing.view<T>(nullptr, shape.n, shape.nrhs, shape.count), nullptr, nullptr};
+  const auto view = [&](std::int64_t rows, std::int64_t cols) {
+    return shape.packing.view<T>(nullptr, rows, cols, shape.count);
+  };
+  return {square,
+          square,
+          view(shape.rows(), shape.nrhs),
+          nullptr,
+          nullptr,
+          view(shape.rows(), shape.n),
+          view(shape.n, signature.b != Use::none ? shape.nrhs : shape.n)};
 }
 
 /// Covariance matrices with both triangles filled, their factors, and right-hand sides, as the recipe `R` takes them.
@@ -75,6 +84,10 @@ class Workload {
     b_.reserve(R::signature.b, R::signature.b != Use::none, rhs_elements());
     if (R::signature.b != Use::none)
       launch<fill_rhs<T>>("fill", filling(rhs_elements()), rhs(b_.original), shape.identity);
+    x_.reserve(R::signature.x, R::signature.x != Use::none, x_elements());
+    if (R::signature.x != Use::none) launch<fill_rhs<T>>("fill", filling(x_elements()), tall(x_.original), false);
+    w_.reserve(R::signature.w, false, w_elements());
+    pivots_.reserve(R::signature.pivots ? shape.n * shape.count : 0);
     if (filled) return;
 
     filled_ = 0;
@@ -90,11 +103,19 @@ class Workload {
 
   [[nodiscard]] const Case& shape() const { return case_; }
 
-  [[nodiscard]] Inputs<T> inputs() const { return {squares(a_.original), squares(l_.original), rhs(b_.original)}; }
+  [[nodiscard]] Inputs<T> inputs() const {
+    return {squares(a_.original), squares(l_.original), rhs(b_.original), tall(x_.original)};
+  }
 
   [[nodiscard]] Operands<T> operands() const {
-    return {squares(a_.given(R::signature.a)), squares(l_.given(R::signature.l)), rhs(b_.given(R::signature.b)),
-            info_.get(), reals_.get()};
+    return {squares(a_.given(R::signature.a)),
+            squares(l_.given(R::signature.l)),
+            rhs(b_.given(R::signature.b)),
+            info_.get(),
+            reals_.get(),
+            tall(x_.original),
+            case_.packing.view(w_.working.get(), case_.n, w_cols(), case_.count),
+            pivots_.get()};
   }
 
   /// Puts back what the call updates, and spoils what it only writes.
@@ -102,6 +123,7 @@ class Workload {
     a_.restore(R::signature.a, square_elements());
     l_.restore(R::signature.l, square_elements());
     b_.restore(R::signature.b, rhs_elements());
+    w_.restore(R::signature.w, w_elements());
     if (reals_.size() > 0)
       check_cuda(cudaMemsetAsync(reals_.get(), 0xff, sizeof(double) * reals()), "spoiling results");
     if (R::signature.info)
@@ -114,14 +136,16 @@ class Workload {
     return explain<R>(operands(), {.uplo = case_.uplo, .choice = pin}).choice;
   }
 
-  /// Whether every `info` is 0, and the results are right: all, or about `sample` of them. Of real results, the last.
+  /// Whether every `info` is 0, and the results are right: all, or about `sample` of them. Some operations have only
+  /// the last checked.
   [[nodiscard]] bool is_right(std::int64_t sample = std::numeric_limits<std::int64_t>::max()) const {
     judge_.uplo = case_.uplo;
     judge_.sample = sample;
-    if constexpr (R::signature.reals != Reals::none && !R::signature.info) {
+    if (R::signature.info && !none_failed()) return false;
+    if constexpr (is_judged_on_host(R::signature)) {
       return last_item_.is_right(inputs(), operands(), case_.uplo);
     } else {
-      return R::is_right(judge_, inputs(), operands()) && (!R::signature.info || none_failed());
+      return R::is_right(judge_, inputs(), operands());
     }
   }
 
@@ -156,12 +180,20 @@ class Workload {
   [[nodiscard]] std::size_t square_elements() const {
     return case_.packing.elements(case_.n, case_.n, case_.matrices());
   }
-  [[nodiscard]] std::size_t rhs_elements() const { return case_.packing.elements(case_.n, case_.nrhs, case_.count); }
+  [[nodiscard]] std::size_t rhs_elements() const {
+    return case_.packing.elements(case_.rows(), case_.nrhs, case_.count);
+  }
+  [[nodiscard]] std::size_t x_elements() const { return case_.packing.elements(case_.rows(), case_.n, case_.count); }
+  [[nodiscard]] std::int64_t w_cols() const { return R::signature.b != Use::none ? case_.nrhs : case_.n; }
+  [[nodiscard]] std::size_t w_elements() const { return case_.packing.elements(case_.n, w_cols(), case_.count); }
+  [[nodiscard]] Batch<T> tall(const DeviceArray<T>& array) const {
+    return case_.packing.view(array.get(), case_.rows(), case_.n, case_.count);
+  }
   [[nodiscard]] Batch<T> squares(const DeviceArray<T>& array) const {
     return case_.packing.view(array.get(), case_.n, case_.n, case_.matrices());
   }
   [[nodiscard]] Batch<T> rhs(const DeviceArray<T>& array) const {
-    return case_.packing.view(array.get(), case_.n, case_.nrhs, case_.count);
+    return case_.packing.view(array.get(), case_.rows(), case_.nrhs, case_.count);
   }
 
   [[nodiscard]] bool none_failed() const {
@@ -174,8 +206,8 @@ class Workload {
   Case case_;
   /// The matrices that are ready.
   std::int64_t filled_ = 0;
-  Copies a_, l_, b_;
-  DeviceArray<int> info_, found_{1};
+  Copies a_, l_, b_, x_, w_;
+  DeviceArray<int> info_, pivots_, found_{1};
   DeviceArray<double> reals_;
   mutable DeviceJudge<T> judge_;
   mutable LastItemJudge<R, T> last_item_;

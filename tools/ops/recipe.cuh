@@ -8,6 +8,7 @@
 
 #include <batchol/select/entry.hpp>
 
+#include "common/probe.hpp"
 #include "common/scalars.hpp"
 
 namespace batchol::tools {
@@ -23,6 +24,14 @@ struct Signature {
   Use a = Use::none, l = Use::none, b = Use::none;
   bool info = false;
   Reals reals = Reals::none;
+  /// Beside a B, X has its rows and A's columns, and W has A's rows and its columns. Without one, X is any triangle,
+  /// and W a whole square.
+  Use x = Use::none, w = Use::none;
+  /// Whether it has pivots and a rank, in place of `info`.
+  bool pivots = false;
+
+  /// Whether one item of A or L may serve all of B.
+  [[nodiscard]] constexpr bool shares_factor() const { return b != Use::none && l != Use::updated && x == Use::none; }
 };
 
 /// Everything that any call takes. It is given those that its signature names.
@@ -31,16 +40,16 @@ struct Operands {
   Batch<T> a, l, b;
   int* info;
   double* reals;
+  Batch<T> x = b, w = b;
+  int* pivots = nullptr;
+  int* rank = info;
 };
 
 /// The operands as they were before the call, with A also where the call takes only L.
 template <Scalar T>
 struct Inputs {
-  Batch<const T> a, l, b;
+  Batch<const T> a, l, b, x = b;
 };
-
-/// How a batch's memory stands for matrices. An upper triangle holds the adjoint of the lower one.
-enum class Form { whole, lower, hermitian, identity };
 
 template <Scalar T>
 struct Term {
@@ -49,8 +58,9 @@ struct Term {
 };
 
 /// A recipe also has `arguments(operands)`, the call's arguments before its options as a tuple, and
-/// `is_right(judge, inputs, operands)`, which asks the judge whether it `factors`, `solves` or `inverts`, or whether
-/// the real results are what it `expects`. One that is tuned has a `Grid`.
+/// `is_right(judge, inputs, operands)`, which asks the judge whether it `factors`, `solves` or `inverts`, whether
+/// the real results are what it `expects`, or whether a ratio that it works out on the host `is_small`. One that is
+/// tuned has a `Grid`.
 template <class R>
 concept Recipe = detail::Operation<typename R::Op> && std::same_as<decltype(R::signature), const Signature>;
 

@@ -3,14 +3,18 @@
 
 #include <tuple>
 
+#include "ops/least_squares.cuh"
 #include "ops/logdet.cuh"
 #include "ops/mahalanobis.cuh"
 #include "ops/posv.cuh"
 #include "ops/potrf.cuh"
+#include "ops/potrf_backward.cuh"
 #include "ops/potrf_jitter.cuh"
 #include "ops/potrf_residual.cuh"
+#include "ops/potrf_update.cuh"
 #include "ops/potri.cuh"
 #include "ops/potrs.cuh"
+#include "ops/pstrf.cuh"
 #include "ops/transform_reduce.cuh"
 #include "ops/trsm.cuh"
 #include "ops/trtri.cuh"
@@ -20,7 +24,8 @@ namespace batchol::tools {
 /// Each comes after those that it is composed of.
 using Recipes =
     std::tuple<PotrfRecipe, PotrfOutOfPlaceRecipe, PotrfJitterRecipe, TrsmRecipe, PotrsRecipe, PosvRecipe, TrtriRecipe,
-               PotriRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe, TransformReduceRecipe>;
+               PotriRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe, TransformReduceRecipe,
+               PotrfUpdateRecipe, PstrfRecipe, PotrfBackwardRecipe, LeastSquaresRecipe>;
 
 /// Calls `visit(recipe)` with each.
 template <class Visit>

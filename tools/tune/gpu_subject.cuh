@@ -41,7 +41,7 @@ class GpuSubject final : public Subject {
     const Case shape = case_of(Op::keys, cell);
     const auto options = R::options(Options{.uplo = shape.uplo, .choice = choice});
     auto call = std::apply([&](const auto&... arguments) { return detail::call<Op, Automatic>(options, arguments...); },
-                           R::arguments(shapes_of<T>(shape)));
+                           R::arguments(shapes_of<T>(shape, R::signature)));
     call.choose_for(device);
     return call.explain();
   }

@@ -70,6 +70,16 @@ class Checks {
     }
   }
 
+  template <Element A, Element B>
+  void numbered_alike(std::string_view a_name, const Batch<A>& a, std::string_view b_name, const Batch<B>& b) const {
+    const auto one = BatchAccess::geometry(a).numbering;
+    const auto other = BatchAccess::geometry(b).numbering;
+    if (one != 0 && other != 0 && one != other) {
+      reject(call_, a_name, " and ", b_name,
+             " number their items differently; expected spans whose leading extents lie in the same order in memory");
+    }
+  }
+
   /// A square operand that is overwritten.
   template <Scalar T>
   void square_output(std::string_view name, const Batch<T>& batch) const {
@@ -108,16 +118,6 @@ class Checks {
   }
 
  private:
-  template <Element A, Element B>
-  void numbered_alike(std::string_view a_name, const Batch<A>& a, std::string_view b_name, const Batch<B>& b) const {
-    const auto one = BatchAccess::geometry(a).numbering;
-    const auto other = BatchAccess::geometry(b).numbering;
-    if (one != 0 && other != 0 && one != other) {
-      reject(call_, a_name, " and ", b_name,
-             " number their items differently; expected spans whose leading extents lie in the same order in memory");
-    }
-  }
-
   void apart(const Operand& one, const Operand& other) const {
     if (!one.bytes || !other.bytes || !(one.written || other.written)) return;
     const auto shift = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(one.address) -

@@ -13,11 +13,12 @@
 namespace batchol::detail {
 
 /// The `team`, of a multiple of 8 threads, calls `visit(shared, global)` for each element of a `rows` x `cols` matrix,
-/// or if the panel is packed of its lower triangle. Eight threads take a block of 8 x 8 at a time, and run along
-/// memory.
-template <Element E, Scalar T, bool Packed, Callable<T*, E*> Visit>
+/// or of its lower `Triangle`, as always in a packed panel. Eight threads take a block of 8 x 8 at a time, and run
+/// along memory.
+template <bool Triangle = false, Element E, Scalar T, bool Packed, Callable<T*, E*> Visit>
 __device__ __forceinline__ void for_each_in_blocks(Strided<E> matrix, int rows, int cols, Panel<T, Packed> panel,
                                                    Team team, Visit visit) {
+  constexpr bool lower = Triangle || Packed;
   const bool down = matrix.down;
   const Strided<E> lines = matrix.as_lines();
   const int length = down ? rows : cols;
@@ -37,16 +38,16 @@ __device__ __forceinline__ void for_each_in_blocks(Strided<E> matrix, int rows, 
   for (int along = team.rank - lane;; along += team.size) {
 #pragma unroll 1
     for (; line < count; line += strip_width) {
-      const int end = Packed && !down ? line + strip_width : (length + strip_width - 1) & -strip_width;
+      const int end = lower && !down ? line + strip_width : (length + strip_width - 1) & -strip_width;
       if (along < end) break;
-      along += (Packed && down ? line + strip_width : 0) - end;
+      along += (lower && down ? line + strip_width : 0) - end;
     }
     if (line >= count) return;
 
     // The thread has the block's lines [first, last).
     const int diagonal = along + lane - line;
-    const int first = Packed && !down ? max(diagonal + skipped, 0) : 0;
-    const int last = min(min(count - line, strip_width), Packed && down ? diagonal + 1 - skipped : strip_width);
+    const int first = lower && !down ? max(diagonal + skipped, 0) : 0;
+    const int last = min(min(count - line, strip_width), lower && down ? diagonal + 1 - skipped : strip_width);
     const unsigned present = arch::keep(along + lane < length ? ((1U << last) - 1) >> first << first : 0);
     const Strip<T> block = panel.strip(down ? line : along).from_row(down ? along : line).opaque();
     std::uintptr_t global =
@@ -61,17 +62,17 @@ __device__ __forceinline__ void for_each_in_blocks(Strided<E> matrix, int rows, 
 }
 
 /// The team starts to copy a matrix; see `arch::wait_for_copies`.
-template <Element E, Scalar T, bool Packed>
+template <bool Triangle = false, Element E, Scalar T, bool Packed>
 __device__ __forceinline__ void fetch_blocks(Strided<E> matrix, int rows, int cols, Panel<T, Packed> panel, Team team) {
-  for_each_in_blocks(matrix, rows, cols, panel, team,
-                     [](T* shared, const T* global) { arch::copy_async(shared, global); });
+  for_each_in_blocks<Triangle>(matrix, rows, cols, panel, team,
+                               [](T* shared, const T* global) { arch::copy_async(shared, global); });
 }
 
-template <Scalar T, bool Packed>
+template <bool Triangle = false, Scalar T, bool Packed>
 __device__ __forceinline__ void store_blocks(Strided<T> matrix, int rows, int cols, Panel<T, Packed> panel, Team team,
                                              ConjugateIf maybe_conj = {false}) {
-  for_each_in_blocks(matrix, rows, cols, panel, team,
-                     [&](const T* shared, T* global) { *global = maybe_conj(*shared); });
+  for_each_in_blocks<Triangle>(matrix, rows, cols, panel, team,
+                               [&](const T* shared, T* global) { *global = maybe_conj(*shared); });
 }
 
 }  // namespace batchol::detail

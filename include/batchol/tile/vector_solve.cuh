@@ -24,11 +24,11 @@ __device__ __forceinline__ T strip_dot(const T (&x)[strip_width], Strip<T> strip
 ///
 /// Every lane solves each diagonal block for itself, which keeps exchanges out of the chain of unknowns. The lanes then
 /// share the equations that remain.
-template <Scalar T, int Lanes, OperandRule Top>
+template <Scalar T, int Lanes, OperandRule Top, bool Packed = false>
   requires(warp_size % Lanes == 0)
 class VectorSolve {
  public:
-  __device__ __forceinline__ VectorSolve(Panel<T, true> l, const Top& top, Panel<T> vectors, int row, int n,
+  __device__ __forceinline__ VectorSolve(Panel<T, true> l, const Top& top, Panel<T, Packed> vectors, int row, int n,
                                          int largest)
       : l_(l),
         top_(top),
@@ -131,7 +131,7 @@ class VectorSolve {
 
   Panel<T, true> l_;
   const Top& top_;
-  Panel<T> vectors_;
+  Panel<T, Packed> vectors_;
   int row_, n_, largest_, lane_;
 };
 

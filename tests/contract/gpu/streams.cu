@@ -30,7 +30,8 @@ TEST_CASE_TEMPLATE("a call can be captured in a graph, the first one too, and re
     for (const auto pin : pins) {
       CAPTURE(pin);
       if (pin == Composed::name && subject.factors() && !subject.has_rhs()) continue;  // for mixed sizes
-      Trial trial(subject, pin == Tiny::name || pin == Thread::name ? small : large, pin);
+      Trial trial(subject,
+                  pin == Tiny::name || pin == Thread::name || pin.starts_with(Resident<>::name) ? small : large, pin);
       const auto call = [&] { trial.run(on_stream(trial, stream)); };
       if (pin == Vendor::name) {
         capture(stream, [&] { check_rejected("cannot be captured", call); });

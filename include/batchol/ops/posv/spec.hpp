@@ -19,6 +19,7 @@ struct PosvProblem {
   SolveProblem<T> solve;
   /// The scratch that a kernel should keep within, if it can.
   std::size_t scratch_budget = 0;
+  cudaStream_t stream = factor.stream;
 };
 
 namespace detail {

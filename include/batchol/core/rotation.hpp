@@ -1,0 +1,63 @@
+// The plane rotation that takes one entry of a vector into a factor, or out of it.
+#pragma once
+
+#include <batchol/core/callable.hpp>
+#include <batchol/core/divisor.hpp>
+#include <batchol/core/either_side.hpp>
+#include <batchol/core/scalar.hpp>
+
+namespace batchol::detail {
+
+/// It acts on a column of L and on a vector x, whose entry in the diagonal's row it clears.
+///
+/// A downdate's rotation is hyperbolic, and stable only in the mixed form, which takes the new entry of L for that of
+/// x.
+template <Scalar T>
+struct Rotation {
+  Real<T> keeps_l = 1, keeps_x = 1;
+  T takes_x = 0, takes_l = 0;
+
+  /// Replaces `diagonal` by the result's, which is NaN if a downdate leaves nothing of it. `root(square)` gives a
+  /// `root` and its `inverse_root`, which are NaN unless the square is positive.
+  BATCHOL_DETAIL_EITHER_SIDE
+  template <Callable<Real<T>> Root>
+  __host__ __device__ static Rotation of(Real<T>& diagonal, T x, bool downdate, Root root) {
+    using R = Real<T>;
+    constexpr auto limit = static_cast<R>(sizeof(R) == 4 ? 0x1p48 : 0x1p448);
+    constexpr auto step = static_cast<R>(sizeof(R) == 4 ? 0x1p100 : 0x1p600);
+    const R size = cuda::std::fmax(cuda::std::fabs(diagonal), largest_part(x));
+    const R scale =
+        size > limit ? 1 / step : (size < 1 / limit ? step : 1);  // so that no square overflows or underflows
+    const R unscale = size > limit ? step : (size < 1 / limit ? 1 / step : 1);
+    const R l = diagonal * scale;
+    const T entry = x * scale;
+
+    const R sign = downdate ? -1 : 1;
+    R square = cuda::std::fma(sign * real_part(entry), real_part(entry), l * l);
+    if constexpr (ComplexScalar<T>) square = cuda::std::fma(sign * entry.imag(), entry.imag(), square);
+    const auto pivot = root(square);
+    Rotation rotation = {l * pivot.inverse_root, l * pivot.inverse_root, entry * (sign * pivot.inverse_root),
+                         entry * pivot.inverse_root};
+    if (downdate) {
+      const R inverse = root(l * l).inverse_root * (l < 0 ? -1 : 1);
+      rotation.keeps_x = pivot.root * inverse;
+      rotation.takes_l = entry * inverse;
+    }
+    if (x == T(0) && !(downdate && l == 0)) return {};
+    diagonal = pivot.root * unscale;
+    return rotation;
+  }
+
+  __host__ __device__ void apply(T& l, T& x, bool downdate) const {
+    const T old = l;
+    l = keeps_l * old + conjugate(takes_x) * x;
+    x = keeps_x * x - takes_l * (downdate ? l : old);
+  }
+};
+
+template <RealScalar R>
+__host__ __device__ bool is_good_diagonal(R entry) {
+  return entry > 0 && is_finite(entry);
+}
+
+}  // namespace batchol::detail

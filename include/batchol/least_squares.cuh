@@ -1,0 +1,26 @@
+// Batched least squares, by the normal equations.
+#pragma once
+
+#include <batchol/ops/least_squares/candidates.cuh>
+#include <batchol/ops/least_squares/host.hpp>
+#include <batchol/select/entry.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+inline namespace BATCHOL_DETAIL_CALLER {
+
+/// Sets each n x k item of `w` to (X^H X + `options.ridge` I)^-1 X^H Y, for the m x n item of `x` and the m x k item of
+/// `y`, which are not changed. This squares the condition number of X.
+///
+/// `info[b]` is that of the factorization. Where it is not 0, the item of `w` is unspecified.
+template <class Policy = Automatic, Scalar T>
+void least_squares(Input<T> x, Input<T> y, Batch<T> w, Pointer<int> info, const LeastSquaresOptions& options = {}) {
+  detail::call<LeastSquares, Policy>(options, x, y, w, info).run();
+}
+
+BATCHOL_DETAIL_COMPANIONS(least_squares, LeastSquares, (Scalar T),
+                          (Input<T> x, Input<T> y, Batch<T> w, Pointer<int> info,
+                           const LeastSquaresOptions& options = {}),
+                          (x, y, w, info))
+
+}  // namespace BATCHOL_DETAIL_CALLER
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -1,0 +1,93 @@
+// least_squares's declaration.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include <batchol/core/checks.hpp>
+#include <batchol/core/options.hpp>
+#include <batchol/core/strided.hpp>
+#include <batchol/select/families.hpp>
+#include <batchol/select/keys.hpp>
+#include <batchol/select/operation.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+
+/// The options of `least_squares`.
+struct LeastSquaresOptions {
+  BATCHOL_DETAIL_COMMON_OPTIONS;
+  /// What is added to the diagonal of X^H X.
+  double ridge = 0;
+};
+
+namespace detail {
+
+template <Scalar T>
+struct LeastSquaresProblem {
+  Batch<const T> x, y;
+  Batch<T> w;
+  int* info;
+  cudaStream_t stream;
+  Real<T> ridge;
+  std::size_t scratch_budget = 0;
+
+  __host__ __device__ constexpr std::int64_t count() const { return w.count(); }
+
+  [[nodiscard]] LeastSquaresProblem slice(std::int64_t first, std::int64_t items) const {
+    return {x.slice(first, items), y.slice(first, items), w.slice(first, items), info + first, stream, ridge,
+            scratch_budget};
+  }
+};
+
+}  // namespace detail
+
+/// Ridge regression, as the first argument of `BATCHOL_INSTANTIATE` and `candidates`.
+struct LeastSquares {
+  static constexpr std::string_view name = "least_squares";
+
+  template <Scalar T>
+  using Problem = detail::LeastSquaresProblem<T>;
+
+  static constexpr std::array keys = {detail::order_key(2), detail::Key{.name = "nrhs"}, detail::batch_key};
+  static constexpr std::array last_resort = {Cta::name, Composed::name};
+
+  template <Scalar T>
+  static detail::Request<LeastSquares, T> check(Input<T> x, Input<T> y, Batch<T> w, Pointer<int> info,
+                                                const LeastSquaresOptions& options) {
+    constexpr detail::Checks check(name);
+    if (x.rows() != y.rows())
+      detail::reject(name, "x has ", x.rows(), " rows and y has ", y.rows(), " rows; expected as many");
+    check.extent("w", w.rows(), "rows", x.cols(), "the cols of x");
+    check.extent("w", w.cols(), "cols", y.cols(), "as y has");
+    check.extent("x", x.count(), "items", w.count(), "as w has");
+    check.extent("y", y.count(), "items", w.count(), "as w has");
+    check.numbered_alike("x", x, "w", w);
+    check.numbered_alike("y", y, "w", w);
+    if (detail::is_mixed(x) || detail::is_mixed(y) || detail::is_mixed(w))
+      detail::reject(name, "a view has mixed sizes; expected items of one shape, which rows of zeros can fill");
+    if (!(options.ridge >= 0 && detail::is_finite(static_cast<Real<T>>(options.ridge))))
+      detail::reject(name, "ridge is ", options.ridge, "; expected a finite number, 0 or more");
+    check.writable("w", w);
+    return {{x, y, w, info.get(), options.stream, static_cast<Real<T>>(options.ridge)},
+            {{{"x", x}, {"y", y}, {"w", w}, {"info", info.get(), w.count()}}}};
+  }
+
+  template <Scalar T>
+  static constexpr detail::Cell cell(const Problem<T>& problem) {
+    return {problem.w.rows(), problem.w.cols() > 0 ? problem.w.cols() : 1, problem.count()};
+  }
+
+  template <Scalar T>
+  static constexpr bool is_empty(const Problem<T>& problem) {
+    return problem.w.rows() == 0 || problem.count() == 0;
+  }
+
+  template <Scalar T>
+  static constexpr std::size_t item_scratch_bytes(const Problem<T>& /*problem*/) {
+    return 0;
+  }
+};
+
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -1,0 +1,82 @@
+// A warp's update of 32 rows of a factor: what `Sweep` and `Wavefront` are made of.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/ops/potrf_update/spec.hpp>
+#include <batchol/tile/lane_update.cuh>
+#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/tile_stream.cuh>
+
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
+
+/// It holds a tile to work on, one on its way, and the rotations for the first.
+template <Scalar T, int Columns>
+struct BandStorage {
+  ColumnRotations<T, Columns> rotations[warp_size];
+  T tiles[2][warp_size * warp_size];
+};
+
+/// Takes the vectors from `first` on into the rows from `top` on of an item of order `n`, a tile at a time from the
+/// left. The warp calls `await(col)` before it reads the `rotations` of the tile at `col`, and leaves there those of
+/// its own columns. It returns what `UpdateRow::rotate_triangle` does.
+template <Scalar T, int Columns, Callable<int> Await>
+__device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std::int64_t item, int n, int top,
+                                           std::int64_t first, ColumnRotations<T, Columns>* rotations,
+                                           BandStorage<T, Columns>& storage, Await await) {
+  const TileCopy<T> l(problem.l[item], n);
+  const Strip<T> ring(arch::shared_address(storage.tiles));
+  const auto tile_at = [&](int col) {
+    return SquareTile<T>{ring.from_row((col & warp_size) * (warp_size / strip_width))};
+  };
+  const auto for_each_strip = [&](int col, auto move) {
+#pragma unroll 1
+    for (int k = 0; k < warp_size && col <= top; k += strip_width) move(col + k, tile_at(col).strip(k));
+  };
+  const auto fetch = [&](int col) {
+    for_each_strip(col, [&](int k, Strip<T> strip) { l.template fetch<warp_size>(top, k, strip); });
+    arch::commit_copies();
+  };
+  const int lane = lane_index();
+
+  fetch(0);
+  UpdateRow<T, Columns> x(problem.x[item], top + lane, top + lane < n, first, problem.x.cols(), problem.maybe_conj,
+                          problem.downdate);
+  int status = 0;
+#pragma unroll 1
+  for (int col = 0; col <= top; col += warp_size) {
+    fetch(col + warp_size);
+    const SquareTile<T> tile = tile_at(col);
+    if (col < top) {
+      await(col);
+      storage.rotations[lane] = rotations[col + lane];
+      arch::wait_for_copies<1>();
+      __syncwarp();
+#pragma unroll 1
+      for (int k = 0; k < warp_size; k += strip_width) {
+        T entries[strip_width];
+        tile.strip(k).read(lane, 0, entries);
+#pragma unroll
+        for (int e = 0; e < strip_width; ++e) x.rotate(entries[e], storage.rotations[k + e]);
+        tile.strip(k).write(lane, 0, entries);
+      }
+    } else {
+      arch::wait_for_copies<0>();
+      __syncwarp();
+      const int order = min(n - top, warp_size);
+      status = x.template rotate_triangle<warp_size>(
+          [&](int k) -> T& { return tile.strip(k & -strip_width)(lane, k & (strip_width - 1)); }, order, order,
+          [&](int k, const ColumnRotations<T, Columns>& own) { rotations[top + k] = own; });
+    }
+    __syncwarp();
+    for_each_strip(col, [&](int k, Strip<T> strip) { l.template store<warp_size>(top, k, strip); });
+    __syncwarp();
+  }
+  return status;
+}
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -1,0 +1,79 @@
+// Updates of small factors: the triangle in shared memory, and a row in each lane.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/common/order_sizes.hpp>
+#include <batchol/ops/potrf_update/spec.hpp>
+#include <batchol/runtime/launch_items.cuh>
+#include <batchol/tile/lane_update.cuh>
+#include <batchol/tile/packed_triangle.cuh>
+
+namespace batchol {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
+
+inline constexpr int tiny_update_threads = 128;
+
+template <Scalar T, int Order>
+__global__ void __launch_bounds__(tiny_update_threads) update_tiny(UpdateProblem<T> problem) {
+  const GroupItem<Order> place(problem.count());
+  const int n = place.present ? problem.order(place.item) : 0;
+  const Strided<T> matrix = strided(problem.l[place.item]);
+  auto& l = arch::dynamic_shared<PackedTriangle<T, Order>>()[place.group];
+  const auto vector = [&](std::int64_t col) {
+    return UpdateRow<T, 1>(problem.x[place.item], place.lane, place.lane < n, col, problem.x.cols(), problem.maybe_conj,
+                           problem.downdate);
+  };
+
+  l.fetch(matrix, n, place.lane);
+  arch::commit_copies();
+  UpdateRow<T, 1> x = vector(0);
+  arch::wait_for_copies<0>();
+  __syncwarp();
+  int status = 0;
+  for (std::int64_t col = 0; col == 0 || col < problem.x.cols(); ++col) {
+    const UpdateRow<T, 1> next = vector(col + 1);
+    status = x.template rotate_triangle<Order>([&](int k) -> T& { return l(place.lane, k); }, n,
+                                               static_cast<int>(problem.l.rows()),
+                                               [](int /*k*/, const auto& /*rotations*/) {});
+    x = next;
+  }
+  __syncwarp();
+  l.store(matrix, n, place.lane, /*mirrored=*/false);
+  if (place.leads()) problem.info[place.item] = n < 0 ? -1 : status;
+}
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
+
+template <Scalar T>
+struct Kernel<PotrfUpdate, Tiny, T> : NoScratch {
+  static Verdict can_run(const detail::UpdateProblem<T>& problem, const Device& device) {
+    return Orders::fits(problem.l.rows(), [&]<int Order>() {
+      return detail::fits_device<detail::update_tiny<T, Order>>(device, grid<Order>.shared_bytes);
+    });
+  }
+
+  static void launch(const detail::UpdateProblem<T>& problem, const Device& /*device*/,
+                     std::span<std::byte> /*scratch*/) {
+    Orders::with_least(problem.l.rows(), [&]<int Order>() {
+      detail::launch_items<detail::update_tiny<T, Order>>(label<PotrfUpdate, Tiny>, problem, grid<Order>);
+    });
+  }
+
+ private:
+  using Orders = detail::OrderSizes<4, 8, 16, 32>;
+
+  template <int Order>
+  static constexpr detail::ItemGrid grid = {
+      .threads = detail::tiny_update_threads,
+      .shared_bytes = detail::tiny_update_threads / Order * sizeof(detail::PackedTriangle<T, Order>),
+      .items_per_block = detail::tiny_update_threads / Order};
+};
+
+}  // namespace batchol

@@ -1,0 +1,17 @@
+// The kernels that automatic selection has for pstrf.
+#pragma once
+
+#include <batchol/ops/pstrf/blocked.cuh>
+#include <batchol/ops/pstrf/on_chip.cuh>
+#include <batchol/select/menu.hpp>
+
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
+
+template <Scalar T>
+struct Candidates<Pstrf, T> : WithoutTables {
+  static constexpr auto choices() { return ChoiceList<Resident<8>, Resident<32>, Cta, Blocked<2, 32>>{}; }
+};
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

@@ -1,0 +1,60 @@
+// pstrf in plain C++, on host memory.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+#include <utility>
+
+#include <batchol/core/host_arithmetic.hpp>
+#include <batchol/ops/pstrf/spec.hpp>
+#include <batchol/select/kernel.hpp>
+
+namespace batchol {
+
+template <Scalar T>
+struct Kernel<Pstrf, Host, T> : RunsAnything, NoScratch {
+  static void launch(const detail::PivotedProblem<T>& problem, const Device& /*device*/,
+                     std::span<std::byte> /*scratch*/) {
+    for (std::int64_t item = 0; item < problem.count(); ++item) {
+      const int n = problem.a.order(item);
+      const int rank = n < 0 ? -1 : factor(problem, problem.a[item], n, problem.pivots_of(item));
+      problem.rank[item] = rank;
+      for (int col = rank; rank >= 0 && col < n; ++col) {
+        for (int row = col; row < n; ++row) problem.a[item](row, col) = 0;
+      }
+    }
+  }
+
+ private:
+  static int factor(const detail::PivotedProblem<T>& problem, Matrix<T> a, int n, int* pivots) {
+    std::iota(pivots, pivots + n, 0);
+    double threshold = 0;
+    for (int j = 0; j < n; ++j) {
+      const auto rest = [&](int row, int col) {
+        return a(row, col) -
+               detail::pairwise_sum(0, j, [&](auto k) { return a(row, k) * detail::conjugate(a(col, k)); });
+      };
+      int best = j;
+      Real<T> pivot = detail::real_part(rest(j, j));
+      for (int i = j; i < n; ++i) {
+        const Real<T> candidate = detail::real_part(rest(i, i));
+        if (!detail::is_finite(candidate)) return -1;
+        if (candidate > pivot) best = i;
+        if (candidate > pivot) pivot = candidate;
+      }
+      if (j == 0) threshold = problem.threshold(n, pivot);
+      if (pivot <= threshold || j == problem.max_rank) return j;
+
+      for (int k = 0; best != j && k < n; ++k) detail::swap_symmetric(a, j, best, k);
+      std::swap(pivots[j], pivots[best]);
+      a(j, j) = std::sqrt(pivot);
+      for (int i = j + 1; i < n; ++i) a(i, j) = rest(i, j) / std::sqrt(pivot);
+    }
+    return n;
+  }
+};
+
+}  // namespace batchol

@@ -1,0 +1,111 @@
+// pstrf's declaration.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include <batchol/core/callable.hpp>
+#include <batchol/core/checks.hpp>
+#include <batchol/core/either_side.hpp>
+#include <batchol/core/options.hpp>
+#include <batchol/select/families.hpp>
+#include <batchol/select/keys.hpp>
+#include <batchol/select/operation.hpp>
+
+namespace batchol::inline BATCHOL_DETAIL_RELEASE {
+
+/// The options of `pstrf`.
+struct PstrfOptions {
+  BATCHOL_DETAIL_COMMON_OPTIONS;
+  /// It stops when no diagonal entry that is left exceeds this. Unset means n times the unit roundoff times the largest
+  /// diagonal entry.
+  std::optional<double> tolerance = std::nullopt;
+  /// It stops after this many columns.
+  std::optional<std::int64_t> max_rank = std::nullopt;
+};
+
+namespace detail {
+
+/// The lower triangle of each item of `a` is factored in place. Its pivots start at `pivots[item * a.rows()]`.
+template <Scalar T>
+struct PivotedProblem {
+  Batch<T> a;
+  int* pivots;
+  int* rank;
+  cudaStream_t stream;
+  /// Negative for the default.
+  double tolerance;
+  int max_rank;
+  std::size_t scratch_budget = 0;
+
+  __host__ __device__ constexpr std::int64_t count() const { return a.count(); }
+  __host__ __device__ int* pivots_of(std::int64_t item) const { return pivots + item * a.rows(); }
+
+  /// What the pivots of an item of order `n` must exceed.
+  __host__ __device__ double threshold(int n, double largest_diagonal) const {
+    constexpr double roundoff = cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
+    return tolerance >= 0 ? tolerance : n * roundoff * (largest_diagonal > 0 ? largest_diagonal : 0);
+  }
+
+  [[nodiscard]] PivotedProblem slice(std::int64_t first, std::int64_t items) const {
+    return {a.slice(first, items), pivots_of(first), rank + first, stream, tolerance, max_rank, scratch_budget};
+  }
+};
+
+/// Exchanges rows and columns `j` < `p` of a Hermitian matrix's lower triangle, as far as that concerns index `k`.
+BATCHOL_DETAIL_EITHER_SIDE
+template <Callable<int, int> Triangle>
+__host__ __device__ void swap_symmetric(const Triangle& a, int j, int p, int k) {
+  const bool between = j < k && k <= p;
+  auto& one = k < j ? a(j, k) : a(k, j);
+  auto& other = k == j ? a(p, p) : (k < p ? a(p, k) : a(k, k == p ? j : p));
+  const auto kept = one;
+  one = between ? conjugate(other) : other;
+  other = between ? conjugate(kept) : kept;
+}
+
+}  // namespace detail
+
+/// The factorization with pivoting, as the first argument of `BATCHOL_INSTANTIATE` and `candidates`.
+struct Pstrf {
+  static constexpr std::string_view name = "pstrf";
+
+  template <Scalar T>
+  using Problem = detail::PivotedProblem<T>;
+
+  static constexpr std::array keys = {detail::order_key(3), detail::batch_key};
+  static constexpr std::array last_resort = {Resident<>::name, Cta::name, Blocked<>::name};
+
+  template <Scalar T>
+  static detail::Request<Pstrf, T> check(Batch<T> a, Pointer<int> pivots, Pointer<int> rank,
+                                         const PstrfOptions& options) {
+    detail::Checks(name).square_output("a", a);
+    if (!(options.tolerance.value_or(0) >= 0))
+      detail::reject(name, "tolerance is ", *options.tolerance, "; expected 0 or more");
+    const std::int64_t most = options.max_rank.value_or(a.rows());
+    if (most < 0) detail::reject(name, "max_rank is ", most, "; expected 0 or more");
+    return {{detail::lower_view(a, options.uplo), pivots.get(), rank.get(), options.stream,
+             options.tolerance.value_or(-1), static_cast<int>(most < a.rows() ? most : a.rows())},
+            {{{"a", a}, {"pivots", pivots.get(), a.count() * a.rows()}, {"rank", rank.get(), a.count()}}}};
+  }
+
+  template <Scalar T>
+  static constexpr detail::Cell cell(const Problem<T>& problem) {
+    return {problem.a.rows(), problem.count()};
+  }
+
+  template <Scalar T>
+  static constexpr bool is_empty(const Problem<T>& problem) {
+    return problem.a.rows() == 0 || problem.count() == 0;
+  }
+
+  template <Scalar T>
+  static constexpr std::size_t item_scratch_bytes(const Problem<T>& /*problem*/) {
+    return 0;
+  }
+};
+
+}  // namespace batchol::inline BATCHOL_DETAIL_RELEASE
