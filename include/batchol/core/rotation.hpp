@@ -50,8 +50,18 @@ struct Rotation {
 
   __host__ __device__ void apply(T& l, T& x, bool downdate) const {
     const T old = l;
-    l = keeps_l * old + conjugate(takes_x) * x;
-    x = keeps_x * x - takes_l * (downdate ? l : old);
+    l = keeps_l * old + product(conjugate(takes_x), x);
+    x = keeps_x * x - product(takes_l, downdate ? l : old);
+  }
+
+ private:
+  /// The operator for complex numbers would spend most of its code on recovering infinities.
+  __host__ __device__ static T product(T a, T b) {
+    if constexpr (ComplexScalar<T>) {
+      return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+    } else {
+      return a * b;
+    }
   }
 };
 
