@@ -2,6 +2,7 @@
 #include <limits>
 #include <vector>
 
+#include "contract/trial.cuh"
 #include "support/solve.cuh"
 
 using namespace batchol;
@@ -30,15 +31,9 @@ TEST_CASE_TEMPLATE("every kernel runs, in both triangles", T, ALL_SCALARS) {
   check_factors(many, factor(many, "cta"));
 }
 
-TEST_CASE_TEMPLATE("every kernel that uses a factor runs", T, ALL_SCALARS) {
+TEST_CASE_TEMPLATE("every kernel of every operation runs", T, ALL_SCALARS) {
   for (const Size size :
        {Size{3, 3, 1}, Size{7, 2, 5}, Size{13, 2, 1}, Size{30, 1, 19}, Size{135, 1, 3}, Size{70, 1, 34}}) {
-    const auto a = spd_batch<T>({.n = size.n, .count = size.count});
-    const auto b = noise_batch<T>(size);
-    for_each_potrs(factors_of(a), b, {both_factor_triangles[size.n % 2]},
-                   [&](auto, const auto& x) { check_solutions(a, x, b); });
-    for_each_posv(a, b, {both_factor_triangles[size.n % 2]},
-                  [&](auto, const auto&, const auto& x) { check_solutions(a, x, b); });
-    for_each_inverse(false, factors_of(a), {Storage{}}, [](auto, const auto& result) { CHECK(result.info[0] == 0); });
+    check_all(Data<T>(size), {both_factor_triangles[size.n % 2]});
   }
 }
