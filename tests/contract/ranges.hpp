@@ -70,7 +70,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
        {{"resident", {32, 32, 32, 32}, false, true},
         {"cta", {328, 232, 232, 160}, true, true},
         up_to("blocked", any_order)}},
-      {"potrf_backward", {{"cta", {192, 136, 136, 96}, true, true}, up_to("composed", any_order)}},
+      {"potrf_backward", {{"cta", {192, 136, 136, 88}, true, true}, up_to("composed", any_order)}},
       {"least_squares", {{"cta", {256, 192, 192, 128}, false, true, 8}, up_to("composed", any_order)}},
       {"logdet", reductions},
       {"mahalanobis", {resident, up_to("composed", any_order)}},

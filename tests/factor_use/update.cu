@@ -42,6 +42,7 @@ Matrices<T> plus_outer(Matrices<T> a, const Matrices<T>& x) {
 /// The same update of a real factor, by Householder's QR of the stack of L^T and x^T.
 void update_by_qr(Matrix<float> l, std::vector<float> x) {
   for (int j = 0; j < std::ssize(x); ++j) {
+    if (x[j] == 0) continue;
     const float beta = -std::copysign(std::hypot(l(j, j), x[j]), l(j, j));
     const float tau = (beta - l(j, j)) / beta;
     const float v = x[j] / (l(j, j) - beta);

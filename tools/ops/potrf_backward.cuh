@@ -34,7 +34,7 @@ struct PotrfBackwardRecipe : PlainOptions {
       double worst =
           length(a_bar * signs - a_bar.adjoint_times(signs)) == 0 ? 0 : std::numeric_limits<double>::infinity();
       // The lower triangles of L^H L_bar and 2 L^H A_bar L agree, but for the imaginary parts of the diagonal.
-      for (std::int64_t col = n - 1; col >= 0; col -= n / 8 + 1) {
+      for (std::int64_t col = 0; col < n; col += n / 8 + 1) {
         const Vector half = a_bar * l.column(col);
         Vector residual = l.adjoint_times(half + half - l_bar.column(col));
         residual[std::slice(0, col, 1)] = 0;

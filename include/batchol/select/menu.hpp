@@ -93,24 +93,24 @@ Candidate<Task<Op, T>> erase_type() {
 /// can make calls.
 template <Operation Op, Datum T, KernelChoice... Choices>
   requires(sizeof...(Choices) <= 64)
-const MenuOf<Op, T>& make_menu(ChoiceList<Choices...> list, TableSet tables) {
+const MenuOf<Op, T>* make_menu(ChoiceList<Choices...> list, TableSet tables) {
   static const std::array erased = {erase_type<Op, T, Choices>()...};
-  return *new MenuOf<Op, T>{catalog_of<Op, T>(list), erased, std::move(tables)};
+  return new MenuOf<Op, T>{catalog_of<Op, T>(list), erased, std::move(tables)};
 }
 
 template <Operation Op, Datum T, KernelChoice Choice>
 const MenuOf<Op, T>& static_menu() {
-  static const MenuOf<Op, T>& menu = make_menu<Op, T>(ChoiceList<Choice>{}, {});
-  return menu;
+  static const MenuOf<Op, T>* const menu = make_menu<Op, T>(ChoiceList<Choice>{}, {});
+  return *menu;
 }
 
 /// Not `inline`, so that an `extern template` declaration keeps every kernel out of a source file.
 template <Operation Op, Datum T>
 const MenuOf<Op, T>& automatic_menu() {
   constexpr auto list = candidates<Op, T>();
-  static const MenuOf<Op, T>& menu = make_menu<Op, T>(
+  static const MenuOf<Op, T>* const menu = make_menu<Op, T>(
       list, TableSet(catalog_of<Op, T>(list), environment("BATCHOL_TABLE_DIR"), Candidates<Op, T>::shipped_tables));
-  return menu;
+  return *menu;
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD

@@ -213,7 +213,7 @@ class Product {
     for (int first = 0; first < strips; first += AtOnce) {
       T product[2 * tiles][2 * AtOnce] = {};
 #pragma unroll 1
-      for (unsigned done = 0; done < Steps * strip_width; done += depth) {
+      for (unsigned done = 0; done < unsigned{Steps * strip_width}; done += depth) {
         const int step = Steps > 1 ? static_cast<int>(done / strip_width) : 0;
         const int k = strip_width - depth - static_cast<int>(done % strip_width);
         T left[2 * tiles][depth];

@@ -2,6 +2,7 @@
 #include <thread>
 #include <vector>
 
+#include "contract/ranges.hpp"
 #include "contract/trial.cuh"
 #include "gpu/stream_tools.cuh"
 
@@ -29,9 +30,11 @@ TEST_CASE_TEMPLATE("a call can be captured in a graph, the first one too, and re
     pins.insert(pins.end(), subject.choices.begin(), subject.choices.end());
     for (const auto pin : pins) {
       CAPTURE(pin);
-      if (pin == Composed::name && subject.factors() && !subject.has_rhs()) continue;  // for mixed sizes
-      Trial trial(subject,
-                  pin == Tiny::name || pin == Thread::name || pin.starts_with(Resident<>::name) ? small : large, pin);
+      const std::vector<Range>& families = ranges.at(subject.name);
+      const auto range = std::ranges::find(families, detail::family_of(pin), &Range::family);
+      const int largest = range != families.end() ? range->largest[detail::for_scalar<T>(0, 1, 2, 3)] : any_order;
+      if (largest == 0) continue;  // it is for mixed sizes
+      Trial trial(subject, largest < large.a.n ? small : large, pin);
       const auto call = [&] { trial.run(on_stream(trial, stream)); };
       if (pin == Vendor::name) {
         capture(stream, [&] { check_rejected("cannot be captured", call); });

@@ -61,7 +61,8 @@ template <Callable<int, int> Triangle>
 __host__ __device__ void swap_symmetric(const Triangle& a, int j, int p, int k) {
   const bool between = j < k && k <= p;
   auto& one = k < j ? a(j, k) : a(k, j);
-  auto& other = k == j ? a(p, p) : (k < p ? a(p, k) : a(k, k == p ? j : p));
+  const int partner = k == j || k == p ? j + p - k : k;
+  auto& other = partner < p ? a(p, partner) : a(partner, p);
   const auto kept = one;
   one = between ? conjugate(other) : other;
   other = between ? conjugate(kept) : kept;
@@ -83,8 +84,8 @@ struct Pstrf {
   static detail::Request<Pstrf, T> check(Batch<T> a, Pointer<int> pivots, Pointer<int> rank,
                                          const PstrfOptions& options) {
     detail::Checks(name).square_output("a", a);
-    if (!(options.tolerance.value_or(0) >= 0))
-      detail::reject(name, "tolerance is ", *options.tolerance, "; expected 0 or more");
+    if (const double tolerance = options.tolerance.value_or(0); !(tolerance >= 0))
+      detail::reject(name, "tolerance is ", tolerance, "; expected 0 or more");
     const std::int64_t most = options.max_rank.value_or(a.rows());
     if (most < 0) detail::reject(name, "max_rank is ", most, "; expected 0 or more");
     return {{detail::lower_view(a, options.uplo), pivots.get(), rank.get(), options.stream,

@@ -51,6 +51,7 @@ inline void add_few_and_wide(std::vector<Cell>& cells, std::int64_t scalar_bytes
         }
       }
     }
+    if (n <= 512) cells.insert(cells.end(), {{0, n, 4096, 8}, {0, n, 16384, 1}, {0, n, 16384, 8}});
   }
 }
 

@@ -112,9 +112,10 @@ class ResidentSolve {
     const bool present = slot < shape_.items.slots && item < problem_.count() && left > 0;
     const auto size = static_cast<int>(shape_.size);
     T* const memory = shape_.items.memory(slot);
+    const auto cols = static_cast<int>(left < shape_.cols ? left : shape_.cols);
     return {item,
             first,
-            present ? static_cast<int>(left < shape_.cols ? left : shape_.cols) : 0,
+            present ? cols : 0,
             present ? problem_.order(item) : 0,
             triangle_at(memory, size),
             {memory + static_cast<unsigned>(triangle_bytes<T>(size) / sizeof(T)), shape_.cols | 1, size}};

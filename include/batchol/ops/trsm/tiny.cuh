@@ -109,7 +109,8 @@ __global__ void __launch_bounds__(tiny_solve_threads) solve_tiny(SolveProblem<T>
   const int slot = down ? copier.quotient : solver.quotient;
   const int row = down ? in_item.remainder : 0;
   const int col = down ? in_item.quotient : solver.remainder;
-  const int elements = !down ? n : (row < copied_order ? cols - col : 0);
+  const int along_row = row < copied_order ? cols - col : 0;
+  const int elements = down ? along_row : n;
   const Strided<T> b = strided(problem.b[elements > 0 ? first_item + slot : 0]);
   const auto for_each_element = [&](auto visit) {
     const int step = down ? shape.groups : 1;
