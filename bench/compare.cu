@@ -15,6 +15,7 @@
 #include "mixed.cuh"
 #include "orders.cuh"
 #include "solves.cuh"
+#include "tridiagonal.cuh"
 
 namespace {
 
@@ -32,6 +33,7 @@ Times batchol's operations beside their peers, checks every result, and prints s
                              interleaved: interleaved potrf and posv beside their bytes or plain storage
                              orders: solves and inverses on chip, and steps from one order to the next
                              uses: potrf_update, pstrf, potrf_backward and least_squares beside other routes
+                             tridiagonal: block_tridiagonal_posv beside separate calls; needs 20 GB
                              device: batchol::device beside potrf, and beside cuSolverDx (real scalars)
                              cliffs: every operation at random shapes, beside the vendor or a floor
   --shapes N --seed N        for cliffs: how many shapes of each kind (24), and their seed (1)
@@ -42,7 +44,7 @@ Times batchol's operations beside their peers, checks every result, and prints s
   --csv FILE                 where the times go (batchol-compare.csv)
 )";
 
-constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,orders,uses,device,cliffs";
+constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,orders,uses,tridiagonal,device,cliffs";
 
 struct Settings {
   std::int64_t shapes, seed;
@@ -67,6 +69,7 @@ void run_set(std::string_view set, const Timer& timer, const Settings& settings,
     for (const std::int64_t n : {8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256})
       FactorUseBench<T>(timer, rows).measure(n);
   }
+  if (set == "tridiagonal") compare_tridiagonal<T>(timer, rows);
   if (set == "cliffs") {
     CliffSearch<T> search(timer, settings.magma, settings.seed + sizeof(T) + (ComplexScalar<T> ? 1 : 0), rows);
     for (std::int64_t shape = 0; shape < settings.shapes; ++shape) {

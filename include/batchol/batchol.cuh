@@ -1,6 +1,9 @@
 // All of batchol.
 #pragma once
 
+#include <batchol/block_tridiagonal_posv.cuh>
+#include <batchol/block_tridiagonal_potrf.cuh>
+#include <batchol/block_tridiagonal_potrs.cuh>
 #include <batchol/device.cuh>
 #include <batchol/least_squares.cuh>
 #include <batchol/logdet.cuh>

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "common/tridiagonal_workload.cuh"
 #include "common/workload.cuh"
 #include "ops/recipes.cuh"
 #include "support/testing.hpp"
@@ -23,14 +24,19 @@ TEST_CASE_TEMPLATE("the tools' check sees one wrong element of any result, and a
         return workload.is_right();
       };
       for (const int n : test::on_gpu ? std::vector{40, 260} : std::vector{9}) {
-        workload.prepare({.n = n, .nrhs = 3, .count = n == 40 ? 3000 : 8, .uplo = n == 40 ? Uplo::lower : Uplo::upper});
+        workload.prepare({.n = n,
+                          .nrhs = 3,
+                          .count = n == 40 ? 3000 : 8,
+                          .uplo = n == 40 ? Uplo::lower : Uplo::upper,
+                          .blocks = R::signature.tridiagonal ? 3 : 1});
         const tools::Operands<T> x = workload.operands();
         CHECK(right_after_setting(x.info, 0, sizeof(int)));
         if (R::signature.info) CHECK(!right_after_setting(x.info + 7, 1, sizeof(int)));
         if (R::signature.reals == tools::Reals::per_column)
           CHECK(!right_after_setting(x.reals + 3 * x.b.count() - 1, 0, sizeof(double)));
-        for (const auto& [result, use] : std::array{std::pair(x.a, R::signature.a), std::pair(x.l, R::signature.l),
-                                                    std::pair(x.b, R::signature.b), std::pair(x.w, R::signature.w)}) {
+        for (const auto& [result, use] : std::array{
+                 std::pair(x.a, R::signature.tridiagonal ? Use::none : R::signature.a), std::pair(x.l, R::signature.l),
+                 std::pair(x.b, R::signature.b), std::pair(x.w, R::signature.w)}) {
           const std::int64_t item =
               tools::is_judged_on_host(R::signature) ? result.count() - 1 : result.count() * 5 / 6;
           if (use == Use::updated || use == Use::written)

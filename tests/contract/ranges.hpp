@@ -52,6 +52,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
                                        up_to("tiled_fma", any_order),
                                        up_to("dataflow", any_order)};
   const std::vector<Range> reductions = {up_to("cta", any_order)};
+  const Range walk = {"cta", {128, 88, 88, 56}, false, true};
   return std::map<std::string_view, std::vector<Range>>{
       {"potrf", factorizations},
       {"potrf_jitter", factorizations},
@@ -65,13 +66,20 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
       {"trtri", inverses},
       {"potri", inverses},
       {"potrf_update",
-       {up_to("tiny", 32), {"sweep", {3400, 1600, 2200, 1000}, false, true}, up_to("wavefront", any_order)}},
+       {up_to("tiny", 32), {"sweep", {2700, 1400, 1400, 700}, false, true}, up_to("wavefront", any_order)}},
       {"pstrf",
        {{"resident", {32, 32, 32, 32}, false, true},
         {"cta", {328, 232, 232, 160}, true, true},
         up_to("blocked", any_order)}},
       {"potrf_backward", {{"cta", {192, 136, 136, 88}, true, true}, up_to("composed", any_order)}},
       {"least_squares", {{"cta", {256, 192, 192, 128}, false, true, 8}, up_to("composed", any_order)}},
+      {"block_tridiagonal_potrf", {walk, up_to("composed", any_order)}},
+      {"block_tridiagonal_potrs", {walk, up_to("composed", any_order)}},
+      {"block_tridiagonal_posv",
+       {{"cta", walk.largest, false, true, 8},
+        {"cyclic", {104, 72, 72, 48}, false, true, 8},
+        up_to("composed", any_order),
+        up_to("composed_cyclic", any_order)}},
       {"logdet", reductions},
       {"mahalanobis", {resident, up_to("composed", any_order)}},
       {"potrf_residual", reductions},

@@ -12,6 +12,7 @@
 #include "contract/host_judge.hpp"
 #include "ops/recipes.cuh"
 #include "support/solve.cuh"
+#include "support/tridiagonal.hpp"
 
 namespace batchol::test {
 
@@ -32,6 +33,7 @@ struct Subject {
   bool (*is_right)(HostJudge<T>&, const tools::Inputs<T>&, const Operands<T>&);
 
   [[nodiscard]] bool factors() const {
+    if (signature.tridiagonal && has_rhs()) return false;
     return (signature.a == Use::updated && !signature.pivots) || signature.l == Use::written;
   }
   [[nodiscard]] bool has_rhs() const { return signature.b != Use::none; }
@@ -76,6 +78,9 @@ struct Data {
   }
 
   Matrices<T> a, l, b, x;
+  /// The diagonal blocks of a call that takes them. Any matrix is block tridiagonal with one, and if its order is even
+  /// with two.
+  int blocks = a.n > 4 && a.n % 2 == 0 ? 2 : 1;
 };
 
 /// The operands after a call.
@@ -114,14 +119,16 @@ class Trial {
         choice_(choice),
         uplo_(storages.first.uplo),
         columns_(subject.signature.reals == Reals::per_column ? data.b.cols : 1),
-        a_(if_taken(subject.signature.a, data.a), storages.first, on_host()),
+        blocks_(subject.signature.tridiagonal ? data.blocks : 1),
+        a_(if_taken(subject.signature.a, split(data.a, Blocks::diagonal)), storages.first, on_host()),
         l_(subject.signature.l == Use::written ? Matrices<T>({.n = data.a.n, .count = data.a.count})
-                                               : if_taken(subject.signature.l, data.l),
+                                               : if_taken(subject.signature.l, split(data.l, Blocks::diagonal)),
            factor_storage(subject, storages), on_host()),
-        b_(if_taken(subject.signature.b, data.b), rhs_storage(storages), on_host()),
-        x_(if_taken(subject.signature.x, data.x),
-           subject.has_rhs() ? rhs_storage({storages.second, storages.first}) : factor_storage(subject, storages, true),
-           on_host()),
+        b_(if_taken(subject.signature.b, split(data.b, Blocks::rows)), rhs_storage(storages), on_host()),
+        x_(subject.signature.tridiagonal
+               ? blocks_of(subject.signature.a != Use::none ? data.a : data.l, Blocks::below, blocks_)
+               : if_taken(subject.signature.x, data.x),
+           x_storage(subject, storages), on_host()),
         w_(if_taken(
                subject.signature.w,
                Matrices<T>({.n = data.a.n, .count = data.b.count, .cols = subject.has_rhs() ? data.b.cols : data.a.n})),
@@ -133,7 +140,8 @@ class Trial {
   [[nodiscard]] std::string_view choice() const { return choice_; }
   [[nodiscard]] bool on_host() const { return choice_ == Host::name; }
   [[nodiscard]] Operands<T> operands() {
-    return {a_.view(), l_.view(), b_.view(), info_.get(), reals_.get(), x_.view(), w_.view(), pivots_.get()};
+    return {a_.view(), l_.view(), b_.view(),     info_.get(), reals_.get(),
+            x_.view(), w_.view(), pivots_.get(), info_.get(), blocks_};
   }
   [[nodiscard]] Options options() const { return {.uplo = uplo_, .choice = choice_}; }
 
@@ -145,12 +153,12 @@ class Trial {
 
   /// Whether nothing at all has been written.
   [[nodiscard]] bool untouched() {
-    return a_.untouched() && l_.untouched() && b_.untouched() && w_.untouched() && pivots_.untouched() &&
-           info_.untouched() && reals_.untouched();
+    return a_.untouched() && l_.untouched() && b_.untouched() && x_.untouched() && w_.untouched() &&
+           pivots_.untouched() && info_.untouched() && reals_.untouched();
   }
 
   void restore() const {
-    for (const Stored<T>* stored : {&a_, &l_, &b_, &w_}) stored->restore();
+    for (const Stored<T>* stored : {&a_, &l_, &b_, &x_, &w_}) stored->restore();
     info_.restore();
     pivots_.restore();
     reals_.restore();
@@ -163,9 +171,22 @@ class Trial {
       return stored.result().l;
     };
     const tools::Signature& takes = subject_.signature;
-    CHECK(x_.untouched());
-    return {fetch(a_, takes.a), fetch(l_, takes.l), fetch(b_, takes.b), info_.values(),
-            reals_.values(),    columns_,           fetch(w_, takes.w), pivots_.values()};
+    const Matrices<T> x = fetch(x_, takes.tridiagonal ? takes.a : takes.x);
+    Outcome<T> after = {fetch(a_, takes.a), fetch(l_, takes.l), fetch(b_, takes.b), info_.values(),
+                        reals_.values(),    columns_,           fetch(w_, takes.w), pivots_.values()};
+    if (blocks_ == 1) return after;
+    const auto join = [&](Matrices<T>& parts, Blocks which) {
+      Matrices<T> whole({.n = parts.n * blocks_,
+                         .count = data_.a.count,
+                         .cols = which == Blocks::rows ? parts.cols : parts.n * blocks_});
+      put_blocks(whole, parts, which, blocks_);
+      parts = whole;
+    };
+    join(after.a, Blocks::diagonal);
+    join(after.l, Blocks::diagonal);
+    join(after.b, Blocks::rows);
+    put_blocks(takes.a != Use::none ? after.a : after.l, x, Blocks::below, blocks_);
+    return after;
   }
 
   Outcome<T> result() {
@@ -197,6 +218,17 @@ class Trial {
     return use != Use::none ? matrices : Matrices<T>({.n = 0, .count = matrices.count, .cols = 0});
   }
 
+  [[nodiscard]] Matrices<T> split(const Matrices<T>& whole, Blocks which) const {
+    return blocks_ > 1 ? blocks_of(whole, which, blocks_) : whole;
+  }
+
+  static Storage x_storage(const Subject<T>& subject, const Storages& storages) {
+    if (subject.has_rhs() && !subject.signature.tridiagonal) return rhs_storage({storages.second, storages.first});
+    Storage storage = factor_storage(subject, storages, true);
+    storage.whole = subject.signature.tridiagonal;
+    return storage;
+  }
+
   /// A call that takes two triangles has them in different forms.
   static Storage factor_storage(const Subject<T>& subject, const Storages& storages, bool is_second = false) {
     Storage storage = is_second || subject.signature.a != Use::none ? storages.second : storages.first;
@@ -215,7 +247,7 @@ class Trial {
   const Data<T>& data_;
   std::string_view choice_;
   Uplo uplo_;
-  int columns_;
+  int columns_, blocks_;
   Stored<T> a_, l_, b_, x_, w_;
   /// A rank takes the place of `info`.
   Results<int> pivots_, info_;

@@ -51,7 +51,7 @@ void check_collective(std::initializer_list<int> orders) {
   for (const int n : orders) {
     INFO("a group of ", Group, ", n = ", n);
     auto a = items_of(lapack_batch<T>(n), {1, 3, 6, 7, 8});
-    const auto b = noise_batch<T>({.n = n, .count = a.count, .cols = 3});
+    const auto b = noise_batch<T>({.n = n, .count = a.count, .cols = n % 4 == 0 ? 2 : 9});  // few, and many
     Stored matrices(a, {.layout = static_cast<Layout>(n % 2), .padding = 1});
     Stored sides(b, {.whole = true});
     Results<double> logdet(a.count, false);
@@ -76,7 +76,7 @@ void check_collective(std::initializer_list<int> orders) {
 TEST_CASE_TEMPLATE("a thread, a warp and a block factor, solve and take the log-determinant", T, ALL_SCALARS) {
   check_collective<T, device::ThreadCholesky<T, 5>, 1, 32>({0, 2, 5});
   check_collective<T, device::WarpCholesky<T, 7, 4>, 4, 32>({0, 4, 7});
-  check_collective<T, device::BlockCholesky<T, 43>, 96, 96>({0, 8, 43});
+  check_collective<T, device::BlockCholesky<T, 43>, 96, 96>({0, 8, 18, 43});
 }
 
 TEST_CASE("the collectives take orders beyond a warp's width, and blocks of one warp") {

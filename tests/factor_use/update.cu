@@ -75,7 +75,8 @@ TEST_CASE_TEMPLATE("a downdate takes vectors out again, and one that goes too fa
 TEST_CASE_TEMPLATE("an update of zero gives the factor of X X^H, whatever its rank and scale", T, ALL_SCALARS) {
   for (const Size size : {Size{6, 1, 2}, Size{35, 1, 37}}) {
     const Matrices<T> zero({.n = size.n});
-    const auto x = noise_batch<T>(size);
+    auto x = noise_batch<T>(size);
+    for (int col = 0; col < size.cols && size.cols < size.n; ++col) x(0, size.cols, col) = 0;  // a zero in the result
     // At the last two, every square underflows or overflows.
     for (const Real<T> scale :
          {Real<T>{1}, std::numeric_limits<Real<T>>::min() * 0x1p30F, 0x1p-10F / std::numeric_limits<Real<T>>::min()}) {

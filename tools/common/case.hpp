@@ -50,12 +50,15 @@ struct Case {
   bool identity = false;
   /// The rows of the right-hand sides, and of X, if they are not `n`.
   std::int64_t m = 0;
+  /// For a block tridiagonal system, its diagonal blocks of order `n`.
+  std::int64_t blocks = 1;
 
   [[nodiscard]] std::int64_t rows() const { return m > 0 ? m : n; }
   [[nodiscard]] std::int64_t matrices() const { return shared ? 1 : count; }
 
   [[nodiscard]] std::string text() const {
-    return detail::concat("n = ", n, nrhs > 0 ? detail::concat(", nrhs = ", nrhs) : "", ", batch = ", count);
+    return detail::concat("n = ", n, blocks > 1 ? detail::concat(", blocks = ", blocks) : "",
+                          nrhs > 0 ? detail::concat(", nrhs = ", nrhs) : "", ", batch = ", count);
   }
 };
 
@@ -65,6 +68,7 @@ inline Case case_of(detail::Keys keys, const detail::Cell& cell) {
   for (std::size_t k = 0; k < keys.size(); ++k) {
     if (keys[k].role == detail::Role::order) shape.n = cell[k];
     if (keys[k].role == detail::Role::count) shape.count = cell[k];
+    if (keys[k].name == "blocks") shape.blocks = cell[k];
     if (keys[k].name == "nrhs") shape.nrhs = cell[k];
     const std::string_view word = keys[k].exact() ? keys[k].words[cell[k]] : "";
     if (word == "upper") shape.uplo = Uplo::upper;

@@ -52,9 +52,22 @@ __global__ void find_failure(const Status* info, std::int64_t count, int* found)
   });
 }
 
+template <Scalar T>
+Operands<T> tridiagonal_operands(const Case& shape, T* d, T* e, T* b, int* info) {
+  const Batch<T> diagonal = shape.packing.view(d, shape.n, shape.n, shape.count * shape.blocks);
+  return {.a = diagonal,
+          .l = diagonal,
+          .b = shape.packing.view(b, shape.n, shape.nrhs, diagonal.count()),
+          .info = info,
+          .reals = nullptr,
+          .x = shape.packing.view(e, shape.n, shape.n, diagonal.count() - shape.count),
+          .blocks = shape.blocks};
+}
+
 /// A case's operands with no memory behind them, for sizing and explaining.
 template <Scalar T>
 Operands<T> shapes_of(const Case& shape, const Signature& signature = {.b = Use::read}) {
+  if (signature.tridiagonal) return tridiagonal_operands<T>(shape, nullptr, nullptr, nullptr, nullptr);
   const Batch<T> square = shape.packing.view<T>(nullptr, shape.n, shape.n, shape.matrices());
   const auto view = [&](std::int64_t rows, std::int64_t cols) {
     return shape.packing.view<T>(nullptr, rows, cols, shape.count);
@@ -71,6 +84,8 @@ Operands<T> shapes_of(const Case& shape, const Signature& signature = {.b = Use:
 /// Covariance matrices with both triangles filled, their factors, and right-hand sides, as the recipe `R` takes them.
 template <Recipe R, Scalar T>
 class Workload {
+  static_assert(!R::signature.tridiagonal, "include common/tridiagonal_workload.cuh");
+
  public:
   void prepare(const Case& shape) {
     const bool alike =

@@ -29,9 +29,14 @@ struct Signature {
   Use x = Use::none, w = Use::none;
   /// Whether it has pivots and a rank, in place of `info`.
   bool pivots = false;
+  /// Whether the matrices are block tridiagonal. The call then takes their diagonal blocks as A or L, the blocks beside
+  /// those as X, and B in as many parts. A recipe judges them as dense matrices.
+  bool tridiagonal = false;
 
   /// Whether one item of A or L may serve all of B.
-  [[nodiscard]] constexpr bool shares_factor() const { return b != Use::none && l != Use::updated && x == Use::none; }
+  [[nodiscard]] constexpr bool shares_factor() const {
+    return b != Use::none && l != Use::updated && x == Use::none && !tridiagonal;
+  }
 };
 
 /// Everything that any call takes. It is given those that its signature names.
@@ -43,6 +48,7 @@ struct Operands {
   Batch<T> x = b, w = b;
   int* pivots = nullptr;
   int* rank = info;
+  std::int64_t blocks = 1;
 };
 
 /// The operands as they were before the call, with A also where the call takes only L.

@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "ops/block_tridiagonal.cuh"
 #include "ops/least_squares.cuh"
 #include "ops/logdet.cuh"
 #include "ops/mahalanobis.cuh"
@@ -22,10 +23,10 @@
 namespace batchol::tools {
 
 /// Each comes after those that it is composed of.
-using Recipes =
-    std::tuple<PotrfRecipe, PotrfOutOfPlaceRecipe, PotrfJitterRecipe, TrsmRecipe, PotrsRecipe, PosvRecipe, TrtriRecipe,
-               PotriRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe, TransformReduceRecipe,
-               PotrfUpdateRecipe, PstrfRecipe, PotrfBackwardRecipe, LeastSquaresRecipe>;
+using Recipes = std::tuple<PotrfRecipe, PotrfOutOfPlaceRecipe, PotrfJitterRecipe, TrsmRecipe, PotrsRecipe, PosvRecipe,
+                           TrtriRecipe, PotriRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe,
+                           TransformReduceRecipe, PotrfUpdateRecipe, PstrfRecipe, PotrfBackwardRecipe,
+                           LeastSquaresRecipe, TridiagonalPotrfRecipe, TridiagonalPotrsRecipe, TridiagonalPosvRecipe>;
 
 /// Calls `visit(recipe)` with each.
 template <class Visit>

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "common/stopwatch.cuh"
+#include "common/tridiagonal_workload.cuh"
 #include "common/workload.cuh"
 #include "tune/sources.hpp"
 #include "tune/subject.hpp"
@@ -34,7 +35,8 @@ class GpuSubject final : public Subject {
     const Case shape = case_of(Op::keys, cell);
     const auto n = static_cast<double>(shape.n);
     const double columns = shape.nrhs > 0 ? static_cast<double>(shape.nrhs) : n / 16;
-    return 6e-3 + sizeof(T) * n * static_cast<double>(shape.count) * (4e-11 * (n + columns) + 1e-12 * n * columns);
+    return 6e-3 + sizeof(T) * n * static_cast<double>(shape.count * shape.blocks) *
+                      (4e-11 * (n + columns) + 1e-12 * n * columns);
   }
 
   [[nodiscard]] Explanation explain(const Cell& cell, const Device& device, std::string_view choice) const override {

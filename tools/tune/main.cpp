@@ -33,11 +33,13 @@ constexpr const char* usage = R"(usage: batchol-tune COMMAND ...
   convert FILE...              rewrite tables in the newest format, with all their times (no GPU needed)
   explain [--arch 90] SHAPE... say which choice runs a shape, and why (no GPU needed)
 
-  --op potrf                   the operations, of potrf,trsm,potrs,posv,trtri,potri,mahalanobis,potrf_update
+  --op potrf                   the operations, of potrf,trsm,potrs,posv,trtri,potri,mahalanobis,
+                               potrf_update,block_tridiagonal_posv
   --scalar f32,f64,c32,c64     the scalars
 
 A shape is n=60,batch=100000,uplo=lower. Without uplo it means both triangles.
 The solves take n=60,nrhs=4,batch=100000, and the inverses n=60,batch=100000.
+block_tridiagonal_posv takes n=12,blocks=64,nrhs=1,batch=100.
 )";
 
 constexpr auto any_number = std::numeric_limits<std::size_t>::max();

@@ -8,6 +8,22 @@
 
 namespace batchol::detail {
 
+/// A power of two that brings numbers of some size to where their squares neither overflow nor underflow.
+template <RealScalar R>
+struct SquareScale {
+  static constexpr R limit = static_cast<R>(sizeof(R) == 4 ? 0x1p48 : 0x1p448);
+
+  __host__ __device__ explicit SquareScale(R size) {
+    constexpr auto step = static_cast<R>(sizeof(R) == 4 ? 0x1p100 : 0x1p600);
+    if (size > limit) factor = 1 / step;
+    if (size > limit) inverse = step;
+    if (size < 1 / limit) factor = step;
+    if (size < 1 / limit) inverse = 1 / step;
+  }
+
+  R factor = 1, inverse = 1;
+};
+
 /// It acts on a column of L and on a vector x, whose entry in the diagonal's row it clears.
 ///
 /// A downdate's rotation is hyperbolic, and stable only in the mixed form, which takes the new entry of L for that of
@@ -23,15 +39,9 @@ struct Rotation {
   template <Callable<Real<T>> Root>
   __host__ __device__ static Rotation of(Real<T>& diagonal, T x, bool downdate, Root root) {
     using R = Real<T>;
-    constexpr auto limit = static_cast<R>(sizeof(R) == 4 ? 0x1p48 : 0x1p448);
-    constexpr auto step = static_cast<R>(sizeof(R) == 4 ? 0x1p100 : 0x1p600);
-    const R size = cuda::std::fmax(cuda::std::fabs(diagonal), largest_part(x));
-    const R scale =
-        size > limit ? 1 / step : (size < 1 / limit ? step : 1);  // so that no square overflows or underflows
-    const R unscale = size > limit ? step : (size < 1 / limit ? 1 / step : 1);
-    const R l = diagonal * scale;
-    const T entry = x * scale;
-
+    const SquareScale<R> scale(cuda::std::fmax(cuda::std::fabs(diagonal), largest_part(x)));
+    const R l = diagonal * scale.factor;
+    const T entry = x * scale.factor;
     const R sign = downdate ? -1 : 1;
     R square = cuda::std::fma(sign * real_part(entry), real_part(entry), l * l);
     if constexpr (ComplexScalar<T>) square = cuda::std::fma(sign * entry.imag(), entry.imag(), square);
@@ -44,7 +54,7 @@ struct Rotation {
       rotation.takes_l = entry * inverse;
     }
     if (x == T(0) && !(downdate && l == 0)) return {};
-    diagonal = pivot.root * unscale;
+    diagonal = pivot.root * scale.inverse;
     return rotation;
   }
 

@@ -3,8 +3,10 @@
 
 #include <batchol/core/matrix.hpp>
 #include <batchol/device/element_source.cuh>
+#include <batchol/device/small_matrix.cuh>
 #include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/lane_rows.cuh>
+#include <batchol/tile/lane_update.cuh>
 #include <batchol/tile/log_of_product.cuh>
 #include <batchol/tile/thread_column.cuh>
 
@@ -39,8 +41,7 @@ class ThreadCholesky {
   template <ElementSource<T> Source>
   __device__ __forceinline__ void load_factor(Source l) {
     load(l);
-#pragma unroll
-    for (int k = 0; k < N; ++k) diagonal_[k] = detail::Divisor<T>::of(l_[k][k]);
+    invert_diagonal();
   }
 
   /// Writes L to the lower triangle of `l`.
@@ -67,6 +68,18 @@ class ThreadCholesky {
     for_each_column(b, columns, [&](T(&x)[N]) { potrs(x); });
   }
 
+  /// L becomes the factor of L L^H + X X^H, for the first n rows of `x`. Returns the `info` of `potrf_update`.
+  template <SizedMatrix Vectors>
+  __device__ __forceinline__ int update(const Vectors& x) {
+    return transform(x, false);
+  }
+
+  /// The same for L L^H - X X^H.
+  template <SizedMatrix Vectors>
+  __device__ __forceinline__ int downdate(const Vectors& x) {
+    return transform(x, true);
+  }
+
   /// log det A.
   __device__ __forceinline__ double logdet() const {
     detail::LogOfProduct product;
@@ -90,6 +103,19 @@ class ThreadCholesky {
   template <class Source>
   __device__ __forceinline__ void load(Source& source) {
     for_each_element([&](int row, int col) { l_[row][col] = row < n_ ? T(source(row, col)) : T(row == col ? 1 : 0); });
+  }
+
+  __device__ __forceinline__ void invert_diagonal() {
+#pragma unroll
+    for (int k = 0; k < N; ++k) diagonal_[k] = detail::Divisor<T>::of(l_[k][k]);
+  }
+
+  template <SizedMatrix Vectors>
+  __device__ __forceinline__ int transform(const Vectors& x, bool downdates) {
+    const int info = detail::update_in_lanes<T, 1, N, Vectors::cols>(
+        [&](int row, int col) -> T& { return l_[row][col]; }, n_, x, downdates);
+    invert_diagonal();
+    return info;
   }
 
   __device__ __forceinline__ void forward(T (&x)[N]) const {

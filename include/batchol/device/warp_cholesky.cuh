@@ -5,7 +5,9 @@
 #include <batchol/core/standard.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/device/element_source.cuh>
-#include <batchol/tile/lane_columns.cuh>
+#include <batchol/device/small_matrix.cuh>
+#include <batchol/tile/column_solve.cuh>
+#include <batchol/tile/lane_update.cuh>
 #include <batchol/tile/log_of_product.cuh>
 #include <batchol/tile/packed_triangle.cuh>
 #include <batchol/tile/register_triangle.cuh>
@@ -70,16 +72,36 @@ class WarpCholesky {
   /// Replaces each of the first `columns` columns x of `b` by A^-1 x.
   __device__ __forceinline__ void potrs(Matrix<T> b, int columns = 1) const { solve(b, columns, true, true); }
 
+  /// L becomes the factor of L L^H + X X^H, for the first n rows of `x`. Returns the `info` of `potrf_update`.
+  template <SizedMatrix Vectors>
+  __device__ __forceinline__ int update(const Vectors& x) {
+    return transform(x, false);
+  }
+
+  /// The same for L L^H - X X^H.
+  template <SizedMatrix Vectors>
+  __device__ __forceinline__ int downdate(const Vectors& x) {
+    return transform(x, true);
+  }
+
   /// log det A, for every lane.
   __device__ __forceinline__ double logdet() const { return detail::logdet_in_lanes<Lanes>(factor_, n_); }
 
  private:
   __device__ __forceinline__ void solve(Matrix<T> b, int columns, bool forward, bool backward) const {
     __syncwarp();
-    for (int col = 0; col < columns; ++col) {
-      detail::solve_column<Lanes, N>(factor_, n_, detail::strided(b).from_col(col), forward, backward);
-    }
+    detail::solve_columns<Lanes, N>(factor_, n_, detail::strided(b), columns, forward, backward,
+                                    {detail::lane_index() % Lanes, Lanes});
     __syncwarp();
+  }
+
+  template <SizedMatrix Vectors>
+  __device__ __forceinline__ int transform(const Vectors& x, bool downdates) const {
+    __syncwarp();
+    const int info = detail::update_in_lanes<T, Lanes, N, Vectors::cols>(
+        [&](int row, int col) -> T& { return factor_(row, col); }, n_, x, downdates);
+    __syncwarp();
+    return info;
   }
 
   detail::PackedTriangle<T, N>& factor_;

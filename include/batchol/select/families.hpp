@@ -93,6 +93,17 @@ struct Composed : NoFields {
   static constexpr std::string_view name = "composed";
 };
 
+/// Cyclic reduction of block tridiagonal systems: a block eliminates each diagonal block in shared memory, as soon as
+/// those that it needs are done.
+struct Cyclic : NoFields {
+  static constexpr std::string_view name = "cyclic";
+};
+
+/// Cyclic reduction as several calls for each level.
+struct ComposedCyclic : NoFields {
+  static constexpr std::string_view name = "composed_cyclic";
+};
+
 /// The vendor's library, wrapped to keep batchol's promises. It needs `BATCHOL_WITH_CUSOLVER`.
 struct Vendor : NoFields {
   static constexpr std::string_view name = "vendor";

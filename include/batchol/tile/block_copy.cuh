@@ -15,10 +15,11 @@ namespace batchol::detail {
 /// The `team`, of a multiple of 8 threads, calls `visit(shared, global)` for each element of a `rows` x `cols` matrix,
 /// or of its lower `Triangle`, as always in a packed panel. Eight threads take a block of 8 x 8 at a time, and run
 /// along memory.
-template <bool Triangle = false, Element E, Scalar T, bool Packed, Callable<T*, E*> Visit>
-__device__ __forceinline__ void for_each_in_blocks(Strided<E> matrix, int rows, int cols, Panel<T, Packed> panel,
-                                                   Team team, Visit visit) {
-  constexpr bool lower = Triangle || Packed;
+template <bool Triangle = false, Element E, Scalar T = std::remove_const_t<E>, StripsOf<T> Strips,
+          Callable<T*, E*> Visit>
+__device__ __forceinline__ void for_each_in_blocks(Strided<E> matrix, int rows, int cols, Strips panel, Team team,
+                                                   Visit visit) {
+  constexpr bool lower = Triangle || Strips::is_triangle;
   const bool down = matrix.down;
   const Strided<E> lines = matrix.as_lines();
   const int length = down ? rows : cols;
@@ -62,14 +63,14 @@ __device__ __forceinline__ void for_each_in_blocks(Strided<E> matrix, int rows, 
 }
 
 /// The team starts to copy a matrix; see `arch::wait_for_copies`.
-template <bool Triangle = false, Element E, Scalar T, bool Packed>
-__device__ __forceinline__ void fetch_blocks(Strided<E> matrix, int rows, int cols, Panel<T, Packed> panel, Team team) {
+template <bool Triangle = false, Element E, Scalar T = std::remove_const_t<E>, StripsOf<T> Strips>
+__device__ __forceinline__ void fetch_blocks(Strided<E> matrix, int rows, int cols, Strips panel, Team team) {
   for_each_in_blocks<Triangle>(matrix, rows, cols, panel, team,
                                [](T* shared, const T* global) { arch::copy_async(shared, global); });
 }
 
-template <bool Triangle = false, Scalar T, bool Packed>
-__device__ __forceinline__ void store_blocks(Strided<T> matrix, int rows, int cols, Panel<T, Packed> panel, Team team,
+template <bool Triangle = false, Scalar T, StripsOf<T> Strips>
+__device__ __forceinline__ void store_blocks(Strided<T> matrix, int rows, int cols, Strips panel, Team team,
                                              ConjugateIf maybe_conj = {false}) {
   for_each_in_blocks<Triangle>(matrix, rows, cols, panel, team,
                                [&](const T* shared, T* global) { *global = maybe_conj(*shared); });

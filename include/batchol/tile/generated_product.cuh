@@ -20,9 +20,11 @@ class GeneratedProduct {
 
   /// Sums the terms [`begin`, `end`) of `a(i, k)` and `b(j, k)`, which are zero where they have no element, and calls
   /// `take(i, j, sum)`. Threads run along the terms of an operand that lies that way in memory.
-  template <Callable<int, std::int64_t> A, Callable<int, std::int64_t> B, Callable<int, int, T> Take>
+  template <Callable<int, std::int64_t> A, Callable<int, std::int64_t> B, Callable<int, int, T> Take,
+            OperandRule Rule = SolveOperands>
   __device__ __forceinline__ static void multiply(T* shared, std::int64_t begin, std::int64_t end, A a, bool along_a,
-                                                  B b, bool along_b, Take take) {
+                                                  B b, bool along_b, Take take,
+                                                  const Rule& rule = SolveOperands({false}, false)) {
     const Panel<T> panel(shared, 2 * size + 1, depth);
     const int row = warp_index() / 2 * warp_size;
     const int col = warp_index() % 2 * warp_size;
@@ -46,8 +48,8 @@ class GeneratedProduct {
       __syncthreads();
 #pragma unroll 1
       for (int k = 0; k < depth; k += strip_width)
-        sum.add(rows_of(panel.strip(k).from_row(row)), rows_of(panel.strip(k).from_row(size + col)),
-                SolveOperands({false}, false));
+        sum.add(rows_of(panel.strip(k).from_row(row)), rows_of(panel.strip(k).from_row(size + col)), rule,
+                std::same_as<Rule, FactorOperands> && first + k == begin);
       __syncthreads();
     }
     sum.for_each([&](int i, int j, T element) { take(row + i, col + j, element); });

@@ -1,46 +1,88 @@
-// A block's running sum of the outer products of vectors, in a triangle in shared memory.
+// The normal equations, summed, factored and solved in a block's shared memory.
 #pragma once
 
-#include <batchol/core/integer.hpp>
-#include <batchol/tile/panel.cuh>
-#include <batchol/tile/product.cuh>
-#include <batchol/tile/warp.cuh>
+#include <batchol/core/callable.hpp>
+#include <batchol/tile/outer_products.cuh>
+#include <batchol/tile/panel_factor.cuh>
+#include <batchol/tile/vector_solve.cuh>
 
 namespace batchol::detail {
 
-/// The block adds V V^H to a packed panel of `height` x `width`, for the `height` x `depth` matrix V in `vectors`; all
-/// are multiples of 8. If `is_first`, it sets the panel. Barriers are the caller's. The bits do not depend on the
-/// number of warps.
+/// The panel has a column for each of the `n` unknowns, padded to `width`. Its `height` rows go on with one for each
+/// right-hand side, so that factoring it also solves forwards. A stage holds `depth` vectors of that height.
 template <Scalar T>
-__device__ __forceinline__ void add_outer_products(Panel<T, true> gram, int height, int width, Panel<T> vectors,
-                                                   int depth, bool is_first) {
-  constexpr int tile_width = 2 * strip_width;
-  const SolveOperands operands({false}, false);
-  const Team warps = block_warps();
-  int turn = warps.rank;
-#pragma unroll 1
-  for (int col = 0; col < width; col += tile_width) {
-    const int tiles = ceil_div(height - col, warp_size);
-#pragma unroll 1
-    for (; turn < tiles; turn += warps.size) {
-      const int row = col + turn * warp_size;
-      const int second = col + strip_width < width ? strip_width : 0;
-      Product<T, warp_size, tile_width> sum(height - row);
-#pragma unroll 2
-      for (int k = 0; k < depth; k += strip_width) {
-        const Strip<T> top = vectors.strip(k).from_row(col).opaque();
-        sum.add(
-            rows_of(vectors.strip(k).from_row(row).opaque()),
-            [&](int j, int /*step*/) { return top.from_row(j > 0 ? second : 0); }, operands);
-      }
-      sum.for_each([&](int i, int j, T element) {
-        if (row + i >= height || j >= strip_width + second || row + i < col + (j & strip_width)) return;
-        T& held = gram.strip(col + (j & strip_width)).from_row(row)(i, j & (strip_width - 1));
-        held = is_first ? element : held + element;
-      });
-    }
-    turn -= tiles;
+struct GramShape {
+  static constexpr int depth = sizeof(T) == 4 ? 32 : 16;
+
+  __host__ __device__ constexpr GramShape(int unknowns, int right_hand_sides)
+      : n(unknowns),
+        cols(right_hand_sides),
+        width(round_up(n, strip_width)),
+        height(width + round_up(cols, strip_width)) {}
+
+  [[nodiscard]] __host__ __device__ constexpr std::size_t panel_bytes() const {
+    return Panel<T, true>::bytes(height + 1, width);
   }
-}
+  [[nodiscard]] __host__ __device__ constexpr std::size_t stage_bytes() const {
+    return Panel<T>::strip_bytes(height + 1, depth);
+  }
+
+  int n, cols, width, height;
+};
+
+/// A panel of that shape, with its stages behind it. The whole block calls each method, with a barrier before it.
+template <Scalar T>
+class Gram {
+ public:
+  __device__ __forceinline__ Gram(T* memory, const GramShape<T>& shape) : memory_(memory), shape_(shape) {}
+
+  __device__ __forceinline__ const GramShape<T>& shape() const { return shape_; }
+  __device__ __forceinline__ Panel<T, true> panel() const { return {memory_, shape_.height + 1, shape_.width}; }
+
+  __device__ __forceinline__ Panel<T> stage(unsigned index) const {
+    const auto before = static_cast<unsigned>(shape_.panel_bytes() / sizeof(T));
+    const auto each = static_cast<unsigned>(shape_.stage_bytes() / sizeof(T));
+    return {memory_ + before + index * each, shape_.height + 1, GramShape<T>::depth};
+  }
+
+  __device__ __forceinline__ void clear() const { clear_shared(memory_, shape_.panel_bytes()); }
+
+  /// Adds the outer products of a stage's first `vectors`, after which it has zeros up to a whole strip. The sums of
+  /// the padding are dropped, so that may hold anything.
+  __device__ __forceinline__ void add(Panel<T> stage, int vectors) const {
+    add_outer_products<1>(panel(), shape_.width,
+                          StripMatrix<Panel<T>>{stage, shape_.height, round_up(vectors, strip_width), false});
+  }
+
+  /// Factors the sum, with `ridge` added to its diagonal. It ends in a barrier.
+  __device__ __forceinline__ void factor(Real<T> ridge) const {
+    const Panel<T, true> sums = panel();
+    const int n = shape_.n;
+    pad_triangle(sums, n, block_threads());
+    for (int k = thread_index(); k < n; k += thread_count()) sums(k, k) = real_part(sums(k, k)) + ridge;
+    for (int e = thread_index(); e < (shape_.width - n) * shape_.cols; e += thread_count())
+      sums(shape_.width + e % shape_.cols, n + e / shape_.cols) = T(0);
+    __syncthreads();
+    factor_panel(sums, shape_.height, shape_.width);
+  }
+
+  /// Solves backwards, and calls `take(row, col, element)` for the conjugate of the solution.
+  template <Callable<int, int, T> Take>
+  __device__ __forceinline__ void solve(Take take) const {
+    const CholeskyBlock top;
+    // Resident blocks should not all solve on the same scheduler.
+    for (auto col = static_cast<int>((warp_index() + blockIdx.x) % warp_count()); col < shape_.cols;
+         col += warp_count()) {
+      const VectorSolve<T, warp_size, CholeskyBlock, true> vector(panel(), top, panel(), shape_.width + col, shape_.n,
+                                                                  shape_.n);
+      vector.backward();
+      vector.for_each([&](int k, T element) { take(k, col, element); });
+    }
+  }
+
+ private:
+  T* memory_;
+  GramShape<T> shape_;
+};
 
 }  // namespace batchol::detail

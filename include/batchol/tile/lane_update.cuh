@@ -1,64 +1,92 @@
-// Updates of a factor by a group of lanes, each with a row of the vectors in its registers.
+// Updates of a factor by a group of lanes, which hold the vectors' rows in their registers.
 #pragma once
 
-#include <batchol/core/rotation.hpp>
-#include <batchol/core/strided.hpp>
-#include <batchol/tile/arithmetic.cuh>
+#include <batchol/core/callable.hpp>
+#include <batchol/core/integer.hpp>
+#include <batchol/tile/column_transform.cuh>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
-/// The rotations of one column of L, with each of `Columns` vectors in turn.
-template <Scalar T, int Columns>
-struct alignas(16) ColumnRotations {
-  Rotation<T> with[Columns];
-};
-
-/// A lane's row of `Columns` vectors.
-template <Scalar T, int Columns>
-class UpdateRow {
+/// `Columns` vectors of up to `Slots * Lanes` elements. Lane `i % Lanes` of a group holds their row i.
+template <Scalar T, int Columns, int Lanes, int Slots = 1>
+class UpdateRows {
  public:
-  /// From column `first` of `x` on, which has `cols`. A lane without a row is not `present`.
-  __device__ __forceinline__ UpdateRow(Matrix<const T> x, int row, bool present, std::int64_t first, std::int64_t cols,
-                                       ConjugateIf maybe_conj, bool downdate)
-      : downdate_(downdate) {
-#pragma unroll
-    for (int e = 0; e < Columns; ++e) x_[e] = present && first + e < cols ? maybe_conj(x(row, first + e)) : T(0);
-  }
+  using Transform = ColumnTransform<T, Columns>;
 
-  /// For the lane's entry of a column to the left of the diagonal.
-  __device__ __forceinline__ void rotate(T& l, const ColumnRotations<T, Columns>& rotations) {
+  /// Takes `x(row, col)` where there is such a row and column, and else zero.
+  template <Callable<int, int> Vectors>
+  __device__ __forceinline__ UpdateRows(Vectors x, int rows, std::int64_t cols, bool downdate) : downdate_(downdate) {
 #pragma unroll
-    for (int e = 0; e < Columns; ++e) rotations.with[e].apply(l, x_[e], downdate_);
-  }
-
-  /// A group of `Lanes` lanes updates a triangle of order `n`, whose rows they have, and lane k calls `on_column(k,
-  /// rotations)`. `l(k)` is the lane's entry k. The whole warp calls it, with one `largest` order. It returns the
-  /// 1-based index of the first diagonal entry that is not positive and finite, or 0.
-  template <int Lanes, Callable<int> Row, Callable<int, ColumnRotations<T, Columns>> OnColumn>
-  __device__ __forceinline__ int rotate_triangle(Row l, int n, int largest, OnColumn on_column) {
-    const int lane = lane_index() % Lanes;
-    Real<T> own = lane < n ? real_part(l(lane)) : 1;
-#pragma unroll 2
-    for (int k = 0; k < largest; ++k) {
-      Real<T> diagonal = broadcast<Lanes>(own, k);
-      ColumnRotations<T, Columns> rotations;
-#pragma unroll
-      for (int e = 0; e < Columns; ++e) {
-        rotations.with[e] = Rotation<T>::of(diagonal, broadcast<Lanes>(x_[e], k), downdate_,
-                                            [](Real<T> square) { return take_root(square); });
-      }
-      if (lane > k && lane < n) rotate(l(k), rotations);
-      if (lane == k) on_column(k, rotations);
-      if (lane == k) own = diagonal;
+    for (int e = 0; e < Slots * Columns; ++e) {
+      const int slot = e % Slots;
+      x_[slot][e / Slots] = row(slot) < rows && e / Slots < cols ? T(x(row(slot), e / Slots)) : T(0);
     }
-    if (lane < n) l(lane) = own;
-    return first_index_where<Lanes>(n, [&](int /*k*/) { return !is_good_diagonal(own); });
+  }
+
+  /// For the lane's entry of a column to the left of the triangle.
+  __device__ __forceinline__ void apply(T& l, const Transform& transform)
+    requires(Slots == 1)
+  {
+    transform.apply(l, x_[0], downdate_);
+  }
+
+  /// Updates the triangle `l(row, col)` of order `n`. The lane that has row k calls `on_column(k, transform)`. The
+  /// whole warp calls it, with one `largest` order. It returns the 1-based index of the first diagonal entry that is
+  /// not positive and finite, or 0.
+  template <Callable<int, int> Triangle, Callable<int, Transform> OnColumn>
+  __device__ __forceinline__ int update(Triangle l, int n, int largest, OnColumn on_column) {
+    unsigned first_bad = ~0U;
+#pragma unroll
+    for (int from = 0; from < Slots; ++from) {
+      Real<T> own = row(from) < n ? real_part(l(row(from), row(from))) : 1;
+#pragma unroll unrolled
+      for (int lane = 0; lane < Lanes && from * Lanes + lane < largest; ++lane) {
+        const int k = from * Lanes + lane;
+        Real<T> diagonal = broadcast<Lanes>(own, lane);
+        T entries[Columns];
+#pragma unroll
+        for (int e = 0; e < Columns; ++e) entries[e] = broadcast<Lanes>(x_[from][e], lane);
+        const Transform transform = Transform::of(diagonal, entries, downdate_);
+#pragma unroll
+        for (int slot = from; slot < Slots; ++slot) {
+          if (row(slot) > k && row(slot) < n) transform.apply(l(row(slot), k), x_[slot], downdate_);
+        }
+        if (row(from) == k) on_column(k, transform);
+        if (row(from) == k) own = diagonal;
+      }
+      if (row(from) < n) l(row(from), row(from)) = own;
+      if (row(from) < n && !is_good_diagonal(own)) first_bad = min(first_bad, static_cast<unsigned>(row(from)));
+    }
+    return static_cast<int>(least_in_lanes<Lanes>(first_bad) + 1);
   }
 
  private:
-  T x_[Columns];
+  static constexpr int unrolled = Columns == 1 ? 2 : 1;
+
+  __device__ __forceinline__ static int row(int slot) { return slot * Lanes + lane_index() % Lanes; }
+
+  T x_[Slots][Columns];
   bool downdate_;
 };
+
+/// Each group of `Lanes` lanes takes the `Cols` columns of its `x(row, col)` into its triangle of order `n`, which is
+/// at most `Order`. It returns what `UpdateRows::update` does.
+template <Scalar T, int Lanes, int Order, int Cols, Callable<int, int> Triangle, Callable<int, int> Vectors>
+__device__ __forceinline__ int update_in_lanes(Triangle l, int n, const Vectors& x, bool downdate) {
+  constexpr int slots = ceil_div(Order, Lanes);
+  constexpr int register_bytes = 192;
+  constexpr int passes = ceil_div(Cols, ceil_div(register_bytes / int{sizeof(T)}, slots + 1));
+  constexpr int columns = ceil_div(Cols, passes);
+  [[maybe_unused]] constexpr int unrolled = Lanes == 1 ? passes : 1;  // A thread's vectors may be in registers.
+  int info = 0;
+#pragma unroll unrolled
+  for (int first = 0; first < Cols; first += columns) {
+    UpdateRows<T, columns, Lanes, slots> rows([&](int row, int col) { return x(row, first + col); }, n, Cols - first,
+                                              downdate);
+    info = rows.update(l, n, Order, [](int /*k*/, const auto& /*transform*/) {});
+  }
+  return info;
+}
 
 }  // namespace batchol::detail

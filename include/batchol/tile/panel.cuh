@@ -20,12 +20,24 @@ struct alignas(16) StripPivots {
   R inverse_root[strip_width];
 };
 
+/// The rows of a panel from `first` on.
+template <class Strips>
+struct RowsBelow {
+  static constexpr bool is_triangle = false;
+
+  __device__ __forceinline__ auto strip(int col) const { return panel.strip(col).from_row(first); }
+
+  Strips panel;
+  int first;
+};
+
 /// Strips side by side, each of `height` rows. A `Packed` panel leaves out the rows above each
 /// strip's diagonal block. Behind the strips lie the head's exchange and the pivots.
 template <Scalar T, bool Packed = false>
 class Panel {
  public:
   using Exchange = ColumnExchange<T, strip_width>;
+  static constexpr bool is_triangle = Packed;
 
   __host__ __device__ static constexpr std::size_t bytes(std::size_t height, std::size_t width) {
     return elements(height, width) * sizeof(T) + sizeof(Exchange) + width / strip_width * sizeof(StripPivots<Real<T>>);
@@ -87,6 +99,13 @@ class Panel {
     return rest;
   }
 
+  /// The rectangle of a packed panel from `row` on, a multiple of 8 below its triangle.
+  __device__ __forceinline__ RowsBelow<Panel> below(int row) const
+    requires(Packed)
+  {
+    return {*this, row};
+  }
+
  private:
   template <class Size>
   __host__ __device__ static constexpr Size elements(Size height, Size width) {
@@ -104,6 +123,19 @@ class Panel {
   int height_;
   bool leads_;
 };
+
+/// A panel, or some of its rows.
+template <class Strips, class T>
+concept StripsOf = requires(const Strips& strips, int col) {
+  { strips.strip(col) } -> std::same_as<Strip<T>>;
+  { Strips::is_triangle } -> std::convertible_to<bool>;
+};
+
+/// The block sets whole 16 bytes of shared memory to zero. Barriers are the caller's.
+__device__ __forceinline__ void clear_shared(void* memory, std::size_t bytes) {
+  const auto pieces = static_cast<unsigned>(bytes / sizeof(uint4));
+  for (unsigned piece = threadIdx.x; piece < pieces; piece += blockDim.x) static_cast<uint4*>(memory)[piece] = uint4{};
+}
 
 /// The bytes of `triangle_at`.
 template <Scalar T>

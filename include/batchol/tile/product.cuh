@@ -66,18 +66,24 @@ class Product {
     for_each_element([&](T& sum, int tile, int strip, int e) { sum += other.sum_[tile][strip][e]; });
   }
 
-  /// Subtracts the sum's eight columns from `col` on from the top of `strip`.
-  __device__ __forceinline__ void subtract_from(Strip<T> strip, int col = 0) const {
+  /// Adds `Sign` times the sum's eight columns from `col` on, and its rows from `first` on, to `block(row)`.
+  template <int Sign, Callable<int> Blocks>
+  __device__ __forceinline__ void add_to(Blocks block, int col, int first = 0) const {
 #pragma unroll
     for (int row = 0; row < Rows; row += 8) {
-      if (exists(row)) {
+      if (row >= first && exists(row)) {
         T pair[2];
-        strip.from_row(row).read(lane_row(), lane_col(), pair);
+        block(row).read(lane_row(), lane_col(), pair);
 #pragma unroll
-        for (int e = 0; e < 2; ++e) pair[e] -= held(row, col, e);
-        strip.from_row(row).write(lane_row(), lane_col(), pair);
+        for (int e = 0; e < 2; ++e) pair[e] = Sign > 0 ? pair[e] + held(row, col, e) : pair[e] - held(row, col, e);
+        block(row).write(lane_row(), lane_col(), pair);
       }
     }
+  }
+
+  /// Subtracts the sum's eight columns from `col` on from the top of `strip`.
+  __device__ __forceinline__ void subtract_from(Strip<T> strip, int col = 0) const {
+    add_to<-1>([&](int row) { return strip.from_row(row); }, col);
   }
 
   /// Puts `change(i, j, element)` of the sum's eight columns from `col` on at the top of `strip`.

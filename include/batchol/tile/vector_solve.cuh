@@ -65,12 +65,7 @@ class VectorSolve {
     for (int col = 0; col < largest_; col += strip_width) {
       step(
           col, [&](T(&known)[strip_width]) { substitute_forward(known, l_, col, top_); }, {col + strip_width, n_},
-          [&](int k, const T(&known)[strip_width], T(&sums)[at_once]) {
-#pragma unroll
-            for (int e = 0; e < at_once; ++e) {
-              sums[e] = strip_dot(known, l_.strip(col).from_row(k - in_strip(k)), in_strip(k) + e);
-            }
-          });
+          [&](int k, const T(&known)[strip_width], T(&sums)[at_once]) { forward_share(col, k, known, sums); });
     }
     synchronize();
   }
@@ -81,17 +76,24 @@ class VectorSolve {
     for (int col = (largest_ - 1) & -strip_width; col >= 0; col -= strip_width) {
       step(
           col, [&](T(&known)[strip_width]) { substitute_backward(known, l_, col, top_); }, {0, col},
-          [&](int k, const T(&known)[strip_width], T(&sums)[at_once]) {
-#pragma unroll
-            for (int j = 0; j < strip_width; ++j) {
-              T coefficients[at_once];
-              l_.strip(k & -strip_width).from_row(col).read(j, in_strip(k), coefficients);
-#pragma unroll
-              for (int e = 0; e < at_once; ++e) sums[e] = plus_product(sums[e], known[j], conjugate(coefficients[e]));
-            }
-          });
+          [&](int k, const T(&known)[strip_width], T(&sums)[at_once]) { backward_share(col, k, known, sums); });
     }
     synchronize();
+  }
+
+  /// Where L's panel goes on with the rows M, up to `height`, and x with the elements z: z becomes z - conj(M) x. Here
+  /// and in `take_from_below`, `n` is a multiple of 8.
+  __device__ __forceinline__ void pass_below(int height) const {
+    subtract_all({n_, height}, {0, n_}, [&](int col, int k, const T(&known)[strip_width], T(&sums)[at_once]) {
+      forward_share(col, k, known, sums);
+    });
+  }
+
+  /// x becomes x - M^T z.
+  __device__ __forceinline__ void take_from_below(int height) const {
+    subtract_all({0, n_}, {n_, height}, [&](int col, int k, const T(&known)[strip_width], T(&sums)[at_once]) {
+      backward_share(col, k, known, sums);
+    });
   }
 
  private:
@@ -104,6 +106,47 @@ class VectorSolve {
 
   __device__ __forceinline__ static void synchronize() {
     if constexpr (Lanes > 1) __syncwarp();
+  }
+
+  /// The share of the unknowns at `col` in the equations from `k` on.
+  __device__ __forceinline__ void forward_share(int col, int k, const T (&known)[strip_width],
+                                                T (&sums)[at_once]) const {
+#pragma unroll
+    for (int e = 0; e < at_once; ++e)
+      sums[e] = strip_dot(known, l_.strip(col).from_row(k - in_strip(k)), in_strip(k) + e);
+  }
+
+  __device__ __forceinline__ void backward_share(int col, int k, const T (&known)[strip_width],
+                                                 T (&sums)[at_once]) const {
+#pragma unroll
+    for (int j = 0; j < strip_width; ++j) {
+      T coefficients[at_once];
+      l_.strip(k & -strip_width).from_row(col).read(j, in_strip(k), coefficients);
+#pragma unroll
+      for (int e = 0; e < at_once; ++e) sums[e] = plus_product(sums[e], known[j], conjugate(coefficients[e]));
+    }
+  }
+
+  /// Subtracts, from the `open` equations, the `share(col, k, known, sums)` of the elements that are `solved`.
+  template <class Share>
+  __device__ __forceinline__ void subtract_all(ColumnRange open, ColumnRange solved, Share share) const {
+#pragma unroll 1
+    for (int k = open.begin + lane_ * at_once; k < open.end; k += Lanes * at_once) {
+      const Strip<T> strip = vectors_.strip(k & -strip_width);
+      T x[at_once];
+      strip.read(row_, in_strip(k), x);
+#pragma unroll 1
+      for (int col = solved.begin; col < solved.end; col += strip_width) {
+        T known[strip_width];
+        T sums[at_once] = {};
+        vectors_.strip(col).read(row_, 0, known);
+        share(col, k, known, sums);
+#pragma unroll
+        for (int e = 0; e < at_once; ++e) x[e] -= sums[e];
+      }
+      strip.write(row_, in_strip(k), x);
+    }
+    synchronize();
   }
 
   /// Solves for the unknowns at `col`, and subtracts their `share(k, known, sums)` from the `open` equations.

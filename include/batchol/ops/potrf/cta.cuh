@@ -68,15 +68,19 @@ __global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) potrf_cta
 /// The blocks that share a multiprocessor divide its warps, within what a matrix can use:
 /// enough to keep up with the pivots, and at most one for each tile of a strip, with one for the head.
 template <Scalar T>
-ItemGrid cta_grid(const PotrfPart<T>& problem, const Device& device, std::size_t more_bytes = 0) {
-  const std::size_t shared_bytes = triangle_bytes<T>(problem.l.rows()) + more_bytes;
+ItemGrid cta_grid(std::int64_t rows, std::size_t shared_bytes, std::int64_t count, const Device& device) {
   const std::int64_t resident =
-      std::min(blocks_that_fit(shared_bytes, device), ceil_div(problem.count(), device.multiprocessors));
+      std::min(blocks_that_fit(shared_bytes, device), ceil_div(count, device.multiprocessors));
   const std::int64_t share = cta_resident_warps<T> / resident;
-  const std::int64_t tiles = ceil_div(problem.l.rows(), tile_height);
+  const std::int64_t tiles = ceil_div(rows, tile_height);
   const std::int64_t least = std::clamp<std::int64_t>(tiles - 2, 1, 4);
   const std::int64_t warps = std::clamp(share, least, std::min<std::int64_t>(tiles + 1, cta_most_warps));
   return {.threads = static_cast<int>(warps) * warp_size, .shared_bytes = shared_bytes};
+}
+
+template <Scalar T>
+ItemGrid cta_grid(const PotrfPart<T>& problem, const Device& device, std::size_t more_bytes = 0) {
+  return cta_grid<T>(problem.l.rows(), triangle_bytes<T>(problem.l.rows()) + more_bytes, problem.count(), device);
 }
 
 /// The blocks of that grid that the GPU runs at once.

@@ -13,19 +13,19 @@
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-/// It holds a tile to work on, one on its way, and the rotations for the first.
+/// It holds a tile to work on, one on its way, and the transforms for the first.
 template <Scalar T, int Columns>
 struct BandStorage {
-  ColumnRotations<T, Columns> rotations[warp_size];
+  ColumnTransform<T, Columns> transforms[warp_size];
   T tiles[2][warp_size * warp_size];
 };
 
 /// Takes the vectors from `first` on into the rows from `top` on of an item of order `n`, a tile at a time from the
-/// left. The warp calls `await(col)` before it reads the `rotations` of the tile at `col`, and leaves there those of
-/// its own columns. It returns what `UpdateRow::rotate_triangle` does.
+/// left. The warp calls `await(col)` before it reads the `transforms` of the tile at `col`, and leaves there those of
+/// its own columns. It returns what `UpdateRows::update` does.
 template <Scalar T, int Columns, Callable<int> Await>
 __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std::int64_t item, int n, int top,
-                                           std::int64_t first, ColumnRotations<T, Columns>* rotations,
+                                           std::int64_t first, ColumnTransform<T, Columns>* transforms,
                                            BandStorage<T, Columns>& storage, Await await) {
   const TileCopy<T> l(problem.l[item], n);
   const Strip<T> ring(arch::shared_address(storage.tiles));
@@ -43,8 +43,8 @@ __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std:
   const int lane = lane_index();
 
   fetch(0);
-  UpdateRow<T, Columns> x(problem.x[item], top + lane, top + lane < n, first, problem.x.cols(), problem.maybe_conj,
-                          problem.downdate);
+  UpdateRows<T, Columns, warp_size> x(problem.vectors(item, top, first), n - top, problem.x.cols() - first,
+                                      problem.downdate);
   int status = 0;
 #pragma unroll 1
   for (int col = 0; col <= top; col += warp_size) {
@@ -52,7 +52,7 @@ __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std:
     const SquareTile<T> tile = tile_at(col);
     if (col < top) {
       await(col);
-      storage.rotations[lane] = rotations[col + lane];
+      storage.transforms[lane] = transforms[col + lane];
       arch::wait_for_copies<1>();
       __syncwarp();
 #pragma unroll 1
@@ -60,16 +60,16 @@ __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std:
         T entries[strip_width];
         tile.strip(k).read(lane, 0, entries);
 #pragma unroll
-        for (int e = 0; e < strip_width; ++e) x.rotate(entries[e], storage.rotations[k + e]);
+        for (int e = 0; e < strip_width; ++e) x.apply(entries[e], storage.transforms[k + e]);
         tile.strip(k).write(lane, 0, entries);
       }
     } else {
       arch::wait_for_copies<0>();
       __syncwarp();
       const int order = min(n - top, warp_size);
-      status = x.template rotate_triangle<warp_size>(
-          [&](int k) -> T& { return tile.strip(k & -strip_width)(lane, k & (strip_width - 1)); }, order, order,
-          [&](int k, const ColumnRotations<T, Columns>& own) { rotations[top + k] = own; });
+      status =
+          x.update([&](int row, int k) -> T& { return tile.strip(k & -strip_width)(row, k & (strip_width - 1)); },
+                   order, order, [&](int k, const ColumnTransform<T, Columns>& own) { transforms[top + k] = own; });
     }
     __syncwarp();
     for_each_strip(col, [&](int k, Strip<T> strip) { l.template store<warp_size>(top, k, strip); });

@@ -15,7 +15,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 template <Scalar T>
 struct Candidates<PotrfUpdate, T> {
   static constexpr auto choices() {
-    return ChoiceList<Tiny, Sweep<1, 1>, Sweep<1, 4>, Wavefront<1, 1>, Wavefront<1, 4>>{};
+    return ChoiceList<Tiny, Sweep<1, 1>, Sweep<1, 4>, Sweep<1, 16>, Wavefront<1, 1>, Wavefront<1, 8>>{};
   }
   static constexpr std::array shipped_tables = potrf_update_tables<T>;
 };

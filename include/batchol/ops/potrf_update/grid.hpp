@@ -14,7 +14,7 @@ struct UpdateGrid {
   static std::vector<Cell> cells(std::size_t scalar_bytes) {
     std::vector<Cell> cells;
     for (const std::int64_t n : {8, 32, 64, 192, 768}) {
-      for (const std::int64_t vectors : {1, 8}) {
+      for (const std::int64_t vectors : {1, 4, 32}) {
         for (const std::int64_t batch : {4, 256, 16384})
           cells.push_back({n, vectors, std::min(batch, largest_batch(n, scalar_bytes))});
       }

@@ -42,6 +42,13 @@ struct UpdateProblem {
     return x.holds(item, n, x.cols()) ? n : -1;
   }
 
+  /// An item's vectors from column `first` on and row `top` down, as a function of their row and column.
+  __host__ __device__ auto vectors(std::int64_t item, int top, std::int64_t first) const {
+    return [stored = x[item], as_taken = maybe_conj, top, first](int row, int col) {
+      return as_taken(stored(top + row, first + col));
+    };
+  }
+
   [[nodiscard]] UpdateProblem slice(std::int64_t first, std::int64_t items) const {
     return {l.slice(first, items), x.slice(first, items), info + first, stream, downdate, maybe_conj, scratch_budget};
   }

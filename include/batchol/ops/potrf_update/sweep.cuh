@@ -1,4 +1,4 @@
-// Updates with a warp for each factor, which keeps the rotations in shared memory.
+// Updates with a warp for each factor, which keeps the transforms in shared memory.
 #pragma once
 
 #include <cstddef>
@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(warp_size) update_sweep(UpdateProblem<T> probl
     info = 0;
     for (int top = 0; top < n; top += warp_size) {
       const int status =
-          update_band(problem, blockIdx.x, n, top, first, reinterpret_cast<ColumnRotations<T, Columns>*>(storage + 1),
+          update_band(problem, blockIdx.x, n, top, first, reinterpret_cast<ColumnTransform<T, Columns>*>(storage + 1),
                       *storage, [](int /*col*/) {});
       if (info == 0 && status != 0) info = top + status;
     }
@@ -49,7 +49,7 @@ struct Kernel<PotrfUpdate, Sweep<1, Columns>, T> : NoScratch {
 
  private:
   static std::size_t shared_bytes(const detail::UpdateProblem<T>& problem) {
-    return sizeof(detail::BandStorage<T, Columns>) + sizeof(detail::ColumnRotations<T, Columns>) * problem.l.rows();
+    return sizeof(detail::BandStorage<T, Columns>) + sizeof(detail::ColumnTransform<T, Columns>) * problem.l.rows();
   }
 };
 

@@ -1,6 +1,7 @@
 // Updates of small factors: the triangle in shared memory, and a row in each lane.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -19,29 +20,30 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int tiny_update_threads = 128;
 
-template <Scalar T, int Order>
+/// It takes `Columns` vectors at a time.
+template <Scalar T, int Order, int Columns>
 __global__ void __launch_bounds__(tiny_update_threads) update_tiny(UpdateProblem<T> problem) {
   const GroupItem<Order> place(problem.count());
   const int n = place.present ? problem.order(place.item) : 0;
   const Strided<T> matrix = strided(problem.l[place.item]);
   auto& l = arch::dynamic_shared<PackedTriangle<T, Order>>()[place.group];
-  const auto vector = [&](std::int64_t col) {
-    return UpdateRow<T, 1>(problem.x[place.item], place.lane, place.lane < n, col, problem.x.cols(), problem.maybe_conj,
-                           problem.downdate);
+  const auto vectors = [&](std::int64_t first) {
+    return UpdateRows<T, Columns, Order>(problem.vectors(place.item, 0, first), n, problem.x.cols() - first,
+                                         problem.downdate);
   };
 
   l.fetch(matrix, n, place.lane);
   arch::commit_copies();
-  UpdateRow<T, 1> x = vector(0);
+  UpdateRows<T, Columns, Order> x = vectors(0);
   arch::wait_for_copies<0>();
   __syncwarp();
   int status = 0;
-  for (std::int64_t col = 0; col == 0 || col < problem.x.cols(); ++col) {
-    const UpdateRow<T, 1> next = vector(col + 1);
-    status = x.template rotate_triangle<Order>([&](int k) -> T& { return l(place.lane, k); }, n,
-                                               static_cast<int>(problem.l.rows()),
-                                               [](int /*k*/, const auto& /*rotations*/) {});
-    x = next;
+#pragma unroll 1
+  for (std::int64_t done = Columns;; done += Columns) {
+    status = x.update([&](int row, int col) -> T& { return l(row, col); }, n, static_cast<int>(problem.l.rows()),
+                      [](int /*k*/, const auto& /*transform*/) {});
+    if (done >= problem.x.cols()) break;
+    x = vectors(done);
   }
   __syncwarp();
   l.store(matrix, n, place.lane, /*mirrored=*/false);
@@ -55,14 +57,18 @@ template <Scalar T>
 struct Kernel<PotrfUpdate, Tiny, T> : NoScratch {
   static Verdict can_run(const detail::UpdateProblem<T>& problem, const Device& device) {
     return Orders::fits(problem.l.rows(), [&]<int Order>() {
-      return detail::fits_device<detail::update_tiny<T, Order>>(device, grid<Order>.shared_bytes);
+      return detail::fits_device<detail::update_tiny<T, Order, 1>>(device, grid<Order>.shared_bytes);
     });
   }
 
   static void launch(const detail::UpdateProblem<T>& problem, const Device& /*device*/,
                      std::span<std::byte> /*scratch*/) {
     Orders::with_least(problem.l.rows(), [&]<int Order>() {
-      detail::launch_items<detail::update_tiny<T, Order>>(label<PotrfUpdate, Tiny>, problem, grid<Order>);
+      constexpr int many = std::min(Order, sizeof(T) <= 8 ? 16 : 8);
+      constexpr Label name = label<PotrfUpdate, Tiny>;
+      if (problem.x.cols() <= 2)
+        return detail::launch_items<detail::update_tiny<T, Order, 1>>(name, problem, grid<Order>);
+      detail::launch_items<detail::update_tiny<T, Order, many>>(name, problem, grid<Order>);
     });
   }
 

@@ -13,13 +13,13 @@ namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-/// The passes that one launch makes, each with rotations of its own in scratch.
+/// The passes that one launch makes, each with transforms of its own in scratch.
 inline constexpr int update_passes = 8;
 
-/// An item has a flag for each band, which counts its finished passes. After those lie the rotations of each pass.
+/// An item has a flag for each band, which counts its finished passes. After those lie the transforms of each pass.
 template <Scalar T, int Columns>
 struct UpdateFlags {
-  using Rotations = ColumnRotations<T, Columns>;
+  using Transform = ColumnTransform<T, Columns>;
 
   __host__ __device__ static std::int64_t passes(const UpdateProblem<T>& problem) {
     return problem.x.cols() > 0 ? ceil_div(problem.x.cols(), Columns) : 1;
@@ -29,15 +29,15 @@ struct UpdateFlags {
   }
 
   static std::int64_t ints(const UpdateProblem<T>& problem) {
-    const std::int64_t rotations = std::min<std::int64_t>(passes(problem), update_passes) * problem.l.rows();
+    const std::int64_t transforms = std::min<std::int64_t>(passes(problem), update_passes) * problem.l.rows();
     return bands(problem) +
-           static_cast<std::int64_t>((alignof(Rotations) + rotations * sizeof(Rotations)) / sizeof(int));
+           static_cast<std::int64_t>((alignof(Transform) + transforms * sizeof(Transform)) / sizeof(int));
   }
 
-  __device__ __forceinline__ static Rotations* rotations(const UpdateProblem<T>& problem, const TaskGraph& graph,
-                                                         int item) {
+  __device__ __forceinline__ static Transform* transforms(const UpdateProblem<T>& problem, const TaskGraph& graph,
+                                                          int item) {
     const auto address = reinterpret_cast<std::uintptr_t>(graph.flags + item * graph.flags_per_item + bands(problem));
-    return reinterpret_cast<Rotations*>(round_up(address, alignof(Rotations)));  // NOLINT(performance-no-int-to-ptr)
+    return reinterpret_cast<Transform*>(round_up(address, alignof(Transform)));  // NOLINT(performance-no-int-to-ptr)
   }
 };
 
@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(warp_size)
   const std::int64_t left = Flags::passes(problem) - first;
   for (int pass = 0; pass < update_passes && pass < left; ++pass) {
     update_band(problem, item, n, band * warp_size, (first + pass) * Columns,
-                Flags::rotations(problem, graph, item) + pass * problem.l.rows(), *storage,
+                Flags::transforms(problem, graph, item) + pass * problem.l.rows(), *storage,
                 [&](int col) { progress.await_all(col / warp_size, col / warp_size + 1, pass + 1); });
     progress.publish(band, pass + 1);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdlib>
 
 #include <batchol/core/build.hpp>
 
@@ -18,10 +19,16 @@ T* dynamic_shared() {
 inline std::byte* shared_origin = nullptr;
 
 inline unsigned shared_address(const void* pointer) {
-  const std::ptrdiff_t offset = static_cast<const std::byte*>(pointer) - dynamic_shared<std::byte>();
-  const bool dynamic = offset >= 0 && offset < 1 << 20;
-  shared_origin = dynamic ? nullptr : static_cast<std::byte*>(const_cast<void*>(pointer));
-  return dynamic ? static_cast<unsigned>(offset) : 0;
+  auto* const address = static_cast<std::byte*>(const_cast<void*>(pointer));
+  const auto is_near = [&](const std::byte* origin) {
+    return origin != nullptr && std::abs(address - origin) < 1 << 20;
+  };
+  if (is_near(dynamic_shared<std::byte>())) {
+    shared_origin = nullptr;
+    return static_cast<unsigned>(address - dynamic_shared<std::byte>());
+  }
+  if (!is_near(shared_origin)) shared_origin = address;
+  return static_cast<unsigned>(address - shared_origin);
 }
 
 template <class T>

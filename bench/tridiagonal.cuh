@@ -1,0 +1,38 @@
+// Block tridiagonal solves, beside the same solve in separate calls, and beside a number of blocks that is a power of
+// two.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "common/tridiagonal_workload.cuh"
+#include "comparison.hpp"
+#include "timer.cuh"
+
+namespace batchol::bench {
+
+template <Scalar T>
+void compare_tridiagonal(const Timer& timer, std::vector<Comparison>& rows) {
+  struct Size {
+    std::int64_t n, blocks;
+    std::string_view name, odd_name;
+  };
+  tools::Workload<tools::TridiagonalPosvRecipe, T> workload;
+  for (const Size& size : {Size{12, 64, "posv of 64 blocks", "posv of 65 blocks"},
+                           Size{32, 128, "posv of 128 blocks", "posv of 129 blocks"},
+                           Size{48, 256, "posv of 256 blocks", "posv of 257 blocks"}}) {
+    for (const std::int64_t count : {std::int64_t{1}, std::int64_t{64}, 8192 / std::int64_t{sizeof(T)}}) {
+      workload.prepare({.n = size.n, .nrhs = 1, .count = count, .blocks = size.blocks + 1});
+      const std::string_view odd_choice = workload.choice();
+      const double odd = timer.time_call(workload);
+      workload.prepare({.n = size.n, .nrhs = 1, .count = count, .blocks = size.blocks});
+      const double even = timer.time_call(workload);
+      rows.push_back({size.name, ComposedCyclic::name, scalar_name<T>, size.n, 1, count, workload.choice(), even,
+                      timer.time_call(workload, ComposedCyclic::name)});
+      rows.push_back({size.odd_name, "one block fewer", scalar_name<T>, size.n, 1, count, odd_choice, odd, even});
+    }
+  }
+}
+
+}  // namespace batchol::bench

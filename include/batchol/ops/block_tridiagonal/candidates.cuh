@@ -1,0 +1,20 @@
+// The kernels that automatic selection has for block_tridiagonal_potrf and block_tridiagonal_potrs.
+#pragma once
+
+#include <batchol/ops/block_tridiagonal/composed.cuh>
+#include <batchol/ops/block_tridiagonal/cta.cuh>
+#include <batchol/select/menu.hpp>
+
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
+
+template <Scalar T>
+struct Candidates<BlockTridiagonalPotrf, T> : WithoutTables {
+  static constexpr auto choices() { return ChoiceList<Cta, Composed>{}; }
+};
+
+template <Scalar T>
+struct Candidates<BlockTridiagonalPotrs, T> : Candidates<BlockTridiagonalPotrf, T> {};
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

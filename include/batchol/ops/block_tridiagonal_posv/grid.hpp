@@ -1,0 +1,38 @@
+// The shapes on which block_tridiagonal_posv is tuned.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <batchol/select/keys.hpp>
+
+namespace batchol::detail {
+
+struct TridiagonalGrid {
+  static std::vector<Cell> cells(std::size_t scalar_bytes) {
+    std::vector<Cell> cells;
+    for (const std::int64_t n : {8, 16, 32, 64, 160}) {
+      for (const std::int64_t blocks : {4, 32, 256}) {
+        for (const std::int64_t nrhs : {1, 16}) {
+          for (const std::int64_t batch : {1, 32, 256, 2048})
+            cells.push_back({n, blocks, nrhs, std::min(batch, largest_batch({n, blocks, nrhs}, scalar_bytes))});
+        }
+      }
+    }
+    cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
+    return cells;
+  }
+
+  static bool holds(const Cell& cell, std::size_t scalar_bytes) { return cell[3] <= largest_batch(cell, scalar_bytes); }
+
+ private:
+  /// 2 GiB.
+  static std::int64_t largest_batch(const Cell& cell, std::size_t scalar_bytes) {
+    return static_cast<std::int64_t>((std::size_t{1} << 31) / scalar_bytes) / cell[1] / cell[0] /
+           (2 * cell[0] + cell[2]);
+  }
+};
+
+}  // namespace batchol::detail
