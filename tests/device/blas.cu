@@ -123,6 +123,8 @@ __global__ void use_gram(Batch<T> x, Batch<T> y, Batch<T> w, Batch<T> again, int
   if (threadIdx.x == 0) *info = status;
 }
 
+}  // namespace
+
 TEST_CASE_TEMPLATE("a thread, a warp and a block multiply small matrices", T, float, tools::Complex64) {
   check_blas<T, device::ThreadBlas, 1, 32, 3, 2>();
   check_blas<T, device::WarpBlas<8>, 8, 32, 7, 5>();
@@ -157,5 +159,3 @@ TEST_CASE_TEMPLATE("a block sums a Gram matrix row by row, and fits with it", T,
     for (Stored<T>* fit : {&w, &again}) CHECK(solve_error(gram, dense(fit->result().l, 0), rhs) / roundoff<T> < 30);
   }
 }
-
-}  // namespace

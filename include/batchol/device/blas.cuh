@@ -33,19 +33,11 @@ class GroupBlas {
   template <device::SizedMatrix To, device::SizedMatrix From>
     requires SameSizes<To, From>
   __device__ __forceinline__ static void copy(To&& to, const From& from) {
-    constexpr int size = From::rows * From::cols;
-    std::remove_cvref_t<decltype(to(0, 0))> held[ceil_div(size, Threads)];
-    const auto for_each = [&](auto visit) {
-#pragma unroll
-      for (int first = 0; first < size; first += Threads) {
-        const Division place = divided(first + rank(), From::rows);
-        if (first + rank() < size) visit(held[first / Threads], place.remainder, place.quotient);
-      }
-    };
+    std::remove_cvref_t<decltype(to(0, 0))> held[ceil_div(From::rows * From::cols, Threads)];
     synchronize();
-    for_each([&](auto& element, int row, int col) { element = from(row, col); });
+    for_each_own<From::rows, From::cols>([&](int slot, int row, int col) { held[slot] = from(row, col); });
     synchronize();
-    for_each([&](const auto& element, int row, int col) { to(row, col) = element; });
+    for_each_own<From::rows, From::cols>([&](int slot, int row, int col) { to(row, col) = held[slot]; });
     synchronize();
   }
 
@@ -53,24 +45,26 @@ class GroupBlas {
   template <Fill Written = Fill::all, device::SizedMatrix C, device::SizedMatrix A, device::SizedMatrix B>
     requires HoldsProduct<C, A, B, Written>
   __device__ __forceinline__ static void multiply(C&& c, const A& a, const B& b) {
-    combine<Written>(c, a, b, [](const auto& /*old*/, auto sum) { return sum; });
+    combine<Written, Use::replace>(c, a, b);
   }
 
   /// C += A B.
   template <Fill Written = Fill::all, device::SizedMatrix C, device::SizedMatrix A, device::SizedMatrix B>
     requires HoldsProduct<C, A, B, Written>
   __device__ __forceinline__ static void add_product(C&& c, const A& a, const B& b) {
-    combine<Written>(c, a, b, [](const auto& old, auto sum) { return old + sum; });
+    combine<Written, Use::add>(c, a, b);
   }
 
   /// C -= A B.
   template <Fill Written = Fill::all, device::SizedMatrix C, device::SizedMatrix A, device::SizedMatrix B>
     requires HoldsProduct<C, A, B, Written>
   __device__ __forceinline__ static void subtract_product(C&& c, const A& a, const B& b) {
-    combine<Written>(c, a, b, [](const auto& old, auto sum) { return old - sum; });
+    combine<Written, Use::subtract>(c, a, b);
   }
 
  private:
+  enum class Use { replace, add, subtract };
+
   __device__ __forceinline__ static int rank() { return static_cast<int>(threadIdx.x % Threads); }
 
   __device__ __forceinline__ static void synchronize() {
@@ -78,15 +72,26 @@ class GroupBlas {
     if constexpr (!IsBlock && Threads > 1) __syncwarp();
   }
 
-  template <Fill Written, device::SizedMatrix C, device::SizedMatrix A, device::SizedMatrix B, class Result>
-  __device__ __forceinline__ static void combine(C& c, const A& a, const B& b, Result result) {
+  template <int Rows, int Cols, Callable<int, int, int> Visit>
+  __device__ __forceinline__ static void for_each_own(Visit visit) {
+#pragma unroll
+    for (int first = 0; first < Rows * Cols; first += Threads) {
+      const Division place = divided(first + rank(), Rows);
+      if (first + rank() < Rows * Cols) visit(first / Threads, place.remainder, place.quotient);
+    }
+  }
+
+  template <Fill Written, Use How, device::SizedMatrix C, device::SizedMatrix A, device::SizedMatrix B>
+  __device__ __forceinline__ static void combine(C& c, const A& a, const B& b) {
     using T = std::remove_cvref_t<decltype(c(0, 0))>;
     synchronize();
     const auto product =
         RegisterProduct<T, A::rows, B::cols, Written != Fill::all, Threads>::template of<A::cols>(a, b, rank());
     synchronize();
     product.for_each([&](int row, int col, T sum) {
-      T element = result(c(row, col), sum);
+      T element = sum;
+      if constexpr (How == Use::add) element = c(row, col) + sum;
+      if constexpr (How == Use::subtract) element = c(row, col) - sum;
       if (Written == Fill::hermitian && row == col) element = real_part(element);
       c(row, col) = element;
       if (Written == Fill::hermitian) c(col, row) = conjugate(element);

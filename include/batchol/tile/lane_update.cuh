@@ -84,7 +84,7 @@ __device__ __forceinline__ int update_in_lanes(Triangle l, int n, const Vectors&
   for (int first = 0; first < Cols; first += columns) {
     UpdateRows<T, columns, Lanes, slots> rows([&](int row, int col) { return x(row, first + col); }, n, Cols - first,
                                               downdate);
-    info = rows.update(l, n, Order, [](int /*k*/, const auto& /*transform*/) {});
+    info = rows.update(l, n, Order, [](int /*k*/, const ColumnTransform<T, columns>& /*transform*/) {});
   }
   return info;
 }

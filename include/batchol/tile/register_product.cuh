@@ -7,6 +7,23 @@
 
 namespace batchol::detail {
 
+/// The height of the grid of threads that takes the least time over a product of that shape. A load from shared memory
+/// takes as long as four multiplications.
+__host__ __device__ constexpr int best_grid_height(int rows, int cols, int threads) {
+  int best = 1;
+  int least = -1;
+  for (int down = 1; down <= threads; ++down) {
+    if (threads % down != 0) continue;
+    const int tall = ceil_div(rows, down);
+    const int wide = ceil_div(cols, threads / down);
+    const int cost = 4 * (tall + wide) + tall * wide;
+    if (least >= 0 && cost > least) continue;
+    best = down;
+    least = cost;
+  }
+  return best;
+}
+
 /// The threads stand in a grid of `down` x `across`, which repeats over the result, or over its `Lower` triangle.
 template <Scalar T, int Rows, int Cols, bool Lower, int Threads>
 class RegisterProduct {
@@ -42,21 +59,7 @@ class RegisterProduct {
   }
 
  private:
-  /// The grid that takes the least time. A load from shared memory takes as long as four multiplications.
-  static constexpr int down = [] {
-    int best = 1;
-    int least = -1;
-    for (int rows = 1; rows <= Threads; ++rows) {
-      if (Threads % rows != 0) continue;
-      const int tall = ceil_div(Rows, rows);
-      const int wide = ceil_div(Cols, Threads / rows);
-      const int cost = 4 * (tall + wide) + tall * wide;
-      if (least >= 0 && cost > least) continue;
-      best = rows;
-      least = cost;
-    }
-    return best;
-  }();
+  static constexpr int down = best_grid_height(Rows, Cols, Threads);
   static constexpr int across = Threads / down;
   static constexpr int height = ceil_div(Rows, down);
   static constexpr int width = ceil_div(Cols, across);
