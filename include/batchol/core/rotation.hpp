@@ -26,8 +26,9 @@ struct SquareScale {
 
 /// It acts on a column of L and on a vector x, whose entry in the diagonal's row it clears.
 ///
-/// A downdate's rotation is hyperbolic, and stable only in the mixed form, which takes the new entry of L for that of
-/// x.
+/// An update adds a correction to each entry of L, which is then rounded once; scaling it by the cosine would let
+/// errors grow a third faster over many updates. A downdate's rotation is hyperbolic, and stable only in the mixed
+/// form, which takes the new entry of L for that of x.
 template <Scalar T>
 struct Rotation {
   Real<T> keeps_l = 1, keeps_x = 1;
@@ -46,22 +47,25 @@ struct Rotation {
     R square = cuda::std::fma(sign * real_part(entry), real_part(entry), l * l);
     if constexpr (ComplexScalar<T>) square = cuda::std::fma(sign * entry.imag(), entry.imag(), square);
     const auto pivot = root(square);
-    Rotation rotation = {l * pivot.inverse_root, l * pivot.inverse_root, entry * (sign * pivot.inverse_root),
-                         entry * pivot.inverse_root};
-    if (downdate) {
-      const R inverse = root(l * l).inverse_root * (l < 0 ? -1 : 1);
-      rotation.keeps_x = pivot.root * inverse;
-      rotation.takes_l = entry * inverse;
-    }
     if (x == T(0) && !(downdate && l == 0)) return {};
-    diagonal = pivot.root * scale.inverse;
-    return rotation;
+
+    const R side = l < 0 ? -1 : 1;
+    const T sine = entry * pivot.inverse_root;
+    if (downdate) {
+      const R inverse = root(l * l).inverse_root * side;
+      diagonal = pivot.root * scale.inverse;
+      return {l * pivot.inverse_root, pivot.root * inverse, -sine, entry * inverse};
+    }
+    const R cosine = side * l * pivot.inverse_root;
+    const T half_tangent = sine * (1 / (1 + cosine));
+    diagonal = (side * l + real_part(product(conjugate(half_tangent), entry))) * scale.inverse;
+    return {side, cosine, sine, half_tangent};
   }
 
   __host__ __device__ void apply(T& l, T& x, bool downdate) const {
-    const T old = l;
-    l = keeps_l * old + product(conjugate(takes_x), x);
-    x = keeps_x * x - product(takes_l, downdate ? l : old);
+    const T kept = keeps_l * l;
+    l = kept + product(conjugate(takes_x), downdate ? x : x - product(takes_l, kept));
+    x = keeps_x * x - (downdate ? product(takes_l, l) : product(takes_x, kept));
   }
 
  private:

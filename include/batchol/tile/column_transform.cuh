@@ -12,9 +12,11 @@ template <Scalar T, int Columns>
 struct alignas(16) ColumnTransform {
   using R = Real<T>;
 
-  /// The vectors' entries, and the old diagonal entry, over the new one.
+  /// The vectors' entries over the new diagonal entry.
   T direction[Columns] = {};
-  R ratio = 1;
+  /// With c the size of the old diagonal entry over the new one, these are 1 - c, and 1 / (1 + c) with the old entry's
+  /// sign. As in `Rotation`, L gets a correction and is not scaled by c.
+  R loss = 0;
   R gain = 0.5;
 
   /// Replaces `diagonal` by the result's, which is NaN if a downdate leaves nothing of it. It spoils `x`.
@@ -40,9 +42,11 @@ struct alignas(16) ColumnTransform {
     const Pivot<R> pivot = take_root(fma(l, l, downdate ? -squares : squares));
 #pragma unroll
     for (int e = 0; e < Columns; ++e) transform.direction[e] = x[e] * pivot.inverse_root;
-    transform.ratio = l * pivot.inverse_root;
-    transform.gain = reciprocal(1 + fabs(transform.ratio));
-    diagonal = pivot.root * unscale;
+    const R gain = reciprocal(fma(fabs(l), pivot.inverse_root, R(1)));
+    const R growth = (downdate ? -squares : squares) * pivot.inverse_root * gain;
+    transform.loss = growth * pivot.inverse_root;
+    transform.gain = l < 0 ? -gain : gain;
+    diagonal = (downdate ? pivot.root : fabs(l) + growth) * unscale;
     return transform;
   }
 
@@ -51,9 +55,9 @@ struct alignas(16) ColumnTransform {
     T share = 0;
 #pragma unroll
     for (int e = 0; e < Columns; ++e) share = plus_product(share, x[e], direction[e]);
-    const T old = ratio < 0 ? -l : l;
-    l = ratio * l + (downdate ? -share : share);
-    const T step = conjugate(old * gain + l * gain);
+    const T old = gain < 0 ? -l : l;
+    l = old + ((downdate ? -share : share) - loss * old);
+    const T step = conjugate(old * fabs(gain) + l * fabs(gain));
 #pragma unroll
     for (int e = 0; e < Columns; ++e) x[e] = minus_product(x[e], direction[e], step);
   }
