@@ -1,4 +1,4 @@
-add_compile_options(-O2)
+add_compile_options(${batchol_optimise})
 
 add_executable(batchol-bench main.cu)
 target_link_libraries(batchol-bench PRIVATE batchol_kernels)

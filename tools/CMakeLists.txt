@@ -1,4 +1,4 @@
-add_compile_options(-O2)
+add_compile_options(${batchol_optimise})
 batchol_add_kernels(batchol_kernels)
 
 add_executable(batchol-quickstart quickstart/main.cu quickstart/matrix_market.cpp)

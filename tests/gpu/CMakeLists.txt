@@ -6,6 +6,10 @@ batchol_join_cases(first contract_cases ${contract_cases} ${gpu_contract_cases})
 batchol_join_cases(second other_cases ${potrf_cases} ${use_cases} ${own_cases})
 add_library(batchol_gpu_cases OBJECT ${first} ${second} ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_link_libraries(batchol_gpu_cases PUBLIC batchol::batchol batchol_test_support)
+if(NOT BATCHOL_OPTIMISE_KERNELS)
+  # Where they will not run, one scalar shows that the cases compile.
+  target_compile_definitions(batchol_gpu_cases PRIVATE ALL_SCALARS=batchol::tools::Complex32)
+endif()
 
 add_executable(batchol-test-gpu)
 target_link_libraries(batchol-test-gpu PRIVATE batchol_gpu_cases batchol_kernels)

@@ -15,7 +15,9 @@
 
 #include "common/scalars.hpp"
 
+#ifndef ALL_SCALARS
 #define ALL_SCALARS float, double, batchol::tools::Complex32, batchol::tools::Complex64
+#endif
 
 // A test's name ends in its scalar, which is how the suite is split into jobs.
 TYPE_TO_STRING_AS("f32", float);
