@@ -34,6 +34,7 @@ add_subdirectory(simt)
 add_subdirectory(gpu)
 add_subdirectory(guest)
 add_subdirectory(mpi)
+add_subdirectory(python)
 
 set(programs ${CMAKE_CURRENT_SOURCE_DIR}/programs)
 batchol_add_test(programs.compile_errors ${programs}/compile_errors.sh ${CMAKE_CUDA_COMPILER})

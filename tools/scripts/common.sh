@@ -39,6 +39,20 @@ need_mpi() {
   mpicxx -E -x c++ - <<<'#include <mpi.h>' &>/dev/null || install_packages libopenmpi-dev
 }
 
+# The Python of the tests and linters: BATCHOL_PYTHON, or else an environment that `need_python` makes.
+python=${BATCHOL_PYTHON:-$build/python/bin/python}
+
+need_python() {
+  local wanted=$root/tests/python/requirements.txt folder=${python%/bin/python}
+  [[ -n ${BATCHOL_PYTHON:-} ]] || cmp -s "$wanted" "$folder/requirements.txt" && return
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+  echo "installing PyTorch, JAX and the Python linters in $folder (6 GB)" >&2
+  python3 -m venv "$folder"
+  "$python" -m pip install --quiet --disable-pip-version-check --no-compile -r "$wanted" >&2 ||
+    fail "pip could not install $wanted. It needs Python 3.11 or newer; or set BATCHOL_PYTHON to one that has them."
+  cp "$wanted" "$folder"
+}
+
 # This machine's GPU, as in 90; nothing if it has none.
 gpu_arch() {
   { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } | sed -nE '1s/^([0-9]+)\.([0-9])$/\1\2/p'

@@ -1,0 +1,25 @@
+# The Python package, as its wheel installs it.
+
+set(BATCHOL_PYTHON "" CACHE FILEPATH "A Python that has tests/python/requirements.txt")
+if(NOT BATCHOL_PYTHON)
+  batchol_add_test(python sh -c "echo 'skipped: BATCHOL_PYTHON is not set' && exit 77")
+  return()
+endif()
+
+set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
+batchol_add_test(python.install ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${BATCHOL_PYTHON} ${site})
+set_tests_properties(python.install PROPERTIES FIXTURES_SETUP python)
+
+function(batchol_add_python_test name)
+  batchol_add_test(python.${name} ${ARGN})
+  set(settings PYTHONPATH=${site} BATCHOL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache OMP_NUM_THREADS=1
+               XLA_PYTHON_CLIENT_PREALLOCATE=false)
+  set_tests_properties(python.${name} PROPERTIES FIXTURES_REQUIRED python ENVIRONMENT "${settings}" TIMEOUT 3600)
+endfunction()
+
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(pytest ${BATCHOL_PYTHON} -m pytest)
+batchol_add_python_test(arrays ${pytest} -m "not gpu" ${here}/test_arrays.py ${here}/test_cache.py)
+batchol_add_python_test(torch ${pytest} -m "not gpu" ${here}/test_torch.py ${here}/test_outside_suites.py)
+batchol_add_python_test(jax ${pytest} ${here}/test_jax.py)
+batchol_add_python_test(gpu sh -c "nvidia-smi -L || exit 77 && exec \"$@\"" sh ${pytest} -m gpu ${here})

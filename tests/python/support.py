@@ -1,0 +1,141 @@
+"""Inputs for every function, and its results as NumPy works them out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+DTYPES = ["float32", "float64", "complex64", "complex128"]
+
+
+def adjoint(x):
+    return x.conj().mT
+
+
+class Draw:
+    """Seeded arrays of one dtype."""
+
+    def __init__(self, dtype, seed=0):
+        self.dtype = np.dtype(dtype)
+        self.random = np.random.default_rng(seed)
+
+    def any(self, *shape):
+        x = self.random.standard_normal(shape)
+        return (x + 1j * self.random.standard_normal(shape) if self.dtype.kind == "c" else x).astype(self.dtype)
+
+    def definite(self, *shape):
+        x = self.any(*shape, shape[-1])
+        return x @ adjoint(x) / max(shape[-1], 1) + np.eye(shape[-1], dtype=self.dtype)
+
+    def factor(self, *shape, upper=False):
+        """The other triangle is noise."""
+        factor = np.linalg.cholesky(self.definite(*shape), upper=upper)
+        noise = self.any(*factor.shape)
+        return factor + (np.tril(noise, -1) if upper else np.triu(noise, 1))
+
+
+def triangle(x, upper):
+    return np.triu(x) if upper else np.tril(x)
+
+
+def matrix_of(factor, upper):
+    t = triangle(factor, upper)
+    return adjoint(t) @ t if upper else t @ adjoint(t)
+
+
+def dense(d, e, upper):
+    """One triangle of a block tridiagonal matrix."""
+    *batch, t, n, _ = d.shape
+    whole = np.zeros((*batch, t, n, t, n), d.dtype)
+    for i in range(t):
+        whole[..., i, :, i, :] = triangle(d[..., i, :, :], upper)
+    for i in range(t - 1):
+        whole[..., i + (not upper), :, i + upper, :] = e[..., i, :, :]
+    return whole.reshape(*batch, t * n, t * n)
+
+
+def assert_close(found, wanted):
+    found = np.asarray(found)
+    assert found.shape == wanted.shape
+    assert found.dtype == wanted.dtype
+    np.testing.assert_allclose(
+        found, wanted, rtol=0, atol=200 * np.finfo(wanted.dtype).eps * abs(wanted).max(initial=1)
+    )
+
+
+@dataclass
+class Case:
+    name: str
+    inputs: tuple
+    wanted: np.ndarray
+    options: dict = field(default_factory=dict)
+    pick: Callable = lambda result: result
+    differentiable: bool = True
+
+    def run(self, module, *inputs):
+        return self.pick(getattr(module, self.name)(*inputs, **self.options))
+
+
+def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None):
+    """A call of each function. Where there are two arrays, the first may have another batch."""
+    draw = Draw(dtype)
+    own = batch if first_batch is None else first_batch
+    a, b, g = draw.definite(*own, n), draw.any(*batch, n, k), draw.any(*batch, n, n)
+    factor = draw.factor(*own, n, upper=upper)
+    whole, t = matrix_of(factor, upper), triangle(factor, upper)
+    # Its diagonal is complex.
+    general = factor + 0.2 * draw.any(*own, n, n)
+    unit = triangle(general, upper) * (1 - np.eye(n, dtype=dtype)) + np.eye(n, dtype=dtype)
+    side = {"upper": upper}
+
+    def cholesky(x):
+        return np.linalg.cholesky(x, upper=upper)
+
+    def first(result):
+        return result[0]
+
+    yield Case("cholesky", (a,), cholesky(a), side)
+    yield Case("cholesky_ex", (a,), cholesky(a), side, first)
+    yield Case("cholesky_jitter", (a,), cholesky(a), side, first)
+    yield Case("cholesky_solve", (b, factor), np.linalg.solve(whole, b), side)
+    yield Case("cholesky_inverse", (factor,), np.linalg.inv(whole), side)
+    yield Case("solve", (a, b), np.linalg.solve(a, b), side)
+    yield Case("solve_triangular", (general, b), np.linalg.solve(triangle(general, upper), b), side)
+    options = {**side, "left": False, "unitriangular": True}
+    yield Case("solve_triangular", (general, b.mT.copy()), b.mT @ np.linalg.inv(unit), options)
+    yield Case("triangular_inverse", (general,), np.linalg.inv(triangle(general, upper)), side)
+    yield Case("logdet", (factor,), np.asarray(np.linalg.slogdet(whole).logabsdet))
+    yield Case("mahalanobis", (factor, b), (b.conj() * np.linalg.solve(whole, b)).real.sum(-2), side)
+
+    lower, lower_g = (adjoint(t), adjoint(np.triu(g))) if upper else (t, np.tril(g))
+    inner = adjoint(lower) @ lower_g
+    half = adjoint(np.linalg.inv(lower)) @ (np.tril(inner) + np.tril(inner, -1)) @ np.linalg.inv(lower) / 4
+    yield Case("cholesky_backward", (factor, g), half + adjoint(half), side)
+
+    plain = {"differentiable": False}
+    yield Case("cholesky_update", (factor, b), cholesky(whole + b @ adjoint(b)), side, **plain)
+    less = cholesky(whole - b @ adjoint(b) / 400)
+    yield Case("cholesky_update", (factor, b / 20), less, {**side, "downdate": True}, **plain)
+    graded = a + np.diag(10 * np.arange(n, 0, -1)).astype(dtype)
+    yield Case("pivoted_cholesky", (graded[..., ::-1, ::-1].copy(),), cholesky(graded), side, first, **plain)
+    x, y = draw.any(*own, n + 3, n), draw.any(*batch, n + 3, k)
+    fit = np.linalg.solve(adjoint(x) @ x + 2 * np.eye(n, dtype=dtype), adjoint(x) @ y)
+    yield Case("least_squares", (x, y), fit, {"ridge": 2.0}, **plain)
+
+    d, e, rhs = draw.definite(*own, 3, n), draw.any(*own, 2, n, n) / 16, draw.any(*batch, 3, n, k)
+    stored = dense(d, e, upper)
+    blocks = cholesky(stored).reshape(*own, 3, n, 3, n)
+    d_factor = np.stack([blocks[..., i, :, i, :] for i in range(3)], -3)
+    e_factor = np.stack([blocks[..., i + (not upper), :, i + upper, :] for i in range(2)], -3)
+    solved = np.linalg.solve(matrix_of(cholesky(stored), upper), rhs.reshape(*batch, 3 * n, k))
+    solved = solved.reshape(*solved.shape[:-2], 3, n, k)
+    yield Case("block_tridiagonal_cholesky", (d, e), d_factor, side, first, **plain)
+    yield Case("block_tridiagonal_cholesky", (d, e), e_factor, side, lambda result: result[1], **plain)
+    yield Case("block_tridiagonal_cholesky_solve", (rhs, d_factor, e_factor), solved, side, **plain)
+    yield Case("block_tridiagonal_solve", (d, e, rhs), solved, side, **plain)
+
+
+def named(some):
+    """The arguments of `pytest.mark.parametrize` for a parameter `case`."""
+    some = list(some)
+    return {"argnames": "case", "argvalues": some, "ids": [case.name for case in some]}

@@ -1,0 +1,95 @@
+"""Runs an operation at once, on the arrays of any library that can allocate them and say where they lie."""
+
+import functools
+import struct
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from batchol import _modules, _plan
+from batchol._errors import ArgumentValueError
+from batchol._operations import Operation, Options
+from batchol._signature import Shape, Signature, check_alike, signature
+
+_MISUSE: int = -1
+
+
+class Library(Hashable, Protocol):
+    def describe(self, array: Any) -> tuple[Shape, Shape | None, Hashable, Hashable]:
+        """Its shape; its strides in elements, or None if it is not aligned; its dtype; and its device."""
+
+    def target(self, device: Any) -> str | None:
+        """What to compile for; None if the device is neither the CPU nor a CUDA GPU."""
+
+    def stream(self, device: Any) -> int: ...
+
+    def pointer(self, array: Any) -> int: ...
+
+    def empty(self, shape: Shape, dtype: str, device: Any) -> Any: ...
+
+    def copy(self, array: Any, shape: Shape, upper: bool | None) -> Any:
+        """A new array in C order, broadcast to `shape`. Unless `upper` is None, it has that triangle alone."""
+
+
+class _Prepared(NamedTuple):
+    entry: _modules.Entry
+    plan: bytes
+    #: The inputs that no view describes, with their full shapes.
+    copies: tuple[tuple[int, Shape], ...]
+    #: Each result's shape and dtype, the input that it starts as, and the triangle that is taken of that.
+    results: tuple[tuple[Shape, str, int | None, bool | None], ...]
+    #: The `Memory` of native/interface.hpp.
+    memory: struct.Struct
+
+
+def run(library: Library, operation: Operation, arrays: Sequence[Any], options: Options) -> list[Any]:
+    """The arrays' device is the current one."""
+    described: tuple[tuple[Any, ...], ...] = tuple(map(library.describe, arrays))
+    entry, plan, copies, layouts, memory = _prepare(library, operation, described, options)
+    device: Hashable = described[0][-1]
+
+    inputs: list[Any] = list(arrays)
+    for index, shape in copies:
+        inputs[index] = library.copy(arrays[index], shape, None)
+    results: list[Any] = [
+        library.empty(shape, dtype, device) if start is None else library.copy(arrays[start], shape, upper)
+        for shape, dtype, start, upper in layouts
+    ]
+    pointers: list[int] = list(map(library.pointer, inputs + results))
+    stream: int = library.stream(device)
+
+    status: int = entry.run(plan, memory.pack(stream, 0, 0, *pointers))
+    if status > 0:
+        # The allocator reuses it only for later work on this stream.
+        scratch: Any = library.empty((status,), "uint8", device)
+        status = entry.run(plan, memory.pack(stream, library.pointer(scratch), status, *pointers))
+    if status == _MISUSE:
+        raise ArgumentValueError(operation.function, entry.last_error().decode().partition(": ")[2])
+    if status != 0:
+        raise RuntimeError(entry.last_error().decode())
+    return results
+
+
+@functools.lru_cache(maxsize=1024)
+def _prepare(
+    library: Library, operation: Operation, described: tuple[tuple[Any, ...], ...], options: Options
+) -> _Prepared:
+    shapes, strides, dtypes, devices = zip(*described, strict=True)
+    checked: Signature = signature(operation, shapes, dtypes)
+    check_alike(operation, "device", devices, ArgumentValueError)
+    names: list[str] = list(operation.inputs)
+    target: str | None = library.target(devices[0])
+    if target is None:
+        raise ArgumentValueError(operation.function, f"{names[0]} has device {devices[0]}; expected the CPU or CUDA")
+
+    plan: _plan.Plan = _plan.plan(operation, checked, list(zip(shapes, strides, strict=True)), options)
+    operands: int = len(names) + len(operation.results)
+    return _Prepared(
+        _modules.entry(operation, checked.dtype, target, options),
+        plan.packed,
+        tuple((index, shape) for index, shape in enumerate(checked.inputs) if plan.copied[index]),
+        tuple(
+            (shape, dtype, names.index(r.start) if r.start else None, bool(options[0]) if r.triangle else None)
+            for r, (shape, dtype) in zip(operation.results, checked.results, strict=True)
+        ),
+        struct.Struct(f"{3 + operands}Q{8 * (_plan.MOST_OPERANDS - operands)}x"),
+    )

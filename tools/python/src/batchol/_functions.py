@@ -1,0 +1,228 @@
+"""The public functions, for arrays of any framework. docs/python.md has their conventions."""
+
+from collections.abc import Sequence
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from batchol._errors import ArgumentValueError
+from batchol._framework import FailureCheck, Framework, framework_of
+from batchol._operations import Options
+
+__all__: list[str] = [
+    "block_tridiagonal_cholesky",
+    "block_tridiagonal_cholesky_solve",
+    "block_tridiagonal_solve",
+    "cholesky",
+    "cholesky_backward",
+    "cholesky_ex",
+    "cholesky_inverse",
+    "cholesky_jitter",
+    "cholesky_residual",
+    "cholesky_solve",
+    "cholesky_update",
+    "least_squares",
+    "logdet",
+    "mahalanobis",
+    "pivoted_cholesky",
+    "solve",
+    "solve_triangular",
+    "summarize",
+    "transform_reduce",
+    "triangular_inverse",
+]
+
+Array = TypeVar("Array")
+
+
+class CholeskyResult(NamedTuple, Generic[Array]):
+    L: Array
+    info: Array
+
+
+class JitterResult(NamedTuple, Generic[Array]):
+    L: Array
+    jitter: Array
+
+
+class PivotedResult(NamedTuple, Generic[Array]):
+    L: Array
+    pivots: Array
+    rank: Array
+
+
+class Summary(NamedTuple, Generic[Array]):
+    failures: Array
+    first: Array
+    first_info: Array
+
+
+def _call(name: str, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
+    return framework_of(arrays[0]).call(name, arrays, options)
+
+
+def _call_checked(name: str, arrays: Sequence[Array], options: Options, check_errors: bool) -> Sequence[Array]:
+    """A failed item raises, or else its results are NaN."""
+    framework: Framework = framework_of(arrays[0])
+    check: FailureCheck | None = framework.failure_check(arrays[0]) if check_errors else None
+    results: Sequence[Array] = framework.call(name, arrays, (*options, check is None))
+    if check is not None:
+        check(name, results[-1])
+    return results
+
+
+def _stored(function: str, result: Array, out: Array | None) -> Array:
+    if out is None:
+        return result
+    framework_of(result).store(function, result, out)
+    return out
+
+
+def _index(function: str, argument: str, word: str, words: tuple[str, ...]) -> int:
+    if word not in words:
+        raise ArgumentValueError(function, f"{argument} is {word!r}; expected one of {words}")
+    return words.index(word)
+
+
+def cholesky(A: Array, *, upper: bool = False, check_errors: bool = True, out: Array | None = None) -> Array:
+    """The L with A = L L^H, or the U with A = U^H U, from that triangle of A. As `torch.linalg.cholesky`."""
+    return _stored("cholesky", _call_checked("cholesky", (A,), (upper,), check_errors)[0], out)
+
+
+def cholesky_ex(
+    A: Array, *, upper: bool = False, check_errors: bool = False, out: tuple[Array, Array] | None = None
+) -> CholeskyResult[Array]:
+    """The factor, and for each item 0 or the 1-based index of its first bad pivot. As `torch.linalg.cholesky_ex`."""
+    L, info = (
+        _call_checked("cholesky", (A,), (upper,), True) if check_errors else _call("cholesky", (A,), (upper, False))
+    )
+    if out is None:
+        return CholeskyResult(L, info)
+    return CholeskyResult(_stored("cholesky_ex", L, out[0]), _stored("cholesky_ex", info, out[1]))
+
+
+def cholesky_jitter(
+    A: Array,
+    *,
+    upper: bool = False,
+    first_shift: float | None = None,
+    growth: float = 10.0,
+    tries: int = 5,
+    scale: Literal["largest", "each", "absolute"] = "largest",
+    check_errors: bool = True,
+) -> JitterResult[Array]:
+    """The factor, where an item that fails is retried with a growing shift on its diagonal; and each item's shift."""
+    index: int = _index("cholesky_jitter", "scale", scale, ("largest", "each", "absolute"))
+    L, jitter, _ = _call_checked("cholesky_jitter", (A,), (upper, first_shift, growth, tries, index), check_errors)
+    return JitterResult(L, jitter)
+
+
+def cholesky_solve(B: Array, L: Array, upper: bool = False, *, out: Array | None = None) -> Array:
+    """The X with A X = B, where L is the factor of A. As `torch.cholesky_solve`."""
+    return _stored("cholesky_solve", _call("cholesky_solve", (L, B), (upper,))[0], out)
+
+
+def cholesky_inverse(L: Array, upper: bool = False, *, check_errors: bool = True, out: Array | None = None) -> Array:
+    """The inverse of the A whose factor is L. As `torch.cholesky_inverse`."""
+    return _stored("cholesky_inverse", _call_checked("cholesky_inverse", (L,), (upper,), check_errors)[0], out)
+
+
+def solve_triangular(
+    A: Array, B: Array, *, upper: bool, left: bool = True, unitriangular: bool = False, out: Array | None = None
+) -> Array:
+    """The X with A X = B, or X A = B, for a triangle A. As `torch.linalg.solve_triangular`."""
+    name: str = "solve_triangular" if left else "solve_triangular_right"
+    return _stored("solve_triangular", _call(name, (A, B), (upper, left, False, unitriangular))[0], out)
+
+
+def solve(A: Array, B: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
+    """The X with A X = B, for a positive definite A of which one triangle is read."""
+    return _call_checked("solve", (A, B), (upper,), check_errors)[1]
+
+
+def triangular_inverse(A: Array, *, upper: bool, check_errors: bool = True) -> Array:
+    """The inverse of a triangle."""
+    return _call_checked("triangular_inverse", (A,), (upper,), check_errors)[0]
+
+
+def logdet(L: Array) -> Array:
+    """The logarithm of the determinant of the A whose factor is L, in either triangle."""
+    return _call("logdet", (L,), (False,))[0]
+
+
+def mahalanobis(L: Array, X: Array, *, upper: bool = False) -> Array:
+    """x^H A^-1 x for each column x of X, where L is the factor of A. X is (..., n, k), and the result (..., k)."""
+    return _call("mahalanobis", (L, X), (upper,))[0]
+
+
+def cholesky_residual(A: Array, L: Array, *, upper: bool = False) -> Array:
+    """The backward error of the factor L of A, in units of roundoff. A healthy factor gives a few."""
+    return _call("cholesky_residual", (A, L), (upper,))[0]
+
+
+def cholesky_update(
+    L: Array, X: Array, *, upper: bool = False, downdate: bool = False, check_errors: bool = True
+) -> Array:
+    """The factor of L L^H + X X^H, or of L L^H - X X^H. Only a downdate can fail: an update may be singular."""
+    if downdate:
+        return _call_checked("cholesky_update", (L, X), (upper, True), check_errors)[0]
+    return _call("cholesky_update", (L, X), (upper, False, False))[0]
+
+
+def pivoted_cholesky(
+    A: Array, *, upper: bool = False, tolerance: float | None = None, max_rank: int | None = None
+) -> PivotedResult[Array]:
+    """The factor of `A[pivots][:, pivots]`, for a semidefinite A. Its columns from `rank` on are zero."""
+    L, pivots, rank = _call("pivoted_cholesky", (A,), (upper, tolerance, max_rank))
+    return PivotedResult(L, pivots, rank)
+
+
+def cholesky_backward(L: Array, grad: Array, *, upper: bool = False) -> Array:
+    """The gradient of A, from its factor L and that factor's gradient."""
+    return _call("cholesky_backward", (L, grad), (upper,))[0]
+
+
+def least_squares(X: Array, Y: Array, *, ridge: float = 0.0, check_errors: bool = True) -> Array:
+    """(X^H X + ridge I)^-1 X^H Y. This squares the condition number of X."""
+    return _call_checked("least_squares", (X, Y), (False, ridge), check_errors)[0]
+
+
+def block_tridiagonal_cholesky(
+    D: Array, E: Array, *, upper: bool = False, check_errors: bool = True
+) -> tuple[Array, Array]:
+    """The factor's blocks. D is (..., t, n, n), and E has the t - 1 blocks below it, or with `upper` above it."""
+    diagonal, beside, _ = _call_checked("block_tridiagonal_cholesky", (D, E), (upper,), check_errors)
+    return diagonal, beside
+
+
+def block_tridiagonal_cholesky_solve(B: Array, D: Array, E: Array, *, upper: bool = False) -> Array:
+    """The X with A X = B, where D and E are the blocks of the factor of A. B is (..., t, n, k)."""
+    return _call("block_tridiagonal_cholesky_solve", (D, E, B), (upper,))[0]
+
+
+def block_tridiagonal_solve(D: Array, E: Array, B: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
+    """The X with A X = B, where D and E are the blocks of A."""
+    return _call_checked("block_tridiagonal_solve", (D, E, B), (upper,), check_errors)[2]
+
+
+def summarize(info: Array) -> Summary[Array]:
+    """How many entries of `info` are not 0, the flat index of the first (or -1), and its value."""
+    flat: Any = info.reshape(-1) if hasattr(info, "reshape") else info
+    # The low halves of 64-bit counts, which JAX may not have.
+    words: Any = _call("summarize", (flat,), (False,))[1]
+    return Summary(words[0], words[2], words[4])
+
+
+def transform_reduce(
+    A: Array,
+    init: float,
+    reduce: str,
+    transform: str,
+    *,
+    elements: Literal["all", "triangle", "diagonal"] = "all",
+    upper: bool = False,
+) -> Array:
+    """A real number for each item: `init` and its transformed elements, reduced.
+
+    `reduce` is a C++ expression in `a` and `b`, and `transform` one in `x`, `row` and `col`.
+    """
+    index: int = _index("transform_reduce", "elements", elements, ("all", "triangle", "diagonal"))
+    return _call("transform_reduce", (A,), (upper, index, init, reduce, transform))[0]

@@ -1,0 +1,143 @@
+"""Each operation's operands and options, from which its checks, shapes and registrations follow.
+
+Axes are a letter each, and stand after the batch's. The last two are a matrix; a digit is a fixed size.
+`native/operations.cuh` has the library's call for each.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Option: TypeAlias = bool | int | float | str | None
+Options: TypeAlias = tuple[Option, ...]
+
+SCALARS: tuple[str, ...] = ("float32", "float64", "complex64", "complex128")
+
+
+@dataclass(frozen=True)
+class Result:
+    axes: str
+    kind: Literal["scalar", "real", "int32"] = "scalar"
+    #: The input that it starts as a copy of, for a call that works in place.
+    start: str | None = None
+    #: It is the triangle that `upper` names, and zero elsewhere.
+    triangle: bool = False
+    #: The library overwrites it, and no caller reads it.
+    discarded: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Operation:
+    #: The public function, which errors name.
+    function: str
+    #: The axes of each input, by the function's name for it.
+    inputs: dict[str, str]
+    results: tuple[Result, ...]
+    #: The options after `bool upper`, as a PyTorch schema spells them. A `str` is compiled into the module.
+    options: tuple[str, ...] = ()
+    #: The last result is `info`, and the last option says whether failed items become NaN.
+    fails: bool = False
+    #: One item of the first input may serve the whole batch.
+    shares: bool = False
+    dtypes: tuple[str, ...] = SCALARS
+    #: Tells apart the operations of one function.
+    suffix: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.function + self.suffix
+
+    @property
+    def all_options(self) -> tuple[str, ...]:
+        return ("bool upper", *self.options, *(("bool nan",) if self.fails else ()))
+
+    def overwrites(self, name: str) -> bool:
+        return any(result.start == name for result in self.results)
+
+
+_INFO: Result = Result("", "int32")
+_FACTOR: Result = Result("nn", triangle=True)
+_TRIANGULAR: tuple[str, ...] = ("bool left", "bool adjoint", "bool unitriangular")
+
+OPERATIONS: dict[str, Operation] = {
+    operation.name: operation
+    for operation in (
+        Operation("cholesky", {"A": "nn"}, (_FACTOR, _INFO), fails=True),
+        Operation(
+            "cholesky_jitter",
+            {"A": "nn"},
+            (_FACTOR, Result("", "real"), _INFO),
+            ("float? first_shift", "float growth", "int tries", "int scale"),
+            fails=True,
+        ),
+        Operation("cholesky_solve", {"L": "nn", "B": "nk"}, (Result("nk", start="B"),), shares=True),
+        Operation(
+            "solve",
+            {"A": "nn", "B": "nk"},
+            (Result("nn", start="A", discarded=True), Result("nk", start="B"), _INFO),
+            fails=True,
+        ),
+        Operation("solve_triangular", {"A": "nn", "B": "nk"}, (Result("nk", start="B"),), _TRIANGULAR, shares=True),
+        Operation(
+            "solve_triangular",
+            {"A": "nn", "B": "kn"},
+            (Result("kn", start="B"),),
+            _TRIANGULAR,
+            shares=True,
+            suffix="_right",
+        ),
+        Operation("cholesky_inverse", {"L": "nn"}, (Result("nn", start="L"), _INFO), fails=True),
+        Operation("triangular_inverse", {"A": "nn"}, (Result("nn", start="A", triangle=True), _INFO), fails=True),
+        Operation("logdet", {"L": "nn"}, (Result("", "real"),)),
+        Operation("mahalanobis", {"L": "nn", "X": "nk"}, (Result("k", "real"),), shares=True),
+        Operation("cholesky_residual", {"A": "nn", "L": "nn"}, (Result("", "real"),)),
+        Operation(
+            "cholesky_update",
+            {"L": "nn", "X": "nk"},
+            (Result("nn", start="L", triangle=True), _INFO),
+            ("bool downdate",),
+            fails=True,
+        ),
+        Operation(
+            "pivoted_cholesky",
+            {"A": "nn"},
+            (Result("nn", start="A", triangle=True), Result("n", "int32"), Result("", "int32")),
+            ("float? tolerance", "int? max_rank"),
+        ),
+        Operation("cholesky_backward", {"L": "nn", "grad": "nn"}, (Result("nn"),)),
+        Operation("least_squares", {"X": "mn", "Y": "mk"}, (Result("nk"), _INFO), ("float ridge",), fails=True),
+        # There are t diagonal blocks, and s = t - 1 beside them.
+        Operation(
+            "block_tridiagonal_cholesky",
+            {"D": "tnn", "E": "snn"},
+            (Result("tnn", start="D", triangle=True), Result("snn", start="E"), _INFO),
+            fails=True,
+        ),
+        Operation(
+            "block_tridiagonal_cholesky_solve", {"D": "tnn", "E": "snn", "B": "tnk"}, (Result("tnk", start="B"),)
+        ),
+        Operation(
+            "block_tridiagonal_solve",
+            {"D": "tnn", "E": "snn", "B": "tnk"},
+            (
+                Result("tnn", start="D", discarded=True),
+                Result("snn", start="E", discarded=True),
+                Result("tnk", start="B"),
+                _INFO,
+            ),
+            fails=True,
+        ),
+        # The copy is contiguous, as the library needs.
+        Operation(
+            "summarize",
+            {"info": "k"},
+            (Result("k", start="info", discarded=True), Result("6", "int32")),
+            dtypes=("int32",),
+        ),
+        Operation(
+            "transform_reduce",
+            {"A": "mn"},
+            (Result("", "real"),),
+            ("int elements", "float init", "str reduce", "str transform"),
+        ),
+    )
+}

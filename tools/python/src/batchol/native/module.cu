@@ -1,0 +1,46 @@
+// A shared library of operations. `_modules.py` defines what it holds:
+//
+//   BATCHOL_POLICY     Host or Automatic
+//   BATCHOL_SCALAR     the scalar
+//   BATCHOL_FUNCTIONS  BATCHOL_EXPORT(name) for each function of operations.cuh that is wanted
+#include <cstdint>
+#include <exception>
+#include <stdexcept>
+#include <string>
+
+#include "marks.cuh"
+#include "operations.cuh"
+
+namespace {
+
+using namespace batchol;
+using namespace batchol::python;
+
+thread_local std::string last_error;
+
+std::int64_t run(void (*function)(Call<BATCHOL_SCALAR>&), const Plan& plan, const Memory& memory) {
+  if (plan.count == 0) return done;
+  try {
+    Call<BATCHOL_SCALAR> call(plan, memory);
+    function(call);
+    if (call.lacking() == 0) mark_failures<BATCHOL_POLICY>(call);
+    return call.lacking();
+  } catch (const std::invalid_argument& error) {
+    last_error = error.what();
+    return misuse;
+  } catch (const std::exception& error) {
+    last_error = error.what();
+    return failure;
+  }
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] const char* batchol_error() { return last_error.c_str(); }
+
+#define BATCHOL_EXPORT(name)                                                                                      \
+  extern "C" [[gnu::visibility("default")]] std::int64_t batchol_##name(const Plan* plan, const Memory* memory) { \
+    return run(python::name<BATCHOL_POLICY, BATCHOL_SCALAR>, *plan, *memory);                                     \
+  }
+
+BATCHOL_FUNCTIONS
