@@ -103,7 +103,7 @@ struct Side {
 
 template <int N, int Threads>
 void train(const Side& by_user, const Side& by_item) {
-  std::mt19937 random(N);
+  std::mt19937 random(N);  // NOLINT(bugprone-random-generator-seed): every run starts alike
   std::vector<float> guess(items * N);
   for (float& entry : guess) entry = std::normal_distribution(0.0F, 0.1F)(random);
   thrust::device_vector<float> item_vectors = guess;

@@ -49,7 +49,8 @@ T __shfl_sync(unsigned /*all_lanes*/, T value, int source, int width = simt::war
   return value;
 }
 
-inline unsigned __ballot_sync(unsigned /*all_lanes*/, bool vote) {
+inline unsigned __ballot_sync(unsigned /*all_lanes*/, int predicate) {
+  const bool vote = predicate != 0;
   const auto& lanes = simt::exchange(&vote, sizeof vote);
   unsigned votes = 0;
   for (int lane = 0; lane < simt::warp_size; ++lane) votes |= std::to_integer<unsigned>(lanes[lane].bytes[0]) << lane;

@@ -101,7 +101,7 @@ class Panel {
 
   /// The rectangle of a packed panel from `row` on, a multiple of 8 below its triangle.
   __device__ __forceinline__ RowsBelow<Panel> below(int row) const
-    requires(Packed)
+    requires Packed
   {
     return {*this, row};
   }
@@ -128,7 +128,7 @@ class Panel {
 template <class Strips, class T>
 concept StripsOf = requires(const Strips& strips, int col) {
   { strips.strip(col) } -> std::same_as<Strip<T>>;
-  { Strips::is_triangle } -> std::convertible_to<bool>;
+  { Strips::is_triangle } -> std::same_as<const bool&>;
 };
 
 /// The block sets whole 16 bytes of shared memory to zero. Barriers are the caller's.

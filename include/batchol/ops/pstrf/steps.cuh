@@ -33,7 +33,9 @@ template <RealScalar R, int Lanes>
 struct PivotLanes {
   __device__ __forceinline__ static Team threads() { return {lane_index() % Lanes, Lanes}; }
   __device__ __forceinline__ static void synchronize() { __syncwarp(); }
-  __device__ __forceinline__ static bool any(bool holds) { return __ballot_sync(all_lanes, holds ? 1 : 0) != 0; }
+  __device__ __forceinline__ static bool any(bool holds) {
+    return __ballot_sync(all_lanes, static_cast<int>(holds)) != 0;
+  }
 
   /// It also synchronizes.
   __device__ __forceinline__ static PivotCandidate<R> best(PivotCandidate<R> own) {

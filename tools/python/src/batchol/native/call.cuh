@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include <cuda/std/array>
 #include <cuda/std/mdspan>
@@ -53,7 +54,7 @@ class Call {
 
   /// Sets `scratch` to the caller's memory, if that has `bytes`.
   [[nodiscard]] bool lend(Scratch& scratch, std::size_t bytes) {
-    if (static_cast<std::int64_t>(bytes) > memory_.scratch_bytes) lacking_ = static_cast<std::int64_t>(bytes);
+    if (std::cmp_greater(bytes, memory_.scratch_bytes)) lacking_ = static_cast<std::int64_t>(bytes);
     scratch = Scratch(memory_.scratch, bytes);
     return lacking_ == 0;
   }
