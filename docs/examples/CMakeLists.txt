@@ -1,8 +1,9 @@
 # Each example is a whole program for `nvcc -std=c++20 -Iinclude`. Here they share the project's compiled kernels.
 function(batchol_add_example name)
-  add_executable(batchol-example-${name} ${name}.cu ${ARGN})
-  target_link_libraries(batchol-example-${name} PRIVATE batchol_kernels)
-  target_compile_options(batchol-example-${name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-include ops/recipes.cuh>")
+  add_library(batchol_example_${name} OBJECT ${name}.cu ${ARGN})
+  target_link_libraries(batchol_example_${name} PUBLIC batchol::batchol batchol_tool_headers)
+  target_compile_options(batchol_example_${name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-include ops/recipes.cuh>")
+  batchol_add_gpu_program(batchol-example-${name} batchol_example_${name} batchol_kernels)
   batchol_add_test(examples.${name} batchol-example-${name})
 endfunction()
 
@@ -17,8 +18,8 @@ batchol_add_example(smoother)
 batchol_add_example(vecchia)
 
 if(TARGET MPI::MPI_CXX)
-  target_compile_definitions(batchol-example-vecchia PRIVATE WITH_MPI)
-  target_link_libraries(batchol-example-vecchia PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(batchol_example_vecchia PRIVATE WITH_MPI)
+  target_link_libraries(batchol_example_vecchia PUBLIC MPI::MPI_CXX)
   batchol_add_mpi_test(examples.vecchia.2 2 batchol-example-vecchia)
   set_tests_properties(examples.vecchia PROPERTIES RESOURCE_LOCK mpi)
 endif()

@@ -72,7 +72,8 @@ TEST_CASE_TEMPLATE("so it is on structured matrices", T, ALL_SCALARS) {
 
 TEST_CASE_TEMPLATE("the solves and the inverses keep LAPACK's ratios on structured matrices", T, ALL_SCALARS) {
   for (const int n : on_gpu ? std::vector{32, 200, 1000} : std::vector{32}) {
-    const Matrices<T> a = items_of(structured_batch<T>(n), n > 32 ? std::vector{0, 4} : std::vector{0, 3, 4, 5, 7});
+    const Matrices<T> a =
+        items_of(structured_batch<T>(n), n > 32 || is_slow<T> ? std::vector{0, 4} : std::vector{0, 3, 4, 5, 7});
     Data<T> data(a, 2);
     // Solutions of like entries make sums of like terms: for potrs in the first column, and for trsm in the second.
     for (int item = 0; item < a.count; ++item) {
@@ -93,7 +94,7 @@ TEST_CASE_TEMPLATE("the solves and the inverses keep LAPACK's ratios on structur
 }
 
 TEST_CASE_TEMPLATE("LAPACK's ratios are under 30 on its definite types", T, ALL_SCALARS) {
-  std::vector orders = {1, 2, 3, 10, 34};
+  std::vector orders = {1, 2, 3, 10, is_slow<T> ? 19 : 34};
   if (on_gpu) orders.insert(orders.end(), {5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 50, 63, 64, 65, 128, 129});
   for (const int n : orders) {
     check_all(Data<T>(items_of(lapack_batch<T>(n), definite_types), n % 3 == 0 ? 15 : n % 3),
@@ -102,8 +103,9 @@ TEST_CASE_TEMPLATE("LAPACK's ratios are under 30 on its definite types", T, ALL_
 }
 
 TEST_CASE_TEMPLATE("results are right on both sides of every edge", T, ALL_SCALARS) {
-  std::vector<Size> sizes = {{4, 9, 3},  {5, 1, 70},  {8, 1, 5},  {9, 3, 1},  {16, 1, 4},  {17, 1, 17},
-                             {32, 1, 2}, {33, 1, 33}, {64, 1, 1}, {65, 1, 5}, {137, 1, 1}, {2, 1, 135}};
+  std::vector<Size> sizes = {{4, 9, 3},   {5, 1, 70}, {8, 1, 5},   {9, 3, 1},  {16, 1, 4},
+                             {17, 1, 17}, {32, 1, 2}, {33, 1, 33}, {65, 1, 5}, {2, 1, 135}};
+  if (!is_slow<T>) sizes.insert(sizes.end(), {{64, 1, 1}, {137, 1, 1}});
   if (on_gpu) {
     for (const int n : {7, 15, 31, 40, 63, 96, 97, 128, 161, 191, 256, 257})
       sizes.push_back({n, 1, n % 2 == 0 ? 6 : 32});

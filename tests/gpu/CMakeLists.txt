@@ -1,4 +1,4 @@
-# These are built everywhere, and skipped where there is no GPU.
+# These are compiled everywhere, and skipped where there is no GPU.
 
 file(GLOB own_cases CONFIGURE_DEPENDS *.cu)
 file(GLOB gpu_contract_cases CONFIGURE_DEPENDS ../contract/gpu/*.cu)
@@ -6,13 +6,12 @@ batchol_join_cases(first contract_cases ${contract_cases} ${gpu_contract_cases})
 batchol_join_cases(second other_cases ${potrf_cases} ${use_cases} ${own_cases})
 add_library(batchol_gpu_cases OBJECT ${first} ${second} ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_link_libraries(batchol_gpu_cases PUBLIC batchol::batchol batchol_test_support)
-if(NOT BATCHOL_OPTIMISE_KERNELS)
+if(NOT BATCHOL_RUN_KERNELS)
   # Where they will not run, one scalar shows that the cases compile.
   target_compile_definitions(batchol_gpu_cases PRIVATE ALL_SCALARS=batchol::tools::Complex32)
 endif()
 
-add_executable(batchol-test-gpu)
-target_link_libraries(batchol-test-gpu PRIVATE batchol_gpu_cases batchol_kernels)
+batchol_add_gpu_program(batchol-test-gpu batchol_gpu_cases batchol_kernels)
 batchol_add_scalar_tests(gpu batchol-test-gpu "--source-file-exclude=*streams.cu,*large.cu,*real_matrices.cu")
 batchol_add_test(gpu.streams batchol-test-gpu "--source-file=*streams.cu")
 batchol_add_test(gpu.large batchol-test-gpu "--source-file=*large.cu" "--test-case-exclude=huge:*")
@@ -31,8 +30,7 @@ if(BATCHOL_TEST_FAST_MATH)
   # Worth its compile time only where the cases will run.
   target_compile_options(batchol_gpu_cases PRIVATE -O1)
   batchol_add_kernels(batchol_fast_math_kernels --use_fast_math)
-  add_executable(batchol-test-gpu-fast-math)
-  target_link_libraries(batchol-test-gpu-fast-math PRIVATE batchol_gpu_cases batchol_fast_math_kernels)
+  batchol_add_gpu_program(batchol-test-gpu-fast-math batchol_gpu_cases batchol_fast_math_kernels)
   foreach(scalar IN LISTS scalar_names)
     batchol_add_test(gpu.fast_math.${scalar} batchol-test-gpu-fast-math "--source-file=*precision.cu,*accuracy.cu,*status.cu,*potrs.cu,*posv.cu,*trsm.cu,*inverses.cu"
                      "--test-case=*<${scalar}>" "--test-case-exclude=subnormal*")

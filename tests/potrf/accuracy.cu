@@ -11,7 +11,8 @@ using namespace batchol::test;
 TEST_CASE_TEMPLATE("potrf is right on both sides of every tile edge", T, ALL_SCALARS) {
   std::vector<int> orders;
   for (int n = 1; n <= (on_gpu ? 136 : 41); ++n) orders.push_back(n);
-  orders.insert(orders.end(), {63, 64, 65, 96, 97, 129, 161});
+  orders.insert(orders.end(), {63, 64, 65, 97});
+  if (!is_slow<T>) orders.insert(orders.end(), {96, 129, 161});
   if (on_gpu) orders.insert(orders.end(), {191, 192, 193, 255, 256, 257, 321});
   for (const int n : orders) {
     const auto a = spd_batch<T>({.n = n});

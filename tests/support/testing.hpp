@@ -44,6 +44,10 @@ inline constexpr bool on_gpu = true;
 inline constexpr bool on_gpu = false;
 #endif
 
+/// Complex kernels take the SIMT runner longest, so it leaves their largest orders to the GPU.
+template <Scalar T>
+inline constexpr bool is_slow = !on_gpu && ComplexScalar<T>;
+
 /// Checks that `work` throws `std::invalid_argument` with a message that holds `cause`.
 template <std::invocable Work>
 void check_rejected(std::string_view cause, Work work) {

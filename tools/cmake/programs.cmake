@@ -23,9 +23,8 @@ set(batchol_type_f64 double)
 set(batchol_type_c32 batchol::tools::Complex32)
 set(batchol_type_c64 batchol::tools::Complex64)
 
-# Where no kernel will run, optimising them would only cost time.
-option(BATCHOL_OPTIMISE_KERNELS "Optimise the kernels of the tools and tests, and the code that launches them" ON)
-if(BATCHOL_OPTIMISE_KERNELS)
+option(BATCHOL_RUN_KERNELS "The kernels of the tools and tests will run on a GPU. OFF only shows that they compile" ON)
+if(BATCHOL_RUN_KERNELS)
   set(batchol_optimise -O2)
 elseif(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13.0)
   add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:--Ofast-compile=max>)
