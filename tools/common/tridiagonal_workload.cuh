@@ -57,7 +57,7 @@ template <Scalar T>
 __global__ void find_wrong_equation(Case shape, Operands<T> x, double bound, int* found) {
   const std::int64_t n = shape.n;
   for_each_in_systems(shape, shape.nrhs, [&](std::int64_t system, std::int64_t row, std::int64_t col) {
-    Wide<T> residual(tridiagonal_rhs<T>(shape, system, row, col));
+    auto residual = Wide<T>(tridiagonal_rhs<T>(shape, system, row, col));
     double squares = 1;
     for (std::int64_t k = (row < n ? 0 : row / n - 1) * n; k < (row / n + 2) * n && k < shape.blocks * n; ++k) {
       const Wide<T> unknown = x.b[system * shape.blocks + k / n](k % n, col);
