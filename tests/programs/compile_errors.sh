@@ -3,7 +3,7 @@
 # usage: compile_errors.sh NVCC [FLAG...]
 set -euo pipefail
 here=$(dirname "$0")
-compile() { "$@" -std=c++20 -I"$here/../../include" --cuda -o /dev/null "$here/incomplete_choice.cu" 2>&1; }
+compile() { "$@" -std=c++20 -I"$here/../../include" -ptx -o /dev/null "$here/incomplete_choice.cu" 2>&1; }
 
 for part in name fields values can_run scratch_bytes launch; do
   if output=$(compile "$@" "-DWITHOUT_$part"); then

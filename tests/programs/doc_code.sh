@@ -22,4 +22,4 @@ awk '
 
 mpi=$(mpicxx --showme:compile 2>/dev/null) || { echo "skipped: the docs' code needs Open MPI" && exit 77; }
 # shellcheck disable=SC2086
-"$1" -std=c++20 --extended-lambda -arch=sm_90 -DOMPI_SKIP_MPICXX ${mpi//-pthread/} -I"$root"/{include,tools,tests} -c "$work/docs.cu" -o "$work/docs.o"
+"$1" -std=c++20 --extended-lambda -arch=sm_90 -DOMPI_SKIP_MPICXX ${mpi//-pthread/} -I"$root"/{include,tools,tests} -ptx "$work/docs.cu" -o "$work/docs.ptx"

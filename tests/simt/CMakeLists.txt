@@ -20,7 +20,8 @@ target_compile_options(batchol_simt INTERFACE -Wno-unknown-pragmas -Wno-attribut
 
 add_library(batchol_sanitized INTERFACE)
 target_compile_options(batchol_sanitized INTERFACE -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_link_options(batchol_sanitized INTERFACE -fsanitize=address,undefined)
+target_link_options(batchol_sanitized INTERFACE -fsanitize=address,undefined
+                    "$<$<CXX_COMPILER_ID:GNU>:-static-libasan;-static-libubsan>")
 
 add_library(batchol_simt_runner OBJECT fiber.cpp runner.cpp mma.cpp cuda_runtime.cpp)
 target_link_libraries(batchol_simt_runner PUBLIC batchol_simt)
@@ -40,8 +41,9 @@ batchol_add_sanitized(batchol_simt_cases ${cases})
 target_compile_options(batchol_simt_cases PRIVATE -O0)
 
 add_executable(batchol-test-simt)
-target_link_libraries(batchol-test-simt PRIVATE batchol_simt_cases batchol_simt_runner batchol_simt_f32
-                      batchol_simt_f64 batchol_simt_c32 batchol_simt_c64)
+# The linker keeps the first copy of an inline function, so the unoptimised cases come last.
+target_link_libraries(batchol-test-simt PRIVATE batchol_simt_f32 batchol_simt_f64 batchol_simt_c32 batchol_simt_c64
+                      batchol_simt_runner batchol_simt_cases)
 batchol_add_scalar_tests(simt ${launcher} $<TARGET_FILE:batchol-test-simt>)
 
 file(GLOB host_cases CONFIGURE_DEPENDS ../host/*.cpp)
