@@ -48,7 +48,7 @@ def library(name: str, target: str, source: str, definitions: str = "", flags: S
 
 def _compile(nvcc: str, path: Path, text: str, language: str, flags: Sequence[str]) -> None:
     if os.environ.get("BATCHOL_QUIET") != "1":
-        print(f"batchol: compiling {path.stem} once, into {path.parent}; this may take a minute", file=sys.stderr)
+        print(f"batchol: compiling {path.stem} once, into {path.parent}; this may take minutes", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=path.parent) as work:
         source: Path = Path(work, "generated").with_suffix(language)
         source.write_text(text)
