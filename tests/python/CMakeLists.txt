@@ -17,9 +17,15 @@ function(batchol_add_python_test name)
   set_tests_properties(python.${name} PROPERTIES FIXTURES_REQUIRED python ENVIRONMENT "${settings}" TIMEOUT 3600)
 endfunction()
 
+# The tests share these modules, and would otherwise sit idle while one of them compiles.
+batchol_add_python_test(compile ${BATCHOL_PYTHON} -m batchol compile --target cpu --jobs 1
+                        --dtype float32 float64 complex64 complex128)
+set_tests_properties(python.compile PROPERTIES FIXTURES_SETUP python_modules)
+
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(pytest ${BATCHOL_PYTHON} -m pytest)
 batchol_add_python_test(arrays ${pytest} -m "not gpu" ${here}/test_arrays.py ${here}/test_cache.py)
 batchol_add_python_test(torch ${pytest} -m "not gpu" ${here}/test_torch.py ${here}/test_outside_suites.py)
 batchol_add_python_test(jax ${pytest} ${here}/test_jax.py)
 batchol_add_python_test(gpu sh -c "nvidia-smi -L || exit 77 && exec \"$@\"" sh ${pytest} -m gpu ${here})
+set_property(TEST python.arrays python.torch python.jax APPEND PROPERTY FIXTURES_REQUIRED python_modules)
