@@ -32,7 +32,6 @@ struct Kernel<LeastSquares, Host, T> : RunsAnything, NoScratch {
         for (std::int64_t j = 0; j < problem.w.cols(); ++j) problem.w[item](i, j) = product(i, problem.y[item], j);
       }
       problem.info[item] = detail::factor_on_host<T>(gram[0], gram[0], n, {problem.ridge});
-      if (problem.w.cols() == 0) continue;
       Kernel<Potrs, Host, T>::launch(
           {.l = gram, .b = problem.w.slice(item, 1), .stream = nullptr, .info = problem.info + item}, device, {});
     }

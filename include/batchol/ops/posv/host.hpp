@@ -14,7 +14,7 @@ template <Scalar T>
 struct Kernel<Posv, Host, T> : RunsAnything, NoScratch {
   static void launch(const PosvProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
     Kernel<Potrf, Host, T>::launch(detail::factor_part(problem), device, scratch);
-    if (!Potrs::is_empty(problem.solve)) Kernel<Potrs, Host, T>::launch(problem.solve, device, scratch);
+    Kernel<Potrs, Host, T>::launch(problem.solve, device, scratch);
   }
 };
 

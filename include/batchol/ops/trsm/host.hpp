@@ -16,6 +16,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 template <detail::SolveOperation Op, Scalar T>
 struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
   static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+    if (Op::is_empty(problem)) return;  // Other operations' host kernels call this one directly.
     for (std::int64_t item = 0; item < problem.count(); ++item) {
       const int n = problem.order(item);
       if (n == 0) continue;
