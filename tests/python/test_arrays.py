@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -213,6 +214,28 @@ def test_cupy_works_on_its_current_stream():
         assert (found == wanted).all()
     with pytest.raises(ValueError, match="B has device cpu; expected cuda:0"):
         batchol.cholesky_solve(np.ones((5, 1), "float32"), wanted)
+
+
+@pytest.mark.gpu
+def test_cupy_compiles_and_runs_the_collectives():
+    cupy = pytest.importorskip("cupy")
+    source = """
+    #include <batchol/device.cuh>
+
+    extern "C" __global__ void solve(double* a, double* b) {
+      using Cholesky = batchol::device::WarpCholesky<double, 20>;
+      __shared__ Cholesky::TempStorage storage;
+      Cholesky cholesky(storage);
+      cholesky.potrf(batchol::Matrix<double>(a + blockIdx.x * 400, 20));
+      cholesky.potrs({b + blockIdx.x * 20, 20});
+    }
+    """
+    include = Path(batchol.__file__).parent / "include"
+    draw = Draw("float64")
+    a, b = draw.definite(3, 20), draw.any(3, 20, 1)
+    x = cupy.array(b)
+    cupy.RawKernel(source, "solve", ("-std=c++20", f"-I{include}"))((3,), (32,), (cupy.array(a), x))
+    assert_close(x.get(), np.linalg.solve(a, b))
 
 
 def test_no_framework_is_imported():
