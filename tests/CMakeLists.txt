@@ -27,7 +27,7 @@ function(batchol_add_scalar_tests prefix target)
   foreach(scalar IN LISTS scalar_names)
     batchol_add_test(${prefix}.${scalar} ${target} ${ARGN} "--test-case=*<${scalar}>")
   endforeach()
-  batchol_add_test(${prefix}.other ${target} ${ARGN} "--test-case-exclude=*>")
+  batchol_add_test(${prefix}.other ${target} ${ARGN} "--test-case-exclude=*>,huge:*")
 endfunction()
 
 add_subdirectory(simt)

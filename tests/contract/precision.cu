@@ -9,12 +9,12 @@ using namespace batchol::test;
 
 namespace {
 
-/// On a GPU, by `potrf_residual`, whose own test compares it with a sum in extended precision.
+/// For a dense factor on a GPU, by `potrf_residual`, whose own test compares it with a sum in extended precision.
 template <Scalar T>
 std::vector<double> backward_errors(const Matrices<T>& a, Batch<const T> stored_a, Trial<T>& trial) {
   trial.run(trial.options());
   std::vector<double> errors(a.count);
-  if (!on_gpu || trial.on_host()) {
+  if (!on_gpu || trial.on_host() || trial.operands().blocks > 1) {
     const Matrices<T> l = trial.outcome().a;
     for (int item = 0; item < a.count; ++item) errors[item] = error_of(a, l, item, a.n).frobenius;
     return errors;

@@ -120,19 +120,14 @@ class Trial {
         uplo_(storages.first.uplo),
         columns_(subject.signature.reals == Reals::per_column ? data.b.cols : 1),
         blocks_(subject.signature.tridiagonal ? data.blocks : 1),
-        a_(if_taken(subject.signature.a, split(data.a, Blocks::diagonal)), storages.first, on_host()),
-        l_(subject.signature.l == Use::written ? Matrices<T>({.n = data.a.n, .count = data.a.count})
-                                               : if_taken(subject.signature.l, split(data.l, Blocks::diagonal)),
-           factor_storage(subject, storages), on_host()),
-        b_(if_taken(subject.signature.b, split(data.b, Blocks::rows)), rhs_storage(storages), on_host()),
+        a_(operand(subject.signature.a, data.a, Blocks::diagonal, storages.first)),
+        l_(operand(subject.signature.l, data.l, Blocks::diagonal, factor_storage(subject, storages))),
+        b_(operand(subject.signature.b, data.b, Blocks::rows, rhs_storage(storages))),
         x_(subject.signature.tridiagonal
-               ? blocks_of(subject.signature.a != Use::none ? data.a : data.l, Blocks::below, blocks_)
-               : if_taken(subject.signature.x, data.x),
-           x_storage(subject, storages), on_host()),
-        w_(if_taken(
-               subject.signature.w,
-               Matrices<T>({.n = data.a.n, .count = data.b.count, .cols = subject.has_rhs() ? data.b.cols : data.a.n})),
-           rhs_storage(storages), on_host()),
+               ? stored(blocks_of(subject.signature.a != Use::none ? data.a : data.l, Blocks::below, blocks_),
+                        x_storage(subject, storages))
+               : operand(subject.signature.x, data.x, Blocks::diagonal, x_storage(subject, storages))),
+        w_(operand(subject.signature.w, subject.has_rhs() ? data.b : data.x, Blocks::rows, rhs_storage(storages))),
         pivots_(subject.signature.pivots ? data.a.n * data.a.count : 0, on_host()),
         info_(data.a.count, on_host()),
         reals_(data.b.count * columns_, on_host()) {}
@@ -158,7 +153,7 @@ class Trial {
   }
 
   void restore() const {
-    for (const Stored<T>* stored : {&a_, &l_, &b_, &x_, &w_}) stored->restore();
+    for (const Stored<T>* each : {&a_, &l_, &b_, &x_, &w_}) each->restore();
     info_.restore();
     pivots_.restore();
     reals_.restore();
@@ -166,9 +161,9 @@ class Trial {
 
   /// Also checks promise 3: nothing is written but the triangles and the arrays that the call is to write.
   Outcome<T> outcome() {
-    const auto fetch = [](Stored<T>& stored, Use use) {
-      if (use == Use::none || use == Use::read) CHECK(stored.untouched());
-      return stored.result().l;
+    const auto fetch = [](Stored<T>& given, Use use) {
+      if (use == Use::none || use == Use::read) CHECK(given.untouched());
+      return given.result().l;
     };
     const tools::Signature& takes = subject_.signature;
     const Matrices<T> x = fetch(x_, takes.tridiagonal ? takes.a : takes.x);
@@ -214,12 +209,17 @@ class Trial {
   Outcome<T> checked_result() { return checked(result()); }
 
  private:
-  static Matrices<T> if_taken(Use use, const Matrices<T>& matrices) {
-    return use != Use::none ? matrices : Matrices<T>({.n = 0, .count = matrices.count, .cols = 0});
+  /// Transfers are most of a trial's time on a GPU, so it has only one `info`.
+  [[nodiscard]] Stored<T> stored(const Matrices<T>& matrices, const Storage& storage) const {
+    return {matrices, storage, on_host(), /*with_info=*/false};
   }
 
-  [[nodiscard]] Matrices<T> split(const Matrices<T>& whole, Blocks which) const {
-    return blocks_ > 1 ? blocks_of(whole, which, blocks_) : whole;
+  /// It is empty if it is not used, and zeros if it is only written.
+  [[nodiscard]] Stored<T> operand(Use use, const Matrices<T>& whole, Blocks which, const Storage& storage) const {
+    if (use == Use::none) return stored(Matrices<T>({.n = 0, .count = whole.count, .cols = 0}), storage);
+    if (use == Use::written)
+      return stored(Matrices<T>({.n = whole.n, .count = whole.count, .cols = whole.cols}), storage);
+    return blocks_ > 1 ? stored(blocks_of(whole, which, blocks_), storage) : stored(whole, storage);
   }
 
   static Storage x_storage(const Subject<T>& subject, const Storages& storages) {

@@ -27,8 +27,8 @@ void for_each_tridiagonal_choice(const Data<T>& data, const Storages& storages, 
 }
 
 TEST_CASE_TEMPLATE("block tridiagonal results are the dense ones, for any number of blocks", T, ALL_SCALARS) {
-  std::vector<std::pair<Size, int>> shapes = {
-      {{1, 2, 1}, 13}, {{3, 1, 9}, 8}, {{9, 2, 2}, 3}, {{17, 1, 1}, 4}, {{2, 1, 8}, 7}};
+  std::vector<std::pair<Size, int>> shapes = {{{1, 2, 1}, 13}, {{3, 1, 9}, 8},  {{9, 2, 2}, 3}, {{17, 1, 1}, 4},
+                                              {{2, 1, 8}, 7},  {{16, 3, 1}, 2}, {{6, 5, 3}, 3}};
   if (on_gpu)
     shapes.insert(shapes.end(),
                   {{{12, 5, 1}, 33}, {{48, 2, 3}, 6}, {{33, 3, 140}, 5}, {{150, 2, 2}, 5}, {{1, 3, 1}, 300}});

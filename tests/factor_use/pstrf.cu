@@ -88,7 +88,7 @@ void check_pivoted(const Matrices<T>& a, const Pivoted<T>& result, int item, int
 }  // namespace
 
 TEST_CASE_TEMPLATE("pstrf finds the rank, with the pivots of its definition", T, ALL_SCALARS) {
-  for (const int n : on_gpu ? std::vector{9, 32, 70, 131} : std::vector{9, 70}) {
+  for (const int n : on_gpu ? std::vector{9, 32, 70, 131} : std::vector{9, 21, 70}) {
     const std::vector<int> ranks = {n / 2, 0, n, 1, std::min(32, n / 2)};
     const auto a = semidefinite<T>(n, ranks);
     for_each_pstrf(a, {.tolerance = 1e-3}, [&](const Pivoted<T>& result) {
@@ -98,17 +98,18 @@ TEST_CASE_TEMPLATE("pstrf finds the rank, with the pivots of its definition", T,
 }
 
 TEST_CASE("pstrf stops at max_rank, and follows each item's order") {
-  for (const int most : {0, 5, 32, 33, 1000}) {
+  for (const auto& [n, most] :
+       {std::pair(40, 0), {40, 5}, {40, 32}, {40, 33}, {40, 1000}, {8, 0}, {14, 5}, {30, 1000}}) {
     CAPTURE(most);
-    const auto a = semidefinite<double>(40, {40, 40, 3, 40});
+    const auto a = semidefinite<double>(n, {n, n, 3, n});
     for_each_pstrf(a, {.max_rank = most},
                    [&](const Pivoted<double>& result) {
-                     check_pivoted(a, result, 0, 40, std::min(most, 40), false);
+                     check_pivoted(a, result, 0, n, std::min(most, n), false);
                      check_pivoted(a, result, 1, 7, std::min(most, 7), false);
-                     check_pivoted(a, result, 2, 40, std::min(most, 3), false);
+                     check_pivoted(a, result, 2, n, std::min(most, 3), false);
                      CHECK(result.rank[3] == -1);
                    },
-                   {40, 7, 40, 41});
+                   {n, 7, n, n + 1});
   }
 }
 

@@ -6,6 +6,7 @@ batchol_join_cases(first contract_cases ${contract_cases} ${gpu_contract_cases})
 batchol_join_cases(second other_cases ${potrf_cases} ${use_cases} ${own_cases})
 add_library(batchol_gpu_cases OBJECT ${first} ${second} ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_link_libraries(batchol_gpu_cases PUBLIC batchol::batchol batchol_test_support)
+target_compile_options(batchol_gpu_cases PRIVATE ${batchol_optimise})
 if(NOT BATCHOL_RUN_KERNELS)
   # Where they will not run, one scalar shows that the cases compile.
   target_compile_definitions(batchol_gpu_cases PRIVATE ALL_SCALARS=batchol::tools::Complex32)
@@ -27,8 +28,6 @@ set_tests_properties(gpu.huge PROPERTIES RUN_SERIAL ON)
 
 # Under --use_fast_math subnormals count as zero, so the case about them is left out.
 if(BATCHOL_TEST_FAST_MATH)
-  # Worth its compile time only where the cases will run.
-  target_compile_options(batchol_gpu_cases PRIVATE -O1)
   batchol_add_kernels(batchol_fast_math_kernels --use_fast_math)
   batchol_add_gpu_program(batchol-test-gpu-fast-math batchol_gpu_cases batchol_fast_math_kernels)
   foreach(scalar IN LISTS scalar_names)

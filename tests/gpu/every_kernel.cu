@@ -32,8 +32,8 @@ TEST_CASE_TEMPLATE("every kernel runs, in both triangles", T, ALL_SCALARS) {
 }
 
 TEST_CASE_TEMPLATE("every kernel of every operation runs", T, ALL_SCALARS) {
-  for (const Size size :
-       {Size{3, 3, 1}, Size{7, 2, 5}, Size{13, 2, 1}, Size{30, 1, 19}, Size{135, 1, 3}, Size{70, 1, 34}}) {
+  for (const Size size : {Size{3, 3, 1}, Size{7, 2, 5}, Size{12, 2, 2}, Size{13, 2, 1}, Size{22, 1, 3}, Size{30, 1, 19},
+                          Size{135, 1, 3}, Size{70, 1, 34}}) {
     check_all(Data<T>(size), {both_factor_triangles[size.n % 2]});
   }
 }

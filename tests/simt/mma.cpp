@@ -53,6 +53,12 @@ double power_of_two(int e) { return std::bit_cast<double>(static_cast<std::uint6
 
 }  // namespace
 
+// As on an H100, ties go to even.
+float nearest_tf32(float x) {
+  const auto bits = std::bit_cast<std::uint32_t>(x);
+  return std::isnan(x) ? x : tf32(std::bit_cast<float>(bits + 0xfff + (bits >> 13 & 1))).value;
+}
+
 // As on an H100, each term is cut 25 bits below the largest exponent among them, and then so is the sum to a `float`.
 void mma(float (&c)[4], const float (&a)[4], const float (&b)[2]) {
   double terms[4][9];

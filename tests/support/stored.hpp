@@ -52,11 +52,11 @@ struct Factored {
 template <Scalar T>
 class Stored {
  public:
-  Stored(const Matrices<T>& matrices, const Storage& storage, bool on_host = false)
+  Stored(const Matrices<T>& matrices, const Storage& storage, bool on_host = false, bool with_info = true)
       : size_{matrices.n, matrices.count, matrices.cols},
         storage_(storage),
         on_host_(on_host),
-        info_(size_.count, unwritten) {
+        info_(with_info ? size_.count : 0, unwritten) {
     const T filler = storage.finite_filler ? T(-777) : T(not_a_number<T>);
     memory_.assign(matrices.elements.empty() ? storage.offset : start(storage.pointers ? 0 : size_.count - 1) + span(),
                    filler);
@@ -93,13 +93,13 @@ class Stored {
   /// Puts the input back, and spoils `info`.
   void restore() const {
     device_memory_.upload(original_);
-    device_info_.upload(std::vector(size_.count, unwritten));
+    device_info_.upload(std::vector(info_.size(), unwritten));
   }
 
   /// Whether nothing at all has been written.
   [[nodiscard]] bool untouched() {
     fetch();
-    return is_original(memory_) && info_ == std::vector(size_.count, unwritten);
+    return is_original(memory_) && info_ == std::vector(info_.size(), unwritten);
   }
 
   /// Reads the factors back, and checks that all else in the memory is as it was.

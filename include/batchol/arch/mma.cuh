@@ -19,6 +19,17 @@ inline constexpr bool has_tensor_cores = true;
 inline constexpr bool has_tensor_cores = false;
 #endif
 
+/// The nearest TF32 number, which has 13 bits fewer. Ties may go either way.
+__device__ __forceinline__ float nearest_tf32(float x) {
+#if __CUDA_ARCH__ >= 900
+  unsigned bits = 0;
+  asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(bits) : "f"(x));
+  return __uint_as_float(bits);
+#else
+  return __uint_as_float((__float_as_uint(x) + 0x1000) & ~0x1fffU);
+#endif
+}
+
 /// c += a b. The tensor core reads only the TF32 bits of each operand, and truncates its sum.
 __device__ __forceinline__ void mma([[maybe_unused]] float (&c)[4], [[maybe_unused]] const float (&a)[4],
                                     [[maybe_unused]] const float (&b)[2]) {

@@ -71,13 +71,22 @@ class BlockGram : public detail::BlockFactor<T, N> {
   __device__ __forceinline__ static void stage(Source& source, int cols, int first, int count,
                                                detail::Panel<T> vectors) {
     constexpr int width = detail::strip_width;
-    for (int e = detail::thread_index(); e < cols * detail::ceil_div(count, width); e += detail::thread_count()) {
+    const int strips = Shape::summed(count) / width;
+    for (int e = detail::thread_index(); e < cols * strips; e += detail::thread_count()) {
       const detail::Division place = detail::divided(e, cols);
       const int row = place.quotient * width;
-      T held[width];
+      T held[width] = {};
+      const auto take = [&](int i) { held[i] = detail::conjugate(T(source(first + row + i, place.remainder))); };
+      // Without tests, a source's addresses are worked out once for all eight.
+      if (row + width <= count) {
 #pragma unroll
-      for (int i = 0; i < width; ++i)
-        held[i] = row + i < count ? detail::conjugate(T(source(first + row + i, place.remainder))) : T(0);
+        for (int i = 0; i < width; ++i) take(i);
+      } else {
+#pragma unroll
+        for (int i = 0; i < width - 1; ++i) {
+          if (row + i < count) take(i);
+        }
+      }
       vectors.strip(row).write(place.remainder, 0, held);
     }
   }

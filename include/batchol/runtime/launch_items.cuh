@@ -23,6 +23,12 @@ struct ItemGrid {
   Start start = Start::serial;
 };
 
+/// Each group of `lanes` threads has an item, and a `Storage` in shared memory.
+template <class Storage>
+constexpr ItemGrid group_grid(int threads, int lanes) {
+  return {.threads = threads, .shared_bytes = threads / lanes * sizeof(Storage), .items_per_block = threads / lanes};
+}
+
 /// For a kernel that calls `for_each_in_grid` with that `count`.
 inline LaunchConfig grid_for(std::int64_t count, cudaStream_t stream) {
   constexpr int threads = 256;

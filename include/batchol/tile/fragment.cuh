@@ -36,10 +36,9 @@ struct Fragment<float, N> {
   __device__ __forceinline__ void set(int e, float x, Split split) {
     constexpr unsigned unit = 0x2000;  // of a TF32 number's last place
     const unsigned dither = e < N / 2 ? unit / 4 : 3 * unit / 4;
-    const unsigned offset = split == Split::dithered ? dither : unit / 2;
     const unsigned raised =
-        split == Split::saturating ? __float_as_uint(__fmul_rz(x, 1 + 0x1p-11F)) : __float_as_uint(x) + offset;
-    high[e] = __uint_as_float(raised & ~(unit - 1));
+        split == Split::saturating ? __float_as_uint(__fmul_rz(x, 1 + 0x1p-11F)) : __float_as_uint(x) + dither;
+    high[e] = split == Split::to_nearest ? arch::nearest_tf32(x) : __uint_as_float(raised & ~(unit - 1));
     low[e] = x - high[e];
   }
 };

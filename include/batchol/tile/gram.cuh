@@ -13,6 +13,13 @@ namespace batchol::detail {
 template <Scalar T>
 struct GramShape {
   static constexpr int depth = sizeof(T) == 4 ? 32 : 16;
+  /// The strips that are multiplied at once.
+  static constexpr int steps = std::same_as<T, double> ? 2 : 1;
+
+  /// The vectors that are summed, of a stage that has that many and then zeros.
+  __host__ __device__ static constexpr int summed(int vectors) {
+    return steps * strip_width == depth ? depth : round_up(vectors, strip_width);
+  }
 
   __host__ __device__ constexpr GramShape(int unknowns, int right_hand_sides)
       : n(unknowns),
@@ -47,11 +54,11 @@ class Gram {
 
   __device__ __forceinline__ void clear() const { clear_shared(memory_, shape_.panel_bytes()); }
 
-  /// Adds the outer products of a stage's first `vectors`, after which it has zeros up to a whole strip. The sums of
-  /// the padding are dropped, so that may hold anything.
+  /// Adds the outer products of a stage's first `vectors`, after which it has zeros up to `summed`. The sums of the
+  /// padding are dropped, so that may hold anything.
   __device__ __forceinline__ void add(Panel<T> stage, int vectors) const {
-    add_outer_products<1>(panel(), shape_.width,
-                          StripMatrix<Panel<T>>{stage, shape_.height, round_up(vectors, strip_width), false});
+    add_outer_products<1, GramShape<T>::steps>(
+        panel(), shape_.width, StripMatrix<Panel<T>>{stage, shape_.height, GramShape<T>::summed(vectors), false});
   }
 
   /// Factors the sum, with `ridge` added to its diagonal. It ends in a barrier.

@@ -13,8 +13,9 @@ namespace batchol::detail {
 /// Both operands are parts of a factor, and are taken as they are.
 struct FactorOperands {
   static constexpr bool conjugates = false;
-  static constexpr Split left = Split::dithered;
-  static constexpr Split right = Split::to_nearest;
+  /// For the operand that has more blocks, and for the other. Rounding to nearest is the cheaper.
+  static constexpr Split larger = Split::to_nearest;
+  static constexpr Split smaller = Split::dithered;
   static constexpr bool beyond_tf32 = false;
 
   template <Scalar T>
@@ -47,8 +48,8 @@ __device__ __forceinline__ bool has_extreme_diagonal(int n, Diagonal diagonal) {
 /// TF32 numbers end 13 bits above the least `float`, so two of them cannot hold a number that is near underflow. Where
 /// such numbers matter, `float` multiplies with plain FMA.
 struct SolveOperands : ConjugateIf {
-  static constexpr Split left = Split::saturating;
-  static constexpr Split right = Split::saturating;
+  static constexpr Split larger = Split::saturating;
+  static constexpr Split smaller = Split::saturating;
 
   /// The whole warp calls it, for a triangle of order `n`. Each of its first `rows` lanes has a row of unknowns.
   template <Element E>

@@ -99,6 +99,16 @@ class Panel {
     return rest;
   }
 
+  /// The packed panel from (`col`, `col`) on, a multiple of 8. It has no use for the pivots.
+  __device__ __forceinline__ Panel trailing(int col) const
+    requires Packed
+  {
+    Panel rest = *this;
+    rest.first_ = strip(col).from_row(col);
+    rest.height_ -= col;
+    return rest;
+  }
+
   /// The rectangle of a packed panel from `row` on, a multiple of 8 below its triangle.
   __device__ __forceinline__ RowsBelow<Panel> below(int row) const
     requires Packed

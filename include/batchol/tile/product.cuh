@@ -174,7 +174,9 @@ class Product {
   __device__ __forceinline__ void add_on_tensor_cores(const A& a, const B& b, const Rule& rule, bool skips_first) {
     constexpr bool singly = std::same_as<T, double> || std::same_as<decltype(a(0, 0)), Transposed<T>> ||
                             std::same_as<decltype(b(0, 0)), Transposed<T>>;
-    constexpr bool skips_left = strips > 2 * tiles;  // in the operand that has fewer blocks
+    constexpr bool left_is_smaller = strips > 2 * tiles;
+    constexpr Split left_split = left_is_smaller ? Rule::smaller : Rule::larger;
+    constexpr Split right_split = left_is_smaller ? Rule::larger : Rule::smaller;
     T pair[2];
     Fragment<T, 4> left[Steps][tiles];
 #pragma unroll
@@ -182,9 +184,9 @@ class Product {
       const int step = e / (2 * tiles);
       const int block = e % (2 * tiles);
       read_terms<singly>(a(8 * block, step), pair);
-      if (skips_first && skips_left && step == Steps - 1) pair[0] = 0;
-      left[step][block / 2].set(block % 2, pair[0], Rule::left);
-      left[step][block / 2].set(block % 2 + 2, pair[1], Rule::left);
+      if (skips_first && left_is_smaller && step == Steps - 1) pair[0] = 0;
+      left[step][block / 2].set(block % 2, pair[0], left_split);
+      left[step][block / 2].set(block % 2 + 2, pair[1], left_split);
     }
 #pragma unroll
     for (int s = 0; s < strips; ++s) {
@@ -192,9 +194,9 @@ class Product {
 #pragma unroll
       for (int step = 0; step < Steps; ++step) {
         read_terms<singly>(b(s * strip_width, step), pair, rule);
-        if (skips_first && !skips_left && step == Steps - 1) pair[0] = 0;
-        right[step].set(0, pair[0], Rule::right);
-        right[step].set(1, pair[1], Rule::right);
+        if (skips_first && !left_is_smaller && step == Steps - 1) pair[0] = 0;
+        right[step].set(0, pair[0], right_split);
+        right[step].set(1, pair[1], right_split);
       }
 #pragma unroll
       for (int tile = 0; tile < tiles; ++tile) {

@@ -3,6 +3,7 @@
 
 #include <batchol/ops/block_tridiagonal/composed.cuh>
 #include <batchol/ops/block_tridiagonal/cta.cuh>
+#include <batchol/ops/block_tridiagonal/tiny.cuh>
 #include <batchol/select/menu.hpp>
 
 namespace batchol::detail {
@@ -10,11 +11,13 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<BlockTridiagonalPotrf, T> : WithoutTables {
-  static constexpr auto choices() { return ChoiceList<Cta, Composed>{}; }
+  static constexpr auto choices() { return ChoiceList<Tiny, Cta, Composed>{}; }
 };
 
 template <Scalar T>
-struct Candidates<BlockTridiagonalPotrs, T> : Candidates<BlockTridiagonalPotrf, T> {};
+struct Candidates<BlockTridiagonalPotrs, T> : WithoutTables {
+  static constexpr auto choices() { return ChoiceList<Cta, Composed>{}; }
+};
 
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace batchol::detail

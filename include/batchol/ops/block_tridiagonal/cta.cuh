@@ -7,7 +7,7 @@
 #include <limits>
 #include <span>
 
-#include <batchol/ops/block_tridiagonal/spec.hpp>
+#include <batchol/ops/block_tridiagonal/factor_walk.hpp>
 #include <batchol/ops/block_tridiagonal/walk.cuh>
 #include <batchol/ops/potrf/cta.cuh>
 
@@ -15,7 +15,6 @@ namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-/// It also substitutes forwards on the first `cols` right-hand sides.
 template <Scalar T>
 __global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1)
     factor_walk(TridiagonalProblem<T> problem, int cols) {
@@ -87,10 +86,16 @@ std::size_t walk_bytes(const TridiagonalProblem<T>& problem, std::int64_t cols) 
 }
 
 template <Scalar T>
-void launch_factor_walk(Label name, const TridiagonalProblem<T>& problem, const Device& device, int cols) {
-  launch_items<factor_walk<T>>(
-      name, problem, cta_grid<T>(2 * problem.d.rows(), walk_bytes(problem, cols), problem.count(), device), cols);
-}
+struct FactorWalk<Cta, T> {
+  static Verdict fits(const TridiagonalProblem<T>& problem, const Device& device, std::int64_t cols) {
+    return fits_device<factor_walk<T>>(device, walk_bytes(problem, cols));
+  }
+
+  static void launch(Label name, const TridiagonalProblem<T>& problem, const Device& device, int cols) {
+    launch_items<factor_walk<T>>(
+        name, problem, cta_grid<T>(2 * problem.d.rows(), walk_bytes(problem, cols), problem.count(), device), cols);
+  }
+};
 
 /// A warp takes each of a few right-hand sides, and a lane each of many. Further warps only copy.
 template <Scalar T>
@@ -110,18 +115,6 @@ void launch_solve_walk(Label name, const TridiagonalProblem<T>& problem, const D
 
 }  // namespace BATCHOL_DETAIL_BUILD
 }  // namespace detail
-
-template <Scalar T>
-struct Kernel<BlockTridiagonalPotrf, Cta, T> : NoScratch {
-  static Verdict can_run(const detail::TridiagonalProblem<T>& problem, const Device& device) {
-    return detail::fits_device<detail::factor_walk<T>>(device, detail::walk_bytes(problem, 0));
-  }
-
-  static void launch(const detail::TridiagonalProblem<T>& problem, const Device& device,
-                     std::span<std::byte> /*scratch*/) {
-    detail::launch_factor_walk(label<BlockTridiagonalPotrf, Cta>, problem, device, 0);
-  }
-};
 
 template <Scalar T>
 struct Kernel<BlockTridiagonalPotrs, Cta, T> : NoScratch {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <batchol/arch/async_copy.cuh>
 #include <batchol/ops/block_tridiagonal/elimination.hpp>
 #include <batchol/tile/block_copy.cuh>
 #include <batchol/tile/outer_products.cuh>
@@ -13,16 +12,6 @@
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
-
-/// The most right-hand sides that ride along with a factorization.
-inline constexpr int most_fused_columns = 8;
-
-/// The thread waits for all the copies that it has started, and then for the block.
-__device__ __forceinline__ void await_block_copies() {
-  arch::commit_copies();
-  arch::wait_for_copies<0>();
-  __syncthreads();
-}
 
 /// A packed panel: a diagonal block of order `n`, and below it the couplings to `Sides` neighbours, the later one
 /// first. Each part has `width` rows and columns. Its padding is the identity's, and stays so, which lets every step

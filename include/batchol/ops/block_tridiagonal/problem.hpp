@@ -10,6 +10,9 @@
 
 namespace batchol::detail {
 
+/// The most right-hand sides that ride along with a factorization.
+inline constexpr int most_fused_columns = 8;
+
 /// Each system has `blocks` nodes, numbered from 1. A node has a diagonal block in `d`, right-hand sides in `b`, and
 /// unless it is the last, the block below its diagonal one in `e`.
 ///

@@ -25,7 +25,6 @@ struct TridiagonalSpec {
   using Problem = TridiagonalProblem<T>;
 
   static constexpr std::array keys = {order_key(3), Key{.name = "blocks"}, Key{.name = "nrhs"}, batch_key};
-  static constexpr std::array last_resort = {Cta::name, Composed::name};
 
   template <Scalar T>
   static constexpr Cell cell(const Problem<T>& problem) {
@@ -88,6 +87,7 @@ struct TridiagonalSpec {
 /// The factorization of block tridiagonal matrices, as the first argument of `BATCHOL_INSTANTIATE` and `candidates`.
 struct BlockTridiagonalPotrf : detail::TridiagonalSpec {
   static constexpr std::string_view name = "block_tridiagonal_potrf";
+  static constexpr std::array last_resort = {Tiny::name, Cta::name, Composed::name};
 
   template <Scalar T>
   static detail::Request<BlockTridiagonalPotrf, T> check(Batch<T> d, Batch<T> e, std::int64_t blocks, Pointer<int> info,
@@ -102,6 +102,7 @@ struct BlockTridiagonalPotrf : detail::TridiagonalSpec {
 /// The solve with such a factor, likewise.
 struct BlockTridiagonalPotrs : detail::TridiagonalSpec {
   static constexpr std::string_view name = "block_tridiagonal_potrs";
+  static constexpr std::array last_resort = {Cta::name, Composed::name};
 
   template <Scalar T>
   static detail::Request<BlockTridiagonalPotrs, T> check(Input<T> d, Input<T> e, Batch<T> b, std::int64_t blocks,

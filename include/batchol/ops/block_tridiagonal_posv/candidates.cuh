@@ -4,8 +4,8 @@
 #include <array>
 
 #include <batchol/ops/block_tridiagonal_posv/composed.cuh>
-#include <batchol/ops/block_tridiagonal_posv/cta.cuh>
 #include <batchol/ops/block_tridiagonal_posv/cyclic.cuh>
+#include <batchol/ops/block_tridiagonal_posv/walks.cuh>
 #include <batchol/select/menu.hpp>
 #include <batchol/tuned/block_tridiagonal_posv.hpp>
 
@@ -14,7 +14,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<BlockTridiagonalPosv, T> {
-  static constexpr auto choices() { return ChoiceList<Cta, Composed, Cyclic, ComposedCyclic>{}; }
+  static constexpr auto choices() { return ChoiceList<Tiny, Cta, Composed, Cyclic, ComposedCyclic>{}; }
 
   static constexpr std::array shipped_tables = block_tridiagonal_posv_tables<T>;
 };

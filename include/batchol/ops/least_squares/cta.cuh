@@ -30,17 +30,20 @@ __global__ void __launch_bounds__(cta_most_warps* warp_size, sizeof(T) == 4 ? 2 
   const Gram<T> gram(arch::dynamic_shared<T>(), shape);
   const auto m = static_cast<int>(problem.x.rows());
   const auto stage_of = [&](int first) { return gram.stage(first / depth % 2); };
+  const Strided<const T> x = strided(problem.x[blockIdx.x]).transposed();
+  const Strided<const T> y = strided(problem.y[blockIdx.x]).transposed();
+  // The last warp has the fewest tiles to sum.
+  const bool fetches_y = shape.cols > strip_width || warp_index() == warp_count() - 1;
+  const Team y_team = shape.cols > strip_width ? block_threads() : Team{lane_index(), warp_size};
   const auto fetch = [&](int first) {
     const int rows = min(m - first, depth);
     // Only the last stage has too few rows.
-    for (int e = thread_index(); rows < depth && e < (round_up(rows, strip_width) - rows) * shape.height;
-         e += thread_count()) {
-      stage_of(first)(e % shape.height, rows + e / shape.height) = T(0);
+#pragma unroll 1
+    for (int k = rows; k < GramShape<T>::summed(rows); ++k) {
+      for (int row = thread_index(); row < shape.height; row += thread_count()) stage_of(first)(row, k) = T(0);
     }
-    fetch_blocks(strided(problem.x[blockIdx.x]).transposed().from_col(first), shape.n, rows, stage_of(first),
-                 block_threads());
-    fetch_blocks(strided(problem.y[blockIdx.x]).transposed().from_col(first), shape.cols, rows,
-                 stage_of(first).from_row(shape.width), block_threads());
+    fetch_blocks(x.from_col(first), shape.n, rows, stage_of(first), block_threads());
+    if (fetches_y) fetch_blocks(y.from_col(first), shape.cols, rows, stage_of(first).from_row(shape.width), y_team);
     arch::commit_copies();
   };
 

@@ -76,10 +76,8 @@ struct Kernel<PotrfUpdate, Tiny, T> : NoScratch {
   using Orders = detail::OrderSizes<4, 8, 16, 32>;
 
   template <int Order>
-  static constexpr detail::ItemGrid grid = {
-      .threads = detail::tiny_update_threads,
-      .shared_bytes = detail::tiny_update_threads / Order * sizeof(detail::PackedTriangle<T, Order>),
-      .items_per_block = detail::tiny_update_threads / Order};
+  static constexpr detail::ItemGrid grid =
+      detail::group_grid<detail::PackedTriangle<T, Order>>(detail::tiny_update_threads, Order);
 };
 
 }  // namespace batchol

@@ -20,13 +20,11 @@ inline constexpr int pivot_panel_threads = 512;
 
 template <Scalar T>
 __global__ void __launch_bounds__(pivot_panel_threads) pstrf_panel(PivotedProblem<T> problem, ColumnRange columns) {
-  using Workers = PivotBlock<Real<T>, pivot_panel_threads>;
-  __shared__ typename Workers::Storage storage;
   const int n = problem.a.order(blockIdx.x);
   if (columns.begin > 0 && problem.rank[blockIdx.x] <= columns.begin) return;
   int* const pivots = problem.pivots_of(blockIdx.x);
   for (int k = thread_index(); columns.begin == 0 && k < n; k += pivot_panel_threads) pivots[k] = k;
-  const int rank = take_pivots(problem, strided(problem.a[blockIdx.x]), n, columns, pivots, Workers{storage});
+  const int rank = take_pivots<pivot_panel_threads>(problem, strided(problem.a[blockIdx.x]), n, columns, pivots);
   if (thread_index() == 0) problem.rank[blockIdx.x] = rank;
 }
 
@@ -75,11 +73,9 @@ struct Kernel<Pstrf, Blocked<Warps, Width>, T> : NoScratch {
     constexpr Label name = label<Pstrf, Blocked<Warps, Width>>;
     const auto n = static_cast<int>(problem.a.rows());
     for (int col = 0; col < n; col += Width) {
-      // The last panel takes a step more, in which it stops, so that it needs no update.
-      const bool is_last = col + Width >= problem.max_rank;
-      const detail::ColumnRange columns = {col, is_last ? n : col + Width};
+      const detail::ColumnRange columns = {col, problem.panel_end(col, Width, n)};
       detail::launch_items<detail::pstrf_panel<T>>(name, problem, {.threads = detail::pivot_panel_threads}, columns);
-      if (is_last) break;
+      if (columns.end == n) break;
       const unsigned down = detail::ceil_div(n - columns.end, Slab::height);
       const unsigned across = detail::ceil_div(n - columns.end, Width);
       detail::launch_items<detail::pstrf_update<Slab, T>>(

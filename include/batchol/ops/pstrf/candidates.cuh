@@ -2,7 +2,8 @@
 #pragma once
 
 #include <batchol/ops/pstrf/blocked.cuh>
-#include <batchol/ops/pstrf/on_chip.cuh>
+#include <batchol/ops/pstrf/cta.cuh>
+#include <batchol/ops/pstrf/tiny.cuh>
 #include <batchol/select/menu.hpp>
 
 namespace batchol::detail {
@@ -10,7 +11,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Pstrf, T> : WithoutTables {
-  static constexpr auto choices() { return ChoiceList<Resident<8>, Resident<32>, Cta, Blocked<2, 32>>{}; }
+  static constexpr auto choices() { return ChoiceList<Tiny, Cta, Blocked<2, 32>>{}; }
 };
 
 }  // namespace BATCHOL_DETAIL_BUILD

@@ -50,6 +50,18 @@ struct PivotedProblem {
     return tolerance >= 0 ? tolerance : n * roundoff * (largest_diagonal > 0 ? largest_diagonal : 0);
   }
 
+  /// An item's rank if step `j` finds that `largest` entry, or `n` if it goes on. Infinity stands for any that is not
+  /// finite.
+  __host__ __device__ int rank_at(int j, int n, Real<T> largest, double threshold) const {
+    if (largest > cuda::std::numeric_limits<Real<T>>::max()) return -1;
+    return largest <= threshold || j == max_rank ? j : n;
+  }
+
+  /// The steps of a panel of that `width`. The last takes a step more, in which it stops, so that it needs no update.
+  __host__ __device__ int panel_end(int col, int width, int n) const {
+    return col + width < max_rank && col + width < n ? col + width : n;
+  }
+
   [[nodiscard]] PivotedProblem slice(std::int64_t first, std::int64_t items) const {
     return {a.slice(first, items), pivots_of(first), rank + first, stream, tolerance, max_rank, scratch_budget};
   }
@@ -78,7 +90,7 @@ struct Pstrf {
   using Problem = detail::PivotedProblem<T>;
 
   static constexpr std::array keys = {detail::order_key(3), detail::batch_key};
-  static constexpr std::array last_resort = {Resident<>::name, Cta::name, Blocked<>::name};
+  static constexpr std::array last_resort = {Tiny::name, Cta::name, Blocked<>::name};
 
   template <Scalar T>
   static detail::Request<Pstrf, T> check(Batch<T> a, Pointer<int> pivots, Pointer<int> rank,

@@ -1,4 +1,4 @@
-// The steps of a factorization with pivoting, for a group of lanes or a block, on chip or in global memory.
+// The steps of a factorization with pivoting, for a block, on chip or in global memory.
 #pragma once
 
 #include <cub/block/block_reduce.cuh>
@@ -28,56 +28,26 @@ struct PivotCandidate {
   }
 };
 
-/// Each group of a warp has a matrix. The whole warp calls each method.
-template <RealScalar R, int Lanes>
-struct PivotLanes {
-  __device__ __forceinline__ static Team threads() { return {lane_index() % Lanes, Lanes}; }
-  __device__ __forceinline__ static void synchronize() { __syncwarp(); }
-  __device__ __forceinline__ static bool any(bool holds) {
-    return __ballot_sync(all_lanes, static_cast<int>(holds)) != 0;
-  }
-
-  /// It also synchronizes.
-  __device__ __forceinline__ static PivotCandidate<R> best(PivotCandidate<R> own) {
-#pragma unroll
-    for (int step = 1; step < Lanes; step *= 2) {
-      own = own.or_better({__shfl_sync(all_lanes, own.value, lane_index() ^ step),
-                           __shfl_sync(all_lanes, own.row, lane_index() ^ step)});
-    }
-    __syncwarp();
-    return own;
-  }
-};
-
-/// The same for a block that has one matrix.
+/// Finds a block's best candidate. It lies in static shared memory, and needs a barrier between two uses.
 template <RealScalar R, int Threads>
-struct PivotBlock {
-  using Reduce = cub::BlockReduce<PivotCandidate<R>, Threads>;
-
-  struct Storage {
-    typename Reduce::TempStorage reduce;
-    R value;
-    int row;
-  };
-
-  __device__ __forceinline__ static Team threads() { return {thread_index(), Threads}; }
-  __device__ __forceinline__ static void synchronize() { __syncthreads(); }
-  __device__ __forceinline__ static bool any(bool holds) { return holds; }
-
-  __device__ __forceinline__ PivotCandidate<R> best(PivotCandidate<R> own) const {
-    own = Reduce(storage.reduce).Reduce(own, [](PivotCandidate<R> x, PivotCandidate<R> y) { return x.or_better(y); });
-    if (thread_index() == 0) storage.value = own.value;
-    if (thread_index() == 0) storage.row = own.row;
+class PivotSearch {
+ public:
+  /// It ends in a barrier.
+  __device__ __forceinline__ PivotCandidate<R> best(PivotCandidate<R> own) {
+    own = Reduce(reduce_).Reduce(own, [](PivotCandidate<R> x, PivotCandidate<R> y) { return x.or_better(y); });
+    if (thread_index() == 0) value_ = own.value;
+    if (thread_index() == 0) row_ = own.row;
     __syncthreads();
-    return {storage.value, storage.row};
+    return {value_, row_};
   }
 
-  Storage& storage;
-};
+ private:
+  /// All warps but one only store their candidates.
+  using Reduce = cub::BlockReduce<PivotCandidate<R>, Threads, cub::BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY>;
 
-template <class Workers, class R>
-concept PivotWorkers = requires(const Workers& workers, PivotCandidate<R> candidate) {
-  { workers.best(candidate) } -> std::same_as<PivotCandidate<R>>;
+  typename Reduce::TempStorage reduce_;
+  R value_;
+  int row_;
 };
 
 /// Row i times the adjoint of row j, and times its own.
@@ -96,18 +66,16 @@ struct RowProducts {
 template <Scalar T>
 __device__ __forceinline__ RowProducts<T> row_products(Panel<T, true> a, int i, int j, int begin) {
   RowProducts<T> sums;
-  int col = j & -strip_width;
-  Strip<T> strip = a.strip(col);
-  for (int k = j - col - 1; k >= 0; --k) sums.add(strip(i, k), strip(j, k));
-#pragma unroll 2
-  for (; col > begin; col -= strip_width) {
-    strip = a.before(strip, col);
+#pragma unroll 1
+  for (int col = (j - 1) & -strip_width; col >= begin; col -= strip_width) {
     T own[strip_width];
     T other[strip_width];
-    strip.read(i, 0, own);
-    strip.read(j, 0, other);
+    a.strip(col).read(i, 0, own);
+    a.strip(col).read(j, 0, other);
 #pragma unroll
-    for (int k = strip_width - 1; k >= 0; --k) sums.add(own[k], other[k]);
+    for (int k = strip_width - 1; k >= 0; --k) {
+      if (k < j - col) sums.add(own[k], other[k]);
+    }
   }
   return sums;
 }
@@ -120,46 +88,48 @@ __device__ __forceinline__ RowProducts<T> row_products(Strided<T> a, int i, int 
   return sums;
 }
 
-/// Takes the steps `columns` of an item of order `n`, which is up to date with the columns before them. It is
-/// left-looking, so that its work falls with the rank. It returns the rank, or `n` if it has not stopped, and ends
-/// synchronized.
-template <Scalar T, Callable<int, int> Triangle, PivotWorkers<Real<T>> Workers>
+/// The block takes the steps `columns` of an item of order `n`, which is up to date with the columns before them. It is
+/// left-looking, so that its work falls with the rank. It returns the rank, or `n` if it has not stopped, and ends in a
+/// barrier.
+template <int Threads, Scalar T, Callable<int, int> Triangle>
 __device__ __forceinline__ int take_pivots(const PivotedProblem<T>& problem, const Triangle& a, int n,
-                                           ColumnRange columns, int* pivots, const Workers& workers) {
+                                           ColumnRange columns, int* pivots) {
   using Candidate = PivotCandidate<Real<T>>;
-  const Team team = workers.threads();
+  __shared__ PivotSearch<Real<T>, Threads> search;
   Candidate own;
-  for (int i = columns.begin + team.rank; i < n; i += team.size)
+#pragma unroll 1
+  for (int i = columns.begin + thread_index(); i < n; i += Threads)
     own = own.or_better(Candidate::at(i, real_part(a(i, i))));
   const double first_root = columns.begin > 0 ? real_part(a(0, 0)) : 0;
-  double threshold = problem.threshold(n, first_root * first_root);
+  Candidate best = search.best(own);
+  const double threshold = problem.threshold(n, columns.begin > 0 ? first_root * first_root : best.value);
 
   int rank = n;
 #pragma unroll 1
-  for (int j = columns.begin; workers.any(j < min(rank, columns.end)); ++j) {
-    const Candidate best = workers.best(own);
-    if (j == 0) threshold = problem.threshold(n, best.value);
-    if (j < rank && (best.value <= threshold || j == problem.max_rank)) rank = j;
-    if (j <= rank && j < n && best.value > cuda::std::numeric_limits<Real<T>>::max()) rank = -1;
-
-    if (j < rank && best.row != j) {
-      for (int k = team.rank; k < n; k += team.size) swap_symmetric(a, j, best.row, k);
-      if (team.rank == 0) cuda::std::swap(pivots[j], pivots[best.row]);
+  for (int j = columns.begin; j < min(n, columns.end); ++j) {
+    rank = problem.rank_at(j, n, best.value, threshold);
+    if (rank < n) break;
+    const Pivot<Real<T>> pivot = take_root(best.value);
+#pragma unroll 1
+    for (int k = thread_index(); best.row != j && k < n; k += Threads) swap_symmetric(a, j, best.row, k);
+    if (thread_index() == divided(j, Threads).remainder) {
+      cuda::std::swap(pivots[j], pivots[best.row]);
+      a(j, j) = pivot.root;
     }
-    workers.synchronize();
+    __syncthreads();
 
     own = Candidate();
-    const Pivot<Real<T>> pivot = take_root(best.value);
-    for (int i = j + 1 + team.rank; j < rank && i < n; i += team.size) {
+#pragma unroll 1
+    for (int i = j + 1 + thread_index(); i < n; i += Threads) {
       RowProducts<T> sums = row_products(a, i, j, columns.begin);
       const T entry = (a(i, j) - sums.with_other) * pivot.inverse_root;
       a(i, j) = entry;
       sums.add(entry, 0);
       own = own.or_better(Candidate::at(i, real_part(a(i, i)) - sums.with_itself));
     }
-    if (j < rank && team.rank == 0) a(j, j) = pivot.root;
+    if (j + 1 < columns.end) best = search.best(own);
   }
-  workers.synchronize();
+  __syncthreads();
   return rank;
 }
 

@@ -9,6 +9,8 @@ inline constexpr int first_with_tensor_cores = 80;
 
 inline constexpr bool has_tensor_cores = true;
 
+float nearest_tf32(float x);
+
 void mma(float (&c)[4], const float (&a)[4], const float (&b)[2]);
 void mma(double (&c)[4], const double (&a)[4], const double (&b)[2]);
 

@@ -7,7 +7,9 @@
 namespace cub {
 
 // NOLINTBEGIN(readability-identifier-naming)
-template <class T, int Threads>
+enum BlockReduceAlgorithm : char { BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY, BLOCK_REDUCE_WARP_REDUCTIONS };
+
+template <class T, int Threads, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS>
 class BlockReduce {
  public:
   using TempStorage = std::array<std::array<char, sizeof(T)>, Threads>;
