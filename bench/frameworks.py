@@ -41,7 +41,12 @@ def torch_jobs(one: Any, count: int) -> Iterator[Pair]:
     def both(cholesky: Any) -> Job:
         return lambda: ready(torch.autograd.grad(cholesky(leaf), leaf, grad)[0])
 
-    for name, job in (("forward", forward), ("both", both)):
+    def in_one_thread(cholesky: Any) -> Job:
+        """To wake autograd's own thread can take longer than the work."""
+        job: Job = torch.autograd.set_multithreading_enabled(False)(both(cholesky))
+        return job
+
+    for name, job in (("forward", forward), ("both", both), ("both in one thread", in_one_thread)):
         yield name, job(torch.linalg.cholesky), job(batchol.torch.cholesky)
 
 

@@ -177,6 +177,11 @@ TEST_CASE("a choice that cannot run in the other row is no loss there") {
   CHECK(loss_of({{"tiny", 1}, {"flat", 2}, {"linear", 3}}, linear_by(1.5)) == 1.5);
 }
 
+TEST_CASE("less than a microsecond is no loss") {
+  CHECK(loss_of({{"a", 1}}, {{"b", 3}, {"a", 3.9}}) == 1);
+  CHECK(loss_of({{"a", 1}}, {{"b", 3}, {"a", 4.5}}) == 1.5);
+}
+
 TEST_CASE("the batch is bisected only where a wrong guess would cost") {
   const Sketch sketch({{{0, 100, 16}, flat_by(1.1)},
                        {{0, 100, 64}, linear_by(1.1)},

@@ -18,11 +18,13 @@
 
 namespace batchol::tools {
 
-/// The time of the choice that the row `guide` leads to, over the best, where the times are those of `truth`.
+/// The time of the choice that the row `guide` leads to, over the best, where the times are those of `truth`. A loss of
+/// under a microsecond counts as none, since a launch varies by as much.
 inline double loss_of(const Ranking& guide, const Ranking& truth) {
   for (const Timing& offered : guide) {
     const auto taken = std::ranges::find(truth, offered.choice, &Timing::choice);
-    if (taken != truth.end()) return taken->microseconds / truth[0].microseconds;
+    if (taken == truth.end()) continue;
+    return taken->microseconds < truth[0].microseconds + 1 ? 1 : taken->microseconds / truth[0].microseconds;
   }
   return 1;
 }
@@ -85,8 +87,8 @@ class Refinement {
   }
 
  private:
-  static constexpr double least_stakes = 1.05;
-  static constexpr double high_stakes = 1.15;
+  static constexpr double least_stakes = 1.1;
+  static constexpr double high_stakes = 1.2;
 
   /// Two rows that differ in one key only, with room for a row between them, and none there.
   struct Gap {

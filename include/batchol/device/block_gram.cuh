@@ -18,7 +18,7 @@ class BlockGram : public detail::BlockFactor<T, N> {
  public:
   /// In shared memory. It holds the sums and the factor, so it must outlive the object.
   struct alignas(16) TempStorage {
-    std::byte bytes[Shape(N, Columns).panel_bytes() + Shape(N, Columns).stage_bytes()];
+    std::byte bytes[Shape(N, Columns).bytes(1)];
   };
 
   /// Starts with no rows.
@@ -66,18 +66,18 @@ class BlockGram : public detail::BlockFactor<T, N> {
     __syncthreads();
   }
 
-  /// The conjugates of `count` rows become a stage's vectors. A thread takes eight rows of one column at a time.
+  /// The conjugates of `count` rows become a stage's vectors. A thread takes half a stage of one column at a time.
   template <ElementSource<T> Source>
   __device__ __forceinline__ static void stage(Source& source, int cols, int first, int count,
                                                detail::Panel<T> vectors) {
-    constexpr int width = detail::strip_width;
-    const int strips = Shape::summed(count) / width;
-    for (int e = detail::thread_index(); e < cols * strips; e += detail::thread_count()) {
+    constexpr int width = Shape::depth / 2;
+    const int halves = Shape::summed(count) > width ? 2 : 1;
+    for (int e = detail::thread_index(); e < cols * halves; e += detail::thread_count()) {
       const detail::Division place = detail::divided(e, cols);
       const int row = place.quotient * width;
       T held[width] = {};
       const auto take = [&](int i) { held[i] = detail::conjugate(T(source(first + row + i, place.remainder))); };
-      // Without tests, a source's addresses are worked out once for all eight.
+      // Without tests, a source's addresses are worked out once for all.
       if (row + width <= count) {
 #pragma unroll
         for (int i = 0; i < width; ++i) take(i);
@@ -87,7 +87,13 @@ class BlockGram : public detail::BlockFactor<T, N> {
           if (row + i < count) take(i);
         }
       }
-      vectors.strip(row).write(place.remainder, 0, held);
+#pragma unroll
+      for (int i = 0; i < width; i += detail::strip_width) {
+        T strip[detail::strip_width];
+#pragma unroll
+        for (int k = 0; k < detail::strip_width; ++k) strip[k] = held[i + k];
+        vectors.strip(row + i).write(place.remainder, 0, strip);
+      }
     }
   }
 

@@ -27,11 +27,15 @@ struct GramShape {
         width(round_up(n, strip_width)),
         height(width + round_up(cols, strip_width)) {}
 
-  [[nodiscard]] __host__ __device__ constexpr std::size_t panel_bytes() const {
-    return Panel<T, true>::bytes(height + 1, width);
+  [[nodiscard]] __host__ __device__ constexpr std::size_t sum_bytes() const {
+    return Panel<T, true>::strip_bytes(height + 1, width);
   }
   [[nodiscard]] __host__ __device__ constexpr std::size_t stage_bytes() const {
     return Panel<T>::strip_bytes(height + 1, depth);
+  }
+  /// The panel's pivots take the place of the stages, which are longer.
+  [[nodiscard]] __host__ __device__ constexpr std::size_t bytes(int stages) const {
+    return sum_bytes() + stages * stage_bytes();
   }
 
   int n, cols, width, height;
@@ -47,12 +51,12 @@ class Gram {
   __device__ __forceinline__ Panel<T, true> panel() const { return {memory_, shape_.height + 1, shape_.width}; }
 
   __device__ __forceinline__ Panel<T> stage(unsigned index) const {
-    const auto before = static_cast<unsigned>(shape_.panel_bytes() / sizeof(T));
+    const auto before = static_cast<unsigned>(shape_.sum_bytes() / sizeof(T));
     const auto each = static_cast<unsigned>(shape_.stage_bytes() / sizeof(T));
     return {memory_ + before + index * each, shape_.height + 1, GramShape<T>::depth};
   }
 
-  __device__ __forceinline__ void clear() const { clear_shared(memory_, shape_.panel_bytes()); }
+  __device__ __forceinline__ void clear() const { clear_shared(memory_, shape_.sum_bytes()); }
 
   /// Adds the outer products of a stage's first `vectors`, after which it has zeros up to `summed`. The sums of the
   /// padding are dropped, so that may hold anything.

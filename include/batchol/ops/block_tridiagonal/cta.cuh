@@ -92,8 +92,10 @@ struct FactorWalk<Cta, T> {
   }
 
   static void launch(Label name, const TridiagonalProblem<T>& problem, const Device& device, int cols) {
-    launch_items<factor_walk<T>>(
-        name, problem, cta_grid<T>(2 * problem.d.rows(), walk_bytes(problem, cols), problem.count(), device), cols);
+    // Copies and products keep a warp more busy than in a matrix of the front's height.
+    const std::int64_t rows = 2 * problem.d.rows() + tile_height;
+    launch_items<factor_walk<T>>(name, problem, cta_grid<T>(rows, walk_bytes(problem, cols), problem.count(), device),
+                                 cols);
   }
 };
 
@@ -105,8 +107,7 @@ void launch_solve_walk(Label name, const TridiagonalProblem<T>& problem, const D
   while (most > 1 && walk_bytes(problem, std::min(most, problem.b.cols())) > device.shared_bytes) most /= 2;
   const std::int64_t chunks = ceil_div(problem.b.cols(), most);
   const auto cols = static_cast<int>(ceil_div(problem.b.cols(), chunks));
-  const int warps =
-      std::max(few ? cols : ceil_div(cols, warp_size), std::min(ceil_div(problem.order(), tile_height), 4));
+  const int warps = std::max(few ? cols : ceil_div(cols, warp_size), problem.order() > tile_height ? 4 : 1);
   const ItemGrid grid = {
       .threads = warps * warp_size, .shared_bytes = walk_bytes(problem, cols), .blocks_per_item = chunks};
   if (few) return launch_items<solve_walk<T, warp_size>>(name, problem, grid, cols, static_cast<unsigned>(chunks));

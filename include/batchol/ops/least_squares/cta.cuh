@@ -94,7 +94,7 @@ struct Kernel<LeastSquares, Cta, T> : NoScratch {
   static constexpr std::int64_t most = 2048;
 
   static std::size_t shared_bytes(const detail::LeastSquaresProblem<T>& problem) {
-    return detail::gram_shape(problem).panel_bytes() + 2 * detail::gram_shape(problem).stage_bytes();
+    return detail::gram_shape(problem).bytes(2);
   }
 };
 

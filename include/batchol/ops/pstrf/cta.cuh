@@ -80,8 +80,10 @@ struct Kernel<Pstrf, Cta, T> : NoScratch {
   /// Each warp repeats a step's overhead, so there are only as many as keep a multiprocessor busy.
   template <class Visit>
   static auto with_threads(const detail::PivotedProblem<T>& problem, Visit visit) {
-    constexpr std::size_t bytes_per_thread = 400;
-    return detail::OrderSizes<32, 64, 128, 256>::with_least(shared_bytes(problem) / bytes_per_thread, visit);
+    constexpr std::size_t bytes_per_thread = 640;
+    // The search of more threads would take shared memory from the largest triangles in `double`.
+    using Counts = detail::OrderSizes<32, 64, 128, sizeof(Real<T>) == 4 ? 256 : 128>;
+    return Counts::with_least(shared_bytes(problem) / bytes_per_thread, visit);
   }
 };
 

@@ -24,11 +24,11 @@ template <Scalar T, int Order>
 class PivotedRow {
  public:
   __device__ __forceinline__ PivotedRow(const PackedTriangle<T, Order>& a, int n)
-      : a_(a), is_open_(lane() < n), left_(real_part(a(lane(), lane()))) {}
+      : a_(a), left_(lane() < n ? as_candidate(real_part(a(lane(), lane()))) : taken) {}
 
   /// The largest diagonal entry that is left, or infinity if one is not finite.
   __device__ __forceinline__ Real<T> largest() const {
-    Real<T> value = candidate();
+    Real<T> value = left_;
 #pragma unroll
     for (int step = 1; step < Order; step *= 2) value = fmax(value, broadcast<warp_size>(value, lane_index() ^ step));
     return value;
@@ -36,24 +36,23 @@ class PivotedRow {
 
   /// Takes step `j` with the first row that has that entry, in the groups that are `active`.
   __device__ __forceinline__ void pivot(int j, Real<T> entry, bool active) {
-    const auto [place, source] =
-        divided(least_in_lanes<Order>(candidate() == entry ? place_ * Order + lane() : ~0U), Order);
+    const auto [place, source] = divided(least_in_lanes<Order>(left_ == entry ? place_ * Order + lane() : ~0U), Order);
     T sum = 0;
 #pragma unroll
     for (int k = Order - 1; k >= 0; --k) {
       if (k < j) sum = plus_product(sum, l_[k], broadcast<Order>(l_[k], source));
     }
-    if (!active || !is_open_) return;
+    if (!active || left_ == taken) return;
 
     const Pivot<Real<T>> root = take_root(entry);
     const T given = a_(max(lane(), source), min(lane(), source));
     l_[j] = ((lane() > source ? given : conjugate(given)) - sum) * root.inverse_root;
-    left_ = real_part(minus_product(T(left_), l_[j], l_[j]));
+    left_ = as_candidate(real_part(minus_product(T(left_), l_[j], l_[j])));
     if (place_ == j) place_ = place;
     if (lane() != source) return;
     l_[j] = root.root;
     place_ = j;
-    is_open_ = false;
+    left_ = taken;
   }
 
   /// The row's number in L.
@@ -67,17 +66,14 @@ class PivotedRow {
   }
 
  private:
+  static constexpr Real<T> taken = -cuda::std::numeric_limits<Real<T>>::infinity();
+
   __device__ __forceinline__ static int lane() { return lane_index() & (Order - 1); }
 
-  __device__ __forceinline__ Real<T> candidate() const {
-    constexpr Real<T> infinity = cuda::std::numeric_limits<Real<T>>::infinity();
-    if (!is_open_) return -infinity;
-    return is_finite(left_) ? left_ : infinity;
-  }
+  __device__ __forceinline__ static Real<T> as_candidate(Real<T> entry) { return is_finite(entry) ? entry : -taken; }
 
   const PackedTriangle<T, Order>& a_;
-  bool is_open_;
-  /// Of the row's diagonal entry.
+  /// Of the row's diagonal entry, until the row is `taken`.
   Real<T> left_;
   int place_ = lane();
   T l_[Order] = {};

@@ -43,6 +43,7 @@ class _Tensors:
 
 
 _TENSORS: _Tensors = _Tensors()
+_FEW_ITEMS: int = 512
 
 
 def call(name: str, arrays: Sequence[Any], options: Options) -> Sequence[Any]:
@@ -58,6 +59,10 @@ def failure_check(array: Tensor) -> FailureCheck | None:
 
 
 def _raise_failure(function: str, info: Tensor) -> None:
+    # To fetch a few entries takes a third of the time of PyTorch's check.
+    plain: bool = type(info) is Tensor and info.is_cuda and not torch._C._are_functorch_transforms_active()
+    if plain and info.numel() <= _FEW_ITEMS and not any(info.reshape(-1).tolist()):
+        return
     # PyTorch takes its wording from the name.
     name: str = function if "inverse" in function else "linalg.cholesky"
     torch.ops.aten._linalg_check_errors.default(info.contiguous(), name, is_matrix=info.dim() == 0)
@@ -136,6 +141,19 @@ class _Differentiable(torch.autograd.Function):
         return tuple(results), (0,) * len(results)
 
 
+class _Untransformed(torch.autograd.Function):
+    """The same outside `torch.func`. Having a `setup_context` would cost each call more than its launch."""
+
+    @staticmethod
+    def forward(ctx: Any, *inputs: Any) -> tuple[Tensor, ...]:
+        output: tuple[Tensor, ...] = _Differentiable.forward(*inputs)
+        _Differentiable.setup_context(ctx, inputs, output)
+        return output
+
+    backward = staticmethod(_Differentiable.backward)
+    jvp = staticmethod(_Differentiable.jvp)
+
+
 def _mapped(
     operation: Operation, tensors: Sequence[Tensor], dims: Sequence[int | None], options: Options
 ) -> Sequence[Tensor]:
@@ -156,11 +174,12 @@ def _differentiated(tensors: Sequence[Tensor]) -> bool:
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
 def _call(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
     differentiated: bool = _differentiated(tensors)
-    if not differentiated and not torch._C._are_functorch_transforms_active():
+    transformed: bool = torch._C._are_functorch_transforms_active()
+    if not differentiated and not transformed:
         return _below_autograd(name, tensors, options)
     own: _Call = _Call(OPERATIONS[name], tuple(options))
     if not differentiated or name not in COMPOSITIONS:
-        return _Differentiable.apply(own, *tensors)  # type: ignore[no-any-return, no-untyped-call]
+        return (_Differentiable if transformed else _Untransformed).apply(own, *tensors)  # type: ignore[no-any-return, no-untyped-call]
     shapes: Sequence[tuple[Shape, str]] = _checked(own.operation, tensors).results
     results: Sequence[Tensor] = COMPOSITIONS[name](own.algebra(), *tensors)
     return tuple(result.expand(shape) for result, (shape, _) in zip(results, shapes, strict=True))
