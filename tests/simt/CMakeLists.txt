@@ -38,7 +38,9 @@ foreach(scalar IN LISTS scalar_names)
   target_compile_definitions(batchol_simt_${scalar} PRIVATE BATCHOL_SCALAR=${batchol_type_${scalar}})
 endforeach()
 batchol_add_sanitized(batchol_simt_cases ${cases})
-target_compile_options(batchol_simt_cases PRIVATE -O0)
+# Checks through calls compile sooner than checks in line.
+target_compile_options(batchol_simt_cases PRIVATE -O0
+                       $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 
 add_executable(batchol-test-simt)
 # The linker keeps the first copy of an inline function, so the unoptimised cases come last.

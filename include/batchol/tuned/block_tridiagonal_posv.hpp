@@ -1,4 +1,4 @@
-// block_tridiagonal_posv's shipped tables. None has been measured, so its last resort is the choice.
+// block_tridiagonal_posv's shipped tables. Each file is batchol-tune's output, unchanged.
 #pragma once
 
 #include <array>
@@ -8,6 +8,14 @@
 namespace batchol::detail {
 
 template <Scalar T>
-inline constexpr std::array<const char*, 0> block_tridiagonal_posv_tables = {};
+inline constexpr std::array block_tridiagonal_posv_tables = {for_scalar<T>(
+#include <batchol/tuned/block_tridiagonal_posv.f32.sm_90.table>
+    ,
+#include <batchol/tuned/block_tridiagonal_posv.f64.sm_90.table>
+    ,
+#include <batchol/tuned/block_tridiagonal_posv.c32.sm_90.table>
+    ,
+#include <batchol/tuned/block_tridiagonal_posv.c64.sm_90.table>
+    )};
 
 }  // namespace batchol::detail

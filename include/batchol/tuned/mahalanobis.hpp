@@ -1,4 +1,4 @@
-// mahalanobis's shipped tables. None has been measured, so its last resort is the choice.
+// mahalanobis's shipped tables. Each file is batchol-tune's output, unchanged.
 #pragma once
 
 #include <array>
@@ -8,6 +8,14 @@
 namespace batchol::detail {
 
 template <Scalar T>
-inline constexpr std::array<const char*, 0> mahalanobis_tables = {};
+inline constexpr std::array mahalanobis_tables = {for_scalar<T>(
+#include <batchol/tuned/mahalanobis.f32.sm_90.table>
+    ,
+#include <batchol/tuned/mahalanobis.f64.sm_90.table>
+    ,
+#include <batchol/tuned/mahalanobis.c32.sm_90.table>
+    ,
+#include <batchol/tuned/mahalanobis.c64.sm_90.table>
+    )};
 
 }  // namespace batchol::detail

@@ -1,4 +1,4 @@
-// potrf_update's shipped tables. None has been measured, so its last resort is the choice.
+// potrf_update's shipped tables. Each file is batchol-tune's output, unchanged.
 #pragma once
 
 #include <array>
@@ -8,6 +8,14 @@
 namespace batchol::detail {
 
 template <Scalar T>
-inline constexpr std::array<const char*, 0> potrf_update_tables = {};
+inline constexpr std::array potrf_update_tables = {for_scalar<T>(
+#include <batchol/tuned/potrf_update.f32.sm_90.table>
+    ,
+#include <batchol/tuned/potrf_update.f64.sm_90.table>
+    ,
+#include <batchol/tuned/potrf_update.c32.sm_90.table>
+    ,
+#include <batchol/tuned/potrf_update.c64.sm_90.table>
+    )};
 
 }  // namespace batchol::detail
