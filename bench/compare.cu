@@ -106,7 +106,7 @@ int run_sets(std::span<const std::string_view> words) {
   std::vector<Comparison> rows;
   for (const std::string& set : sets) {
     for (const std::string& scalar : scalars) {
-      with_scalar(scalar, [&]<Scalar T>(T) { run_set<T>(set, timer, settings, rows); });
+      with_timed_scalar(scalar, [&]<Scalar T>(T) { run_set<T>(set, timer, settings, rows); });
       replace_file(arguments.text("--csv", "batchol-compare.csv"), to_csv(rows));
     }
   }

@@ -200,7 +200,7 @@ int run_bench(std::span<const std::string_view> words) {
               toolkit_version().c_str(), settings.magma ? "cuSOLVER or MAGMA" : "cuSOLVER, as --magma was not given");
   std::vector<Result> results;
   for (const std::string& scalar : scalars) {
-    with_scalar(scalar, [&]<Scalar T>(T) { run_scalar<T>(settings, results); });
+    with_timed_scalar(scalar, [&]<Scalar T>(T) { run_scalar<T>(settings, results); });
     replace_file(arguments.text("--csv", "batchol-bench.csv"), to_csv(results));
   }
   return 0;

@@ -8,11 +8,23 @@
 #include <string_view>
 #include <vector>
 
+#include "common/scalars.hpp"
 #include "common/statistics.hpp"
 #include "common/stopwatch.cuh"
 #include "common/workload.cuh"
 
 namespace batchol::bench {
+
+/// `tools::with_scalar`. Where the benchmarks will not run, one scalar shows that they compile.
+template <class Visit>
+void with_timed_scalar(std::string_view name, Visit visit) {
+#ifdef BATCHOL_TIME_ONLY_DOUBLE
+  if (name != scalar_name<double>) throw std::invalid_argument("a build with BATCHOL_RUN_KERNELS=OFF times only f64");
+  visit(0.0);
+#else
+  tools::with_scalar(name, visit);
+#endif
+}
 
 struct Timer {
   std::int64_t runs;

@@ -38,7 +38,9 @@ foreach(scalar IN LISTS scalar_names)
   target_compile_definitions(batchol_simt_${scalar} PRIVATE BATCHOL_SCALAR=${batchol_type_${scalar}})
 endforeach()
 batchol_add_sanitized(batchol_simt_cases ${cases})
-# Checks through calls compile sooner than checks in line.
+# Checks through calls compile sooner than checks in line. The contract's cases have no kernels of their own, and
+# unoptimised, most of their code would be tests of `this`.
+set_source_files_properties(${first} PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,alignment,vptr,pointer-overflow)
 target_compile_options(batchol_simt_cases PRIVATE -O0
                        $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 

@@ -211,7 +211,7 @@ class CyclicTask {
 };
 
 template <Scalar T>
-__global__ void __launch_bounds__(cta_most_warps* warp_size, 1)
+__global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1)
     eliminate_cyclic(Elimination<T> plan, T* results, TaskGraph graph) {
   CyclicTask<T>(plan, results, graph, graph.draw(arch::dynamic_shared<T>()), true).eliminate();
 }
