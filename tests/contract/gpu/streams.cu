@@ -23,7 +23,7 @@ Options on_stream(const Trial<T>& trial, cudaStream_t stream) {
 // This case comes first in the file, and the file runs alone, so that it holds each kernel's first call.
 TEST_CASE_TEMPLATE("a call can be captured in a graph, the first one too, and replayed", T, ALL_SCALARS) {
   const Stream stream;
-  const Data<T> small(Size{7, 3, 2});
+  const Data<T> small(Size{6, 3, 2});
   const Data<T> large(Size{150, 2, 2});
   for_each_subject<T>([&](const Subject<T>& subject) {
     std::vector<std::string_view> pins = {"auto"};
