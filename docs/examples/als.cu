@@ -37,6 +37,7 @@ template <int N>
 using Gram = batchol::device::BlockGram<float, N, 1>;
 
 /// A block fits one row of `own`, from the rows of `other`. Its storage is dynamic, since it may exceed 48 KiB.
+/// The bounds keep registers from limiting the blocks of several warps.
 template <int N, int Threads>
 __global__ void __launch_bounds__(Threads, N > 32 ? 1024 / Threads : 1)
     fit(Ratings ratings, const float* __restrict__ other, float* own) {

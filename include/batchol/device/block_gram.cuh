@@ -77,7 +77,7 @@ class BlockGram : public detail::BlockFactor<T, N> {
       const int row = place.quotient * width;
       T held[width] = {};
       const auto take = [&](int i) { held[i] = detail::conjugate(T(source(first + row + i, place.remainder))); };
-      // Without tests, a source's addresses are worked out once for all.
+      // With no test between them, the loads share the work on their addresses.
       if (row + width <= count) {
 #pragma unroll
         for (int i = 0; i < width; ++i) take(i);

@@ -92,7 +92,7 @@ struct FactorWalk<Cta, T> {
   }
 
   static void launch(Label name, const TridiagonalProblem<T>& problem, const Device& device, int cols) {
-    // Copies and products keep a warp more busy than in a matrix of the front's height.
+    // Its copies and products have work for one warp more than a matrix of the front's height has.
     const std::int64_t rows = 2 * problem.d.rows() + tile_height;
     launch_items<factor_walk<T>>(name, problem, cta_grid<T>(rows, walk_bytes(problem, cols), problem.count(), device),
                                  cols);
