@@ -135,7 +135,7 @@ TEST_CASE("one disturbed run does not decide a cell") {
   }
 }
 
-TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {
+TEST_CASE("a tune bisects until a guess loses under 10%, and drops a wrong choice loudly") {
   const Job job;
   Formulas subject;
   CHECK(job.run(subject).find("WRONG RESULT: cheat for potrf f32, uplo = lower, n = 10") != std::string::npos);
@@ -149,7 +149,8 @@ TEST_CASE("a tune bisects to 10%, and drops a wrong choice loudly") {
   }
   CHECK(last_linear <= 309);
   CHECK(first_flat > 309);
-  CHECK(10 * first_flat <= 11 * last_linear);
+  CHECK(10 * 300 < 11 * last_linear);
+  CHECK(10 * first_flat < 11 * 300);
   CHECK(subject.prepared.size() < 10);
 }
 

@@ -54,8 +54,9 @@ TEST_CASE("mismatched operands throw before anything is written") {
 }
 
 TEST_CASE("a bad pin for posv's second step throws before its first") {
-  Stored matrices(spd_batch<double>({.n = 50}), {});
-  Stored sides(noise_batch<double>({.n = 50, .cols = 1}), {.whole = true});
+  constexpr int n = 240;  // which no fused kernel takes, whatever the table says
+  Stored matrices(spd_batch<double>({.n = n}), {});
+  Stored sides(noise_batch<double>({.n = n, .cols = 1}), {.whole = true});
   const ScopedVariable pin("BATCHOL_POTRS_CHOICE", "tiny");
   check_rejected("BATCHOL_POTRS_CHOICE \"tiny\" cannot run",
                  [&] { posv(matrices.view(), sides.view(), matrices.info()); });
