@@ -57,7 +57,11 @@ class Product {
       add_with_fma<Steps, 1>(left, b, rule);
     } else {
       leads &= splits;
-      add_on_tensor_cores<Steps>(left, b, rule, leads && lane_col() == 0);
+#pragma unroll
+      for (int first = 0; first < tiles; first += tiles_at_once) {
+        if (first > 0) __syncwarp();  // or the compiler keeps all of `b` in registers
+        add_on_tensor_cores<Steps>(first, left, b, rule, leads && lane_col() == 0);
+      }
       if (leads) add_first_column(left, b, Steps - 1);
     }
   }
@@ -115,6 +119,9 @@ class Product {
   static constexpr bool splits = std::same_as<Real<T>, float>;
   static constexpr int tiles = Rows / tile_height;
   static constexpr int strips = Cols / strip_width;
+  /// A wide sum of complex `double` leaves registers for only one tile of the left operand. Reading the right one again
+  /// costs less than spilling.
+  static constexpr int tiles_at_once = sizeof(T) == 16 && strips >= 4 ? 1 : tiles;
 
   template <Callable<T&, int, int, int> Visit>
   __device__ __forceinline__ void for_each_element(Visit visit) {
@@ -170,20 +177,22 @@ class Product {
     });
   }
 
+  /// Adds to `tiles_at_once` tiles, from the `first` on.
   template <int Steps, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
-  __device__ __forceinline__ void add_on_tensor_cores(const A& a, const B& b, const Rule& rule, bool skips_first) {
+  __device__ __forceinline__ void add_on_tensor_cores(int first, const A& a, const B& b, const Rule& rule,
+                                                      bool skips_first) {
     constexpr bool singly = std::same_as<T, double> || std::same_as<decltype(a(0, 0)), Transposed<T>> ||
                             std::same_as<decltype(b(0, 0)), Transposed<T>>;
     constexpr bool left_is_smaller = strips > 2 * tiles;
     constexpr Split left_split = left_is_smaller ? Rule::smaller : Rule::larger;
     constexpr Split right_split = left_is_smaller ? Rule::larger : Rule::smaller;
     T pair[2];
-    Fragment<T, 4> left[Steps][tiles];
+    Fragment<T, 4> left[Steps][tiles_at_once];
 #pragma unroll
-    for (int e = 0; e < Steps * 2 * tiles; ++e) {
-      const int step = e / (2 * tiles);
-      const int block = e % (2 * tiles);
-      read_terms<singly>(a(8 * block, step), pair);
+    for (int e = 0; e < Steps * 2 * tiles_at_once; ++e) {
+      const int step = e / (2 * tiles_at_once);
+      const int block = e % (2 * tiles_at_once);
+      read_terms<singly>(a(first * tile_height + 8 * block, step), pair);
       if (skips_first && left_is_smaller && step == Steps - 1) pair[0] = 0;
       left[step][block / 2].set(block % 2, pair[0], left_split);
       left[step][block / 2].set(block % 2 + 2, pair[1], left_split);
@@ -199,7 +208,7 @@ class Product {
         right[step].set(1, pair[1], right_split);
       }
 #pragma unroll
-      for (int tile = 0; tile < tiles; ++tile) {
+      for (int tile = 0; tile < tiles_at_once; ++tile) {
         T product[4] = {};
         if constexpr (Steps == 2 && std::same_as<T, double>) {
           arch::mma(product, left[0][tile].value, right[0].value, left[1][tile].value, right[1].value);
@@ -208,7 +217,7 @@ class Product {
           if constexpr (Steps == 2) multiply<true>(product, left[1][tile], right[1]);
         }
 #pragma unroll
-        for (int e = 0; e < 4; ++e) sum_[tile][s][e] += product[e];
+        for (int e = 0; e < 4; ++e) sum_[first + tile][s][e] += product[e];
       }
     }
   }
