@@ -8,6 +8,7 @@
 
 #include <batchol/ops/posv/fused.hpp>
 #include <batchol/ops/potrf/cta.cuh>
+#include <batchol/tile/block_copy.cuh>
 #include <batchol/tile/vector_solve.cuh>
 
 namespace batchol {
@@ -38,9 +39,7 @@ __global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) posv_cta(
   __syncthreads();  // Nothing reads past the last row any more.
   pad_triangle(triangle, n, block_threads());
   if (n + thread_index() < size) triangle.inverse_root(n + thread_index()) = 1;
-  arch::commit_copies();
-  arch::wait_for_copies<0>();
-  __syncthreads();
+  await_block_copies();
   if (role >= solvers || count_good_pivots(triangle, n) < n) return;
 
   const ConjugateIf maybe_conj = {!problem.conjugate};

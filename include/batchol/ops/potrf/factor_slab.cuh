@@ -3,6 +3,7 @@
 
 #include <batchol/core/integer.hpp>
 #include <batchol/ops/potrf/spec.hpp>
+#include <batchol/tile/block_copy.cuh>
 #include <batchol/tile/panel_factor.cuh>
 #include <batchol/tile/panel_solve.cuh>
 #include <batchol/tile/slab.cuh>
@@ -75,9 +76,7 @@ class FactorSlab {
   __device__ __forceinline__ void load_top() const {
 #pragma unroll 1
     for (int slot = 0; slot < width; slot += strip_width) slab_.fetch_top(l_, col_, col_ + slot, slot);
-    arch::commit_copies();
-    arch::wait_for_copies<0>();
-    __syncthreads();
+    await_block_copies();
   }
 
   /// Factors a slab that starts on the diagonal, and records its first failure.

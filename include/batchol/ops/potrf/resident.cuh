@@ -68,9 +68,7 @@ __global__ void __launch_bounds__(resident_most_threads) potrf_resident(PotrfPar
   const Panel<T, true> triangle = triangle_at(items.memory(slot), largest);
 
   fetch_blocks(strided(a), n, n, triangle, team);
-  arch::commit_copies();
-  arch::wait_for_copies<0>();
-  __syncthreads();
+  await_block_copies();
   if (const int group = thread_index() / strip_width; group < items.slots) {
     const int good = factor_in_lanes(triangle_at(items.memory(group), largest), round_up(largest, strip_width));
     if (thread_index() % strip_width == 0 && first + group < problem.count()) {
