@@ -38,15 +38,14 @@ struct Kernel<Pstrf, Host, T> : RunsAnything, NoScratch {
                detail::pairwise_sum(0, j, [&](auto k) { return a(row, k) * detail::conjugate(a(col, k)); });
       };
       int best = j;
-      Real<T> pivot = detail::real_part(rest(j, j));
-      for (int i = j; i < n; ++i) {
-        const Real<T> candidate = detail::real_part(rest(i, i));
-        if (!detail::is_finite(candidate)) return -1;
+      Real<T> pivot = detail::as_candidate(detail::real_part(rest(j, j)));
+      for (int i = j + 1; i < n; ++i) {
+        const Real<T> candidate = detail::as_candidate(detail::real_part(rest(i, i)));
         if (candidate > pivot) best = i;
         if (candidate > pivot) pivot = candidate;
       }
       if (j == 0) threshold = problem.threshold(n, pivot);
-      if (pivot <= threshold || j == problem.max_rank) return j;
+      if (const int rank = problem.rank_at(j, n, pivot, threshold); rank < n) return rank;
 
       for (int k = 0; best != j && k < n; ++k) detail::swap_symmetric(a, j, best, k);
       std::swap(pivots[j], pivots[best]);

@@ -29,6 +29,12 @@ struct PstrfOptions {
 
 namespace detail {
 
+/// A diagonal entry that is left, as it competes to be the pivot: one that is not finite counts as infinite.
+template <RealScalar R>
+__host__ __device__ R as_candidate(R entry) {
+  return is_finite(entry) ? entry : cuda::std::numeric_limits<R>::infinity();
+}
+
 /// The lower triangle of each item of `a` is factored in place. Its pivots start at `pivots[item * a.rows()]`.
 template <Scalar T>
 struct PivotedProblem {
@@ -50,8 +56,7 @@ struct PivotedProblem {
     return tolerance >= 0 ? tolerance : n * roundoff * (largest_diagonal > 0 ? largest_diagonal : 0);
   }
 
-  /// An item's rank if step `j` finds that `largest` entry, or `n` if it goes on. Infinity stands for any that is not
-  /// finite.
+  /// An item's rank if step `j` finds that `largest` candidate, or `n` if it goes on.
   __host__ __device__ int rank_at(int j, int n, Real<T> largest, double threshold) const {
     if (largest > cuda::std::numeric_limits<Real<T>>::max()) return -1;
     return largest <= threshold || j == max_rank ? j : n;

@@ -13,15 +13,13 @@
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-/// A diagonal entry that is left, and its row. One that is not finite counts as infinite.
+/// A diagonal entry that is left, and its row.
 template <RealScalar R>
 struct PivotCandidate {
   R value = -cuda::std::numeric_limits<R>::infinity();
   int row = cuda::std::numeric_limits<int>::max();
 
-  __device__ __forceinline__ static PivotCandidate at(int row, R entry) {
-    return {is_finite(entry) ? entry : cuda::std::numeric_limits<R>::infinity(), row};
-  }
+  __device__ __forceinline__ static PivotCandidate at(int row, R entry) { return {as_candidate(entry), row}; }
 
   __device__ __forceinline__ PivotCandidate or_better(PivotCandidate other) const {
     return other.value > value || (other.value == value && other.row < row) ? other : *this;

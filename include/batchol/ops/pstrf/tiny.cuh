@@ -70,8 +70,6 @@ class PivotedRow {
 
   __device__ __forceinline__ static int lane() { return lane_index() & (Order - 1); }
 
-  __device__ __forceinline__ static Real<T> as_candidate(Real<T> entry) { return is_finite(entry) ? entry : -taken; }
-
   const PackedTriangle<T, Order>& a_;
   /// Of the row's diagonal entry, until the row is `taken`.
   Real<T> left_;
