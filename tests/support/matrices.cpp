@@ -62,7 +62,11 @@ WideMatrix rotated(WideMatrix a, bool is_complex) {
 
 template <Scalar T>
 void round_into(Matrices<T>& batch, int item, WideMatrix a, int exponent = 0) {
-  const auto rounded = [&](long double x) { return static_cast<Real<T>>(std::ldexp(x, exponent)); };
+  // None is subnormal, so that kernels built with --use_fast_math see the same matrix as the host.
+  const auto rounded = [&](long double x) {
+    const auto entry = static_cast<Real<T>>(std::ldexp(x, exponent));
+    return std::fpclassify(entry) == FP_SUBNORMAL ? 0 : entry;
+  };
   for (int j = 0; j < a.n; ++j) {
     for (int i = j; i < a.n; ++i) {
       batch(item, i, j) = rounded(a(i, j).real());
