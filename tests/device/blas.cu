@@ -107,9 +107,9 @@ void check_updates(int n) {
 }
 
 /// The rows come in two parts. The fit is made twice: from the sums of Y, and by `potrs` on the given X^H Y.
-template <Scalar T, int N>
+template <Scalar T, int N, int Columns>
 __global__ void use_gram(Batch<T> x, Batch<T> y, Batch<T> w, Batch<T> again, int* info) {
-  using Gram = device::BlockGram<T, N, 2>;
+  using Gram = device::BlockGram<T, N, Columns>;
   __shared__ typename Gram::TempStorage storage;
   Gram gram(storage, static_cast<int>(x.cols()));
   constexpr int first = 3;
@@ -119,8 +119,30 @@ __global__ void use_gram(Batch<T> x, Batch<T> y, Batch<T> w, Batch<T> again, int
       [&](int row, int col) { return y[0](first + row, col); });
   const int status = gram.potrf(0.5);
   gram.solve(w[0]);
-  gram.potrs(again[0], 2);
+  gram.potrs(again[0], Columns);
   if (threadIdx.x == 0) *info = status;
+}
+
+template <Scalar T, int Columns>
+void check_gram(Size size, int threads) {
+  const auto x = noise_batch<T>(size);
+  const auto y = items_of(noise_batch<T>({.n = size.n, .count = 20, .cols = Columns}), {19});
+  Dense gram = product_of(dense(x, 0).adjoint(), dense(x, 0));
+  for (int k = 0; k < size.cols; ++k) gram(k, k) += 0.5L;
+  const Dense rhs = product_of(dense(x, 0).adjoint(), dense(y, 0));
+  Matrices<T> rounded({.n = size.cols, .cols = Columns});
+  for (int e = 0; e < Columns * size.cols; ++e) {
+    rounded.elements[e] = static_cast<Real<T>>(rhs.elements[e].real());
+    if constexpr (ComplexScalar<T>) rounded.elements[e].imag(static_cast<Real<T>>(rhs.elements[e].imag()));
+  }
+  Stored stored_x(x, {.layout = Layout::row_major, .whole = true});
+  Stored stored_y(y, {.whole = true});
+  Stored w(Matrices<T>({.n = size.cols, .cols = Columns}), {.whole = true});
+  Stored again(rounded, {.whole = true});
+  launch<use_gram<T, 20, Columns>>("test", {.blocks = 1, .threads = threads}, stored_x.view(), stored_y.view(),
+                                   w.view(), again.view(), w.info());
+  CHECK(w.result().info == std::vector{0});
+  for (Stored<T>* fit : {&w, &again}) CHECK(solve_error(gram, dense(fit->result().l, 0), rhs) / roundoff<T> < 30);
 }
 
 }  // namespace
@@ -138,24 +160,9 @@ TEST_CASE_TEMPLATE("a thread, a warp and a block update and downdate a factor", 
 }
 
 TEST_CASE_TEMPLATE("a block sums a Gram matrix row by row, and fits with it", T, ALL_SCALARS) {
-  for (const Size size : {Size{3, 1, 5}, Size{45, 1, 19}}) {
-    const auto x = noise_batch<T>(size);
-    const auto y = items_of(noise_batch<T>({.n = size.n, .count = 20, .cols = 2}), {19});
-    Dense gram = product_of(dense(x, 0).adjoint(), dense(x, 0));
-    for (int k = 0; k < size.cols; ++k) gram(k, k) += 0.5L;
-    const Dense rhs = product_of(dense(x, 0).adjoint(), dense(y, 0));
-    Matrices<T> rounded({.n = size.cols, .cols = 2});
-    for (int e = 0; e < 2 * size.cols; ++e) {
-      rounded.elements[e] = static_cast<Real<T>>(rhs.elements[e].real());
-      if constexpr (ComplexScalar<T>) rounded.elements[e].imag(static_cast<Real<T>>(rhs.elements[e].imag()));
-    }
-    Stored stored_x(x, {.layout = Layout::row_major, .whole = true});
-    Stored stored_y(y, {.whole = true});
-    Stored w(Matrices<T>({.n = size.cols, .cols = 2}), {.whole = true});
-    Stored again(rounded, {.whole = true});
-    launch<use_gram<T, 20>>("test", {.blocks = 1, .threads = size.n > 3 ? 96 : 32}, stored_x.view(), stored_y.view(),
-                            w.view(), again.view(), w.info());
-    CHECK(w.result().info == std::vector{0});
-    for (Stored<T>* fit : {&w, &again}) CHECK(solve_error(gram, dense(fit->result().l, 0), rhs) / roundoff<T> < 30);
-  }
+  check_gram<T, 2>({3, 1, 5}, 32);
+  check_gram<T, 2>({45, 1, 19}, 96);
+  // A single column is summed apart if the unknowns fill their tiles.
+  check_gram<T, 1>({3, 1, 5}, 32);
+  check_gram<T, 1>({45, 1, 14}, 96);
 }

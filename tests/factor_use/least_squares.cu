@@ -37,8 +37,11 @@ void for_each_fit(const Matrices<T>& x, const Matrices<T>& y, double ridge, Test
 }  // namespace
 
 TEST_CASE_TEMPLATE("least_squares solves the normal equations, for any number of rows", T, ALL_SCALARS) {
-  for (const auto& [m, n, k] : std::vector<Fit>{
-           {3, 10, 1}, {75, 17, 9}, {on_gpu ? 100'000 : 2100, 3, 1}, {on_gpu ? 200 : 64, on_gpu ? 128 : 40, 1}}) {
+  for (const auto& [m, n, k] : std::vector<Fit>{{3, 10, 1},
+                                                {75, 17, 9},
+                                                {on_gpu ? 100'000 : 2100, 3, 1},
+                                                {on_gpu ? 200 : 64, on_gpu ? 128 : 40, 1},
+                                                {37, 45, 1}}) {
     const auto x = noise_batch<T>({.n = m, .count = 2, .cols = n});
     auto y = noise_batch<T>({.n = m, .count = 2, .cols = k});
     std::ranges::reverse(y.elements);

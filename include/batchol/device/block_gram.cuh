@@ -32,8 +32,12 @@ class BlockGram : public detail::BlockFactor<T, N> {
 #pragma unroll 1
     for (int first = 0; first < rows; first += Shape::depth) {
       const int count = min(rows - first, Shape::depth);
+      // A thread takes each element of a single column, whose load then overlaps those of X.
+      const int row = detail::thread_index();
+      const T single = Columns == 1 && row < count ? T(y(first + row, 0)) : T(0);
       stage(x, shape.n, first, count, gram_.stage(0));
-      if constexpr (Columns > 0) stage(y, Columns, first, count, gram_.stage(0).from_row(shape.width));
+      if (Columns == 1 && row < Shape::depth) gram_.stage(0)(shape.width, row) = detail::conjugate(single);
+      if constexpr (Columns > 1) stage(y, Columns, first, count, gram_.stage(0).from_row(shape.width));
       __syncthreads();
       gram_.add(gram_.stage(0), count);
       __syncthreads();

@@ -61,8 +61,12 @@ class Gram {
   /// Adds the outer products of a stage's first `vectors`, after which it has zeros up to `summed`. The sums of the
   /// padding are dropped, so that may hold anything.
   __device__ __forceinline__ void add(Panel<T> stage, int vectors) const {
+    const int depth = GramShape<T>::summed(vectors);
+    // One right-hand side is not worth a row of tiles of its own.
+    const bool by_dots = shape_.cols == 1 && shape_.width % tile_height == 0;
     add_outer_products<1, GramShape<T>::steps>(
-        panel(), shape_.width, StripMatrix<Panel<T>>{stage, shape_.height, GramShape<T>::summed(vectors), false});
+        panel(), shape_.width, StripMatrix<Panel<T>>{stage, by_dots ? shape_.width : shape_.height, depth, false});
+    if (by_dots) add_dots(stage, depth);
   }
 
   /// Factors the sum, with `ridge` added to its diagonal. It ends in a barrier.
@@ -92,6 +96,26 @@ class Gram {
   }
 
  private:
+  /// A thread takes each of the right-hand side's sums. The last warps have the fewest tiles, so they come first.
+  __device__ __forceinline__ void add_dots(Panel<T> stage, int depth) const {
+#pragma unroll 1
+    for (int col = thread_count() - 1 - thread_index(); col < shape_.n; col += thread_count()) {
+      T total = 0;
+#pragma unroll 1
+      for (int first = 0; first < depth; first += strip_width) {
+        T left[strip_width];
+        T right[strip_width];
+        stage.strip(first).read(shape_.width, 0, left);
+        stage.strip(first).read(col, 0, right);
+        T sum = 0;
+#pragma unroll
+        for (int k = 0; k < strip_width; ++k) sum = plus_product(sum, left[k], right[k]);
+        total += sum;
+      }
+      panel()(shape_.width, col) += total;
+    }
+  }
+
   T* memory_;
   GramShape<T> shape_;
 };
