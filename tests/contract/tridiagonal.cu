@@ -47,10 +47,21 @@ TEST_CASE_TEMPLATE("block tridiagonal results are the dense ones, for any number
 }
 
 TEST_CASE("the largest blocks that fit on chip are right, and so are blocks of several tiles") {
-  for (const int n : on_gpu ? std::vector{104, 128, 130} : std::vector{66}) {
+  for (const int n : on_gpu ? std::vector{104, 136, 184, 190} : std::vector{66}) {
     for_each_tridiagonal_choice(systems<float>({n, 1, 8}, 3), {},
                                 [](auto&, Trial<float>& trial) { trial.checked_result(); });
   }
+}
+
+TEST_CASE_TEMPLATE("a system gets the same bits in a crowd, whose walks have one front", T, float, tools::Complex64) {
+  // Seven walks with two such fronts fill a multiprocessor.
+  const Data<T> crowd = systems<T>({RealScalar<T> ? 41 : 17, on_gpu ? 1000 : 15, 2}, 3);
+  const int last = crowd.a.count - 1;
+  for_each_subject<T>([&](const Subject<T>& subject) {
+    if (!subject.signature.tridiagonal) return;
+    const Outcome<T> alone = Trial(subject, crowd.only({last}), "cta").checked_result();
+    CHECK((Trial(subject, crowd, "cta").result().bits(last) == alone.bits(0)));
+  });
 }
 
 TEST_CASE_TEMPLATE("a system's failure counts its rows, keeps its right-hand sides, and disturbs no other", T,

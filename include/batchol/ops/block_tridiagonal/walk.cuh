@@ -1,4 +1,4 @@
-// A block walks along a system, node after node, and fetches the next front while it works on this one.
+// A block walks along a system, node after node.
 #pragma once
 
 #include <cstddef>
@@ -9,28 +9,38 @@
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-/// Two fronts, which nodes take in turn, and behind them `cols` vectors. The whole block calls each method.
+struct WalkShape {
+  /// With two, which nodes take in turn, a block fetches the next front while it works on this one. With one, twice as
+  /// many blocks fit a multiprocessor, and hide each other's waits.
+  int fronts;
+  /// The right-hand sides.
+  int cols;
+};
+
+/// The fronts, and behind them the vectors. The whole block calls each method.
 template <Scalar T>
 class Walk {
  public:
-  __host__ __device__ static constexpr std::size_t bytes(std::size_t n, std::size_t cols) {
-    return 2 * Front<T, 1>::bytes(n) + front_vector_bytes<T>(n, cols);
+  __host__ __device__ static constexpr std::size_t bytes(std::size_t n, WalkShape shape) {
+    return shape.fronts * Front<T, 1>::bytes(n) + front_vector_bytes<T>(n, shape.cols);
   }
 
-  __device__ __forceinline__ Walk(const TridiagonalProblem<T>& problem, std::int64_t system, int cols)
+  __device__ __forceinline__ Walk(const TridiagonalProblem<T>& problem, std::int64_t system, WalkShape shape)
       : problem_(problem),
         system_(system),
-        cols_(cols),
+        shape_(shape),
         front_elements_(Front<T, 1>::bytes(problem.order()) / sizeof(T)) {
-    clear_shared(arch::dynamic_shared<T>(), bytes(problem.order(), cols));
+    clear_shared(arch::dynamic_shared<T>(), bytes(problem.order(), shape));
     __syncthreads();
     front(0).pad();
     front(1).pad();
   }
 
   __device__ __forceinline__ Front<T, 1> front(int node) const {
-    return {arch::dynamic_shared<T>() + (node & 1) * front_elements_, problem_.order()};
+    return {arch::dynamic_shared<T>() + (node & (shape_.fronts - 1)) * front_elements_, problem_.order()};
   }
+
+  __device__ __forceinline__ bool looks_ahead() const { return shape_.fronts > 1; }
 
   /// The rows that a node's front has.
   __device__ __forceinline__ int height(int node) const {
@@ -40,7 +50,13 @@ class Walk {
   /// It does nothing for a node past either end.
   __device__ __forceinline__ void fetch(int node) const {
     if (node < 1 || node > problem_.blocks) return;
+    fetch_diagonal(node);
+    fetch_coupling(node);
+  }
+  __device__ __forceinline__ void fetch_diagonal(int node) const {
     front(node).fetch(problem_.diagonal(system_, node));
+  }
+  __device__ __forceinline__ void fetch_coupling(int node) const {
     if (node < problem_.blocks) front(node).fetch(strided(problem_.below(system_, node)), Toward::later);
   }
 
@@ -110,12 +126,12 @@ class Walk {
 
  private:
   __device__ __forceinline__ Panel<T> vectors() const {
-    return front_vectors(arch::dynamic_shared<T>() + 2 * front_elements_, problem_.order(), cols_);
+    return front_vectors(arch::dynamic_shared<T>() + shape_.fronts * front_elements_, problem_.order(), shape_.cols);
   }
 
   const TridiagonalProblem<T>& problem_;
   std::int64_t system_;
-  int cols_;
+  WalkShape shape_;
   unsigned front_elements_;
 };
 
