@@ -46,8 +46,8 @@ WalkPlan plan_walk(const TridiagonalProblem<T>& problem, const Device& device, c
   const std::int64_t waves = ceil_div(blocks, std::min(blocks_that_fit(bytes(fronts), device), most));
   const auto share = static_cast<int>(busy_warps / ceil_div(blocks, waves));
   const int warps = std::max(std::min(share, needs.most_warps), needs.least_warps);
-  return {.shape = {.fronts = fronts, .cols = needs.cols},
-          .grid = {
+  return {WalkShape{.fronts = fronts, .cols = needs.cols},
+          ItemGrid{
               .threads = warps * warp_size, .shared_bytes = bytes(fronts), .blocks_per_item = needs.blocks_per_system}};
 }
 
