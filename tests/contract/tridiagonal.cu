@@ -100,6 +100,17 @@ TEST_CASE("a system gets the same bits however its tasks are scheduled, and in t
   });
 }
 
+TEST_CASE_TEMPLATE("one long system is reduced on chip, for as many right-hand sides as that takes", T, ALL_SCALARS) {
+  constexpr int n = 6;
+  constexpr int blocks = 200;
+  for (int nrhs = 1; nrhs <= 8; ++nrhs) {
+    CAPTURE(nrhs);
+    const Batch<T> b = col_major(static_cast<T*>(nullptr), {.rows = n, .cols = nrhs, .count = blocks});
+    CHECK(block_tridiagonal_posv_explain(shape_only<T>(n, blocks), shape_only<T>(n, blocks - 1), b, blocks, nullptr)
+              .choice == "cyclic");
+  }
+}
+
 TEST_CASE("blocks that do not make systems are refused") {
   std::vector<float> memory(100);
   std::vector<int> orders(6);

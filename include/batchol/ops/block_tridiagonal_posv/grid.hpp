@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <batchol/ops/block_tridiagonal/problem.hpp>
 #include <batchol/select/keys.hpp>
 
 namespace batchol::detail {
@@ -15,7 +16,8 @@ struct TridiagonalGrid {
     std::vector<Cell> cells;
     for (const std::int64_t n : {8, 16, 32, 64, 160}) {
       for (const std::int64_t blocks : {4, 32, 256}) {
-        for (const std::int64_t nrhs : {1, 16}) {
+        // A row with more right-hand sides than the fused kernels take says nothing of them.
+        for (const std::int64_t nrhs : {1, most_fused_columns, 32}) {
           for (const std::int64_t batch : {1, 32, 256, 2048})
             cells.push_back({n, blocks, nrhs, std::min(batch, largest_batch({n, blocks, nrhs}, scalar_bytes))});
         }
