@@ -41,7 +41,7 @@ TEST_CASE("every way to save one matrix reads the same") {
 }
 
 TEST_CASE("repeated entries add up, and a number too small for a double is 0") {
-  CHECK(read(symmetric + "2 2 5\n1 1 3\n2 1 0.5\n1 1 1\n1 2 1.5\n2 2 5\n") == Elements{4, 2, 2, 5});
+  CHECK(read(symmetric + "2 2 5\n1 1 3\n2 1 0.5\n1 1 1\n2 1 1.5\n2 2 5\n") == Elements{4, 2, 2, 5});
   CHECK(read(general + "1 1 2\n1 1 3\n1 1 1\n") == Elements{4});
   CHECK(read(symmetric + "2 2 3\n1 1 1e-310\n2 1 -1e-400\n2 2 1D-99999\n") == Elements{1e-310, 0, 0, 0});
 }
@@ -70,6 +70,9 @@ TEST_CASE("a bad file names its line and cause") {
   }
   rejected(symmetric + "1 1 1\n+-1 1 4\n", "expected a row");
   rejected(symmetric + "1 1 2\n1 1 1e308\n1 1 1e308\n", "a.mtx:4: the sum of entry (1, 1) overflows");
+  rejected(symmetric + "2 2 4\n1 1 4\n2 1 2\n1 2 2\n2 2 5\n", "a.mtx:5: entry (1, 2) and its mirror image are both");
+  rejected("%%MatrixMarket matrix coordinate complex hermitian\n2 2 2\n1 2 0 0\n2 1 0 1\n",
+           "a.mtx:4: entry (2, 1) and its mirror image are both listed; expected only one in a hermitian file");
   rejected(general + "2 2 3\n1 1 4\n2 1 2\n2 2 5\n", "not symmetric: entry (2, 1) is 2 but (1, 2) is 0");
   rejected("%%MatrixMarket matrix array complex symmetric\n2 2\n1 0\n0 2\n5 0\n",
            "not Hermitian: entry (2, 1) is 0+2i");

@@ -168,6 +168,7 @@ HermitianMatrix read_matrix_market(std::istream& input, const std::string& name)
   const std::int64_t n = header.n;
   const bool mirrored = header.symmetry != "general";
   HermitianMatrix matrix{n, header.is_complex, std::vector<Value>(n * n)};
+  std::vector<bool> listed(n * n);
 
   std::int64_t row = 0;
   std::int64_t col = 0;
@@ -183,6 +184,12 @@ HermitianMatrix read_matrix_market(std::istream& input, const std::string& name)
     const double real = lines.real();
     const Value value(real, header.is_complex ? lines.real() : 0);
     lines.end_of_line();
+
+    if (mirrored && row != col && listed[col + row * n]) {
+      lines.fail("entry (", row + 1, ", ", col + 1, ") and its mirror image are both listed; expected only one in a ",
+                 header.symmetry, " file, or \"general\" in the header");
+    }
+    listed[row + col * n] = true;
 
     // Repeated entries add up, as the contributions of finite elements do.
     Value& sum = matrix.elements[row + col * n] += value;
