@@ -19,7 +19,7 @@ void (*instead_of_running)() = nullptr;
 
 namespace {
 
-enum class Waiting { for_warp, for_block, for_other_blocks, for_next_kernel };
+enum class Waiting { for_warp, for_block, for_other_blocks, for_next_kernel, stalled };
 
 struct Copy {
   void* to;
@@ -49,7 +49,15 @@ struct Block {
   std::vector<std::byte> shared;
   /// The warps that have not yet come to the next barrier, or to their end.
   std::vector<unsigned> under_way;
-  unsigned finished = 0;
+  unsigned finished = 0, stalled = 0;
+  /// Whether other blocks may run beside it, which is so once it has yielded to them.
+  bool overlaps = false;
+};
+
+/// A warp that stands still until nothing else can run.
+struct Stall {
+  Block* block;
+  unsigned warp;
 };
 
 struct Machine {
@@ -61,6 +69,10 @@ struct Machine {
   Thread* running = nullptr;
   /// Whether any warp has done more than look at a flag.
   bool progressed = false;
+  /// A warp stalls before one in that many steps, and more often after a barrier.
+  unsigned steps_per_stall = 1;
+  /// The last goes on first, so that a stall outlasts all those that come after it.
+  std::vector<Stall> stalls;
   std::minstd_rand random{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat
 };
 
@@ -94,9 +106,11 @@ std::vector<unsigned> some_order(unsigned count) {
   return order;
 }
 
-/// Runs a warp to the next block barrier or to its end, and says which.
+/// Runs a warp until it has to wait for more than its own lanes, or stalls.
 Waiting run_warp(unsigned warp) {
-  for (;;) {
+  const bool after_barrier = machine.block->threads[warp * warp_size].waiting == Waiting::for_block;
+  for (unsigned odds = after_barrier ? 4 : machine.steps_per_stall;; odds = machine.steps_per_stall) {
+    if (machine.random() % odds == 0) return Waiting::stalled;
     // Flipping bits of the lane's number can put either of any two lanes first.
     const unsigned flips = machine.random() % warp_size;
     const Thread& first = machine.block->threads[warp * warp_size + flips];
@@ -120,10 +134,18 @@ void start(Block& block, unsigned index, std::size_t shared_bytes) {
   block.shared = std::vector(shared_bytes, std::byte{0xff});
   block.under_way = some_order(built_ins.threads.x / warp_size);
   block.finished = 0;
+  block.overlaps = false;
   machine.progressed = true;
 }
 
-/// Runs a block until each warp that is under way has yielded to other blocks. Returns whether it has ended.
+void end_last_stall() {
+  const auto [block, warp] = machine.stalls.back();
+  machine.stalls.pop_back();
+  block->under_way.push_back(warp);
+  --block->stalled;
+}
+
+/// Runs a block until each warp that is under way has yielded to other blocks, or stalls. Returns whether it has ended.
 bool advance(Block& block) {
   const unsigned warps = built_ins.threads.x / warp_size;
   machine.block = &block;
@@ -132,10 +154,16 @@ bool advance(Block& block) {
     std::erase_if(block.under_way, [&](unsigned warp) {
       const Waiting waiting = run_warp(warp);
       block.finished += waiting == Waiting::for_next_kernel ? 1 : 0;
-      machine.progressed |= waiting != Waiting::for_other_blocks;
+      block.stalled += waiting == Waiting::stalled ? 1 : 0;
+      if (waiting == Waiting::stalled) machine.stalls.push_back({&block, warp});
+      machine.progressed |= waiting == Waiting::for_block || waiting == Waiting::for_next_kernel;
       return waiting != Waiting::for_other_blocks;
     });
-    if (!block.under_way.empty()) return false;
+    if (block.stalled > 0 && !block.overlaps) {
+      end_last_stall();
+      continue;
+    }
+    if (!block.under_way.empty() || block.stalled > 0) return false;
     if (block.finished == warps) return true;
     if (block.finished != 0) fail("some warps ended while others wait at a barrier");
     block.under_way = some_order(warps);
@@ -156,6 +184,7 @@ void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, const
 
   // A block that yields stays resident, and more start beside it. The last resident one runs first, as far as it can.
   // That is the newest, so that a block reads too early; or they are in any order, so that one also writes too early.
+  machine.steps_per_stall = 16U << machine.random() % 8;
   const std::size_t capacity = machine.random() % 8 == 0 ? 1 : machine.places.size();
   const bool newest_first = machine.random() % 3 == 0;
   std::vector<unsigned> waiting = some_order(blocks);
@@ -181,6 +210,10 @@ void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, const
       vacant.push_back(*block);
       block = resident.erase(block);
     }
+    if (!machine.progressed && !machine.stalls.empty()) {
+      end_last_stall();
+      machine.progressed = true;
+    }
     idle_rounds = machine.progressed ? 0 : idle_rounds + 1;
     if (idle_rounds > 100) fail("deadlock: every resident block waits for another");
   }
@@ -188,6 +221,7 @@ void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, const
 
 void yield_to_blocks(bool progressed) {
   machine.progressed |= progressed;
+  machine.block->overlaps = true;
   wait(Waiting::for_other_blocks);
 }
 

@@ -2,6 +2,7 @@
 //
 // A warp runs alone from one block barrier to the next, and a lane alone from one warp-wide step to the next, in orders
 // that keep changing. Threads thus drift as far apart as the kernel's barriers let them, and a missing one shows.
+// Before any step, a warp may also stall until no other warp, of its own block or of another, can go on without it.
 #pragma once
 
 #include <array>

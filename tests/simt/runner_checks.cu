@@ -54,7 +54,35 @@ int last_count(bool waits) {
   return counts.back();
 }
 
+/// The first warp of each task notes its number, and the second lets the next task start.
+__global__ void note_in_turn(int* last, detail::TaskGraph graph, bool has_barrier) {
+  const int task = graph.draw(arch::dynamic_shared<int>()).task;
+  detail::Progress progress = graph.progress(0);
+  progress.await(0, task);
+  __syncthreads();
+  if (threadIdx.x == 0) *last = task;
+  if (has_barrier) __syncthreads();
+  if (threadIdx.x >= 32) progress.publish(0, task + 1);
+}
+
+int last_note(bool has_barrier) {
+  int last = -1;
+  std::array<int, 2> state = {};
+  launch<note_in_turn>("note", {.blocks = 2, .threads = 64, .shared_bytes = sizeof(int)}, &last,
+                       detail::TaskGraph{state.data(), &state[1], 1, 1}, has_barrier);
+  return last;
+}
+
 }  // namespace
+
+TEST_CASE("the runner shows a warp whose write is published by another, with no barrier between") {
+  int wrong = 0;
+  for (int run = 0; run < 200; ++run) {
+    CHECK(last_note(true) == 1);
+    wrong += last_note(false) != 1 ? 1 : 0;
+  }
+  CHECK(wrong >= 10);
+}
 
 TEST_CASE("the runner shows a task that does not wait for the one before it") {
   int wrong = 0;

@@ -51,6 +51,7 @@ __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks)
 
   if (row == col) {
     slab.factor(problem.info[item]);
+    __syncthreads();  // The next diagonal slab reads `info`, and may have waited for any one of these warps.
   } else {
     progress.await_all(col / warp_size, (col + Shape::width) / warp_size, col + 1);
     slab.load_top();
