@@ -15,20 +15,22 @@
 namespace batchol {
 namespace detail {
 
-/// Factors A, with `shift` applied to its diagonal, row by row, and returns `info`.
+/// Factors A, with `shift` applied to its diagonal, row by row, and returns `info`. As on the GPU, a bad pivot's root
+/// is NaN, which reaches all later rows.
 template <Scalar T>
 int factor_on_host(Matrix<const T> a, Matrix<T> l, std::int64_t n, Shift<Real<T>> shift = {}) {
   const auto row_product = [&](std::int64_t i, std::int64_t j) {
     return pairwise_sum(0, j, [&](auto k) { return l(i, k) * conjugate(l(j, k)); });
   };
+  int info = 0;
   for (std::int64_t i = 0; i < n; ++i) {
     for (std::int64_t j = 0; j < i; ++j) l(i, j) = (a(i, j) - row_product(i, j)) / real_part(l(j, j));
     const Real<T> pivot = shift(real_part(a(i, i))) - real_part(row_product(i, i));
     const bool good = pivot > 0 && std::isfinite(pivot);
     l(i, i) = good ? std::sqrt(pivot) : std::numeric_limits<Real<T>>::quiet_NaN();
-    if (!good) return static_cast<int>(i + 1);
+    if (!good && info == 0) info = static_cast<int>(i + 1);
   }
-  return 0;
+  return info;
 }
 
 }  // namespace detail
