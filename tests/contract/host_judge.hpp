@@ -40,7 +40,10 @@ struct HostJudge {
 
   [[nodiscard]] bool inverts(tools::Term<T> m, tools::Term<T> x) const {
     bool diagonal_is_real = true;
-    for (int k = 0; k < x.stored.rows(); ++k) diagonal_is_real &= cuda::std::imag(x.stored[item](k, k)) == 0;
+    for (int k = 0; k < x.stored.rows(); ++k) {
+      const bool may_be_complex = m.form == tools::Form::lower && cuda::std::imag(m.stored[item](k, k)) != 0;
+      diagonal_is_real &= may_be_complex || cuda::std::imag(x.stored[item](k, k)) == 0;
+    }
     CHECK(diagonal_is_real);
     return is_small(inverse_error(matrix(m), matrix(x)) / roundoff<T>);
   }

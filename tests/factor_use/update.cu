@@ -92,6 +92,24 @@ TEST_CASE_TEMPLATE("an update of zero gives the factor of X X^H, whatever its ra
   }
 }
 
+TEST_CASE_TEMPLATE("the result has a positive diagonal, whatever the factor's was", T, ALL_SCALARS) {
+  const auto a = spd_batch<T>({.n = 5});
+  for (const int vectors : {0, 1, 4}) {
+    CAPTURE(vectors);
+    auto x = noise_batch<T>({.n = 5, .cols = vectors});
+    for (int col = 0; col < vectors; ++col) x(0, 0, col) = 0;
+    for (const bool downdate : {false, true}) {
+      auto l = factors_of(downdate ? plus_outer(a, x) : a);
+      for (T& element : l.elements) element *= -1;
+      if constexpr (ComplexScalar<T>) {
+        for (int row = 0; row < 5; ++row) l(0, row, 0) *= T(0.6, 0.8);
+      }
+      for_each_update(l, x, downdate,
+                      [&](const Factored<T>& result) { check_factors(downdate ? a : plus_outer(a, x), result); });
+    }
+  }
+}
+
 TEST_CASE("10,000 updates in a row are as accurate as QR") {
   constexpr int n = on_gpu ? 12 : 4;
   const auto x = noise_batch<float>({.n = n, .cols = 10'000});

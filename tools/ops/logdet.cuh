@@ -26,8 +26,7 @@ struct LogdetRecipe : PlainOptions {
   static bool is_right(Judge& judge, const Inputs<T>& in, const Operands<T>& out) {
     return judge.expects(out.reals, /*tolerance=*/1e-13, [&](std::int64_t item, std::int64_t /*col*/) {
       long double sum = 0;
-      for (std::int64_t k = 0; k < in.l.rows(); ++k)
-        sum += 2 * std::log(static_cast<long double>(cuda::std::real(in.l[item](k, k))));
+      for (std::int64_t k = 0; k < in.l.rows(); ++k) sum += std::log(std::norm(Probed<T>(in.l, item)(k, k)));
       return sum;
     });
   }

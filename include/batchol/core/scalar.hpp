@@ -104,6 +104,23 @@ __host__ __device__ constexpr Value for_scalar(Value f32, Value f64, Value c32, 
   return sizeof(T) == 8 ? c32 : c64;
 }
 
+/// |x|, with no square that could overflow or underflow. It is exact if x is real.
+template <Scalar T>
+__host__ __device__ Real<T> magnitude(T x) {
+  if constexpr (ComplexScalar<T>) {
+    if (x.imag() != 0) [[unlikely]] {
+      return cuda::std::hypot(x.real(), x.imag());
+    }
+  }
+  return cuda::std::fabs(real_part(x));
+}
+
+/// |x| in `double`, for a logarithm.
+template <Scalar T>
+__host__ __device__ double wide_magnitude(T x) {
+  return magnitude(std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>(x));
+}
+
 /// The elements in 16 bytes, the most that a thread loads at once.
 template <Scalar T>
 inline constexpr int widest_load = 16 / sizeof(T);

@@ -85,7 +85,7 @@ class ThreadCholesky {
     detail::LogOfProduct product;
 #pragma unroll
     for (int k = 0; k < N; ++k) {
-      if (k < n_) product.multiply(detail::real_part(l_[k][k]));
+      if (k < n_) product.multiply(l_[k][k]);
     }
     return 2 * product.value();
   }

@@ -14,19 +14,22 @@ struct alignas(16) ColumnTransform {
 
   /// The vectors' entries over the new diagonal entry.
   T direction[Columns] = {};
-  /// With c the size of the old diagonal entry over the new one, these are 1 - c, and 1 / (1 + c) with the old entry's
-  /// sign. As in `Rotation`, L gets a correction and is not scaled by c.
+  /// Of the old diagonal entry; see `Polar`.
+  T turn = 1;
+  /// With c the size of the old diagonal entry over the new one, these are 1 - c, and 1 / (1 + c). As in `Rotation`, L
+  /// gets a correction and is not scaled by c.
   R loss = 0;
   R gain = 0.5;
 
-  /// Replaces `diagonal` by the result's, which is NaN if a downdate leaves nothing of it. It spoils `x`.
-  __device__ __forceinline__ static ColumnTransform of(R& diagonal, T (&x)[Columns], bool downdate) {
+  /// Replaces `diagonal` by the result's, which is real, and NaN if a downdate leaves nothing of it. It spoils `x`.
+  __device__ __forceinline__ static ColumnTransform of(T& diagonal, T (&x)[Columns], bool downdate) {
     constexpr R limit = SquareScale<R>::limit * SquareScale<R>::limit;
-    R l = diagonal;
+    const Polar<T> old(diagonal);
+    R l = old.size;
     R squares = sum_of_squares(x);
     R unscale = 1;
     if (const R size = fma(l, l, squares); !(size > 1 / limit && size < limit)) [[unlikely]] {
-      R largest = fabs(l);
+      R largest = l;
 #pragma unroll
       for (const T entry : x) largest = fmax(largest, largest_part(entry));
       const SquareScale<R> scale(largest);
@@ -37,16 +40,18 @@ struct alignas(16) ColumnTransform {
       unscale = scale.inverse;
     }
     ColumnTransform transform;
-    if (squares == 0 && !(downdate && l == 0)) return transform;
+    transform.turn = old.turn;
+    diagonal = old.size;
+    // Entries whose squares underflow beside the diagonal's still count in the other rows of an update.
+    if (squares == 0 && downdate == (l != 0)) return transform;
 
     const Pivot<R> pivot = take_root(fma(l, l, downdate ? -squares : squares));
 #pragma unroll
     for (int e = 0; e < Columns; ++e) transform.direction[e] = x[e] * pivot.inverse_root;
-    const R gain = reciprocal(fma(fabs(l), pivot.inverse_root, R(1)));
-    const R growth = (downdate ? -squares : squares) * pivot.inverse_root * gain;
+    transform.gain = reciprocal(fma(l, pivot.inverse_root, R(1)));
+    const R growth = (downdate ? -squares : squares) * pivot.inverse_root * transform.gain;
     transform.loss = growth * pivot.inverse_root;
-    transform.gain = l < 0 ? -gain : gain;
-    diagonal = (downdate ? pivot.root : fabs(l) + growth) * unscale;
+    diagonal = (downdate ? pivot.root : l + growth) * unscale;
     return transform;
   }
 
@@ -55,9 +60,9 @@ struct alignas(16) ColumnTransform {
     T share = 0;
 #pragma unroll
     for (int e = 0; e < Columns; ++e) share = plus_product(share, x[e], direction[e]);
-    const T old = gain < 0 ? -l : l;
+    const T old = times(l, turn);
     l = old + ((downdate ? -share : share) - loss * old);
-    const T step = conjugate(old * fabs(gain) + l * fabs(gain));
+    const T step = conjugate(old * gain + l * gain);
 #pragma unroll
     for (int e = 0; e < Columns; ++e) x[e] = minus_product(x[e], direction[e], step);
   }
@@ -76,7 +81,7 @@ template <Scalar T>
 struct alignas(16) ColumnTransform<T, 1> {
   Rotation<T> rotation;
 
-  __device__ __forceinline__ static ColumnTransform of(Real<T>& diagonal, T (&x)[1], bool downdate) {
+  __device__ __forceinline__ static ColumnTransform of(T& diagonal, T (&x)[1], bool downdate) {
     return {Rotation<T>::of(diagonal, x[0], downdate, [](Real<T> square) { return take_root(square); })};
   }
 

@@ -32,18 +32,19 @@ class UpdateRows {
   }
 
   /// Updates the triangle `l(row, col)` of order `n`. The lane that has row k calls `on_column(k, transform)`. The
-  /// whole warp calls it, with one `largest` order. It returns the 1-based index of the first diagonal entry that is
-  /// not positive and finite, or 0.
+  /// whole warp calls it, with one `largest` order; rows past that lie below the triangle. It returns the 1-based index
+  /// of the first diagonal entry that is not positive and finite, or 0.
   template <Callable<int, int> Triangle, Callable<int, Transform> OnColumn>
   __device__ __forceinline__ int update(Triangle l, int n, int largest, OnColumn on_column) {
     unsigned first_bad = ~0U;
 #pragma unroll
     for (int from = 0; from < Slots; ++from) {
-      Real<T> own = row(from) < n ? real_part(l(row(from), row(from))) : 1;
+      const bool has_diagonal = row(from) < min(n, largest);
+      T own = has_diagonal ? l(row(from), row(from)) : T(1);
 #pragma unroll unrolled
       for (int lane = 0; lane < Lanes && from * Lanes + lane < largest; ++lane) {
         const int k = from * Lanes + lane;
-        Real<T> diagonal = broadcast<Lanes>(own, lane);
+        T diagonal = broadcast<Lanes>(own, lane);
         T entries[Columns];
 #pragma unroll
         for (int e = 0; e < Columns; ++e) entries[e] = broadcast<Lanes>(x_[from][e], lane);
@@ -55,8 +56,9 @@ class UpdateRows {
         if (row(from) == k) on_column(k, transform);
         if (row(from) == k) own = diagonal;
       }
-      if (row(from) < n) l(row(from), row(from)) = own;
-      if (row(from) < n && !is_good_diagonal(own)) first_bad = min(first_bad, static_cast<unsigned>(row(from)));
+      if (has_diagonal) l(row(from), row(from)) = own;
+      if (has_diagonal && !is_good_diagonal(real_part(own)))
+        first_bad = min(first_bad, static_cast<unsigned>(row(from)));
     }
     return static_cast<int>(least_in_lanes<Lanes>(first_bad) + 1);
   }

@@ -9,10 +9,11 @@ namespace batchol::detail {
 /// Keeps the exponent apart, so that the product of up to a thousand factors neither overflows nor underflows.
 class LogOfProduct {
  public:
-  /// A factor that is negative or NaN makes the result NaN.
-  __device__ __forceinline__ void multiply(double factor) {
+  /// Only the factor's magnitude counts.
+  template <Scalar T>
+  __device__ __forceinline__ void multiply(T factor) {
     int exponent = 0;
-    fraction_ *= factor < 0 ? quiet_nan : frexp(factor, &exponent);
+    fraction_ *= frexp(wide_magnitude(factor), &exponent);
     exponent_ += exponent;
   }
 
@@ -39,7 +40,7 @@ class LogOfProduct {
 template <int Lanes, class Factor>
 __device__ __forceinline__ double logdet_in_lanes(const Factor& l, int n) {
   LogOfProduct product;
-  for (int k = lane_index() % Lanes; k < n; k += Lanes) product.multiply(real_part(l(k, k)));
+  for (int k = lane_index() % Lanes; k < n; k += Lanes) product.multiply(l(k, k));
   product.gather<Lanes>();
   return 2 * product.value();
 }

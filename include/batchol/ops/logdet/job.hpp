@@ -18,7 +18,7 @@ struct LogdetJob : SumOfEachItem<double> {
   __host__ __device__ std::int64_t length(std::int64_t item) const { return l.order(item); }
   [[nodiscard]] std::int64_t longest() const { return l.rows(); }
   __host__ __device__ double term(std::int64_t item, std::int64_t k) const {
-    return std::log(double{real_part(l[item](k, k))});
+    return std::log(wide_magnitude(l[item](k, k)));
   }
   __host__ __device__ void finish(std::int64_t item, double sum) const {
     out.set(item, l.order(item) < 0 ? quiet_nan : 2 * sum);
