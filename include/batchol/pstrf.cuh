@@ -12,7 +12,8 @@ inline namespace BATCHOL_DETAIL_CALLER {
 /// `options.uplo`. Each step takes the largest diagonal entry that is left, or the first such.
 ///
 /// Row k of P^T A P is row `pivots[b * a.rows() + k]` of A, from 0. `rank[b]` becomes the number of columns of L; the
-/// later ones are cleared. It becomes -1 if the factorization meets a value that is not finite.
+/// later ones are cleared. It becomes -1 if the factorization meets a value that is not finite, or leaves a diagonal
+/// entry that is more negative than rounding explains.
 template <class Policy = Automatic, Scalar T>
 void pstrf(Batch<T> a, Pointer<int> pivots, Pointer<int> rank, const PstrfOptions& options = {}) {
   detail::call<Pstrf, Policy>(options, a, pivots, rank).run();

@@ -1,6 +1,8 @@
 // pstrf: the rank, the order of the pivots, and where it stops.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include <batchol/pstrf.cuh>
@@ -97,6 +99,43 @@ TEST_CASE_TEMPLATE("pstrf finds the rank, with the pivots of its definition", T,
   }
 }
 
+TEST_CASE_TEMPLATE("pstrf fails an indefinite item, wherever it would have stopped", T, ALL_SCALARS) {
+  Matrices<T> small({.n = 2, .count = 4});
+  small.assign(0, copies_of<T>({{1}, {2, 1}}));
+  small.assign(1, copies_of<T>({{-1}, {0, -1}}));
+  small.assign(2, copies_of<T>({{0}, {0, -1}}));
+  small.assign(3, copies_of<T>({{1}, {1, 1}}));
+  for_each_pstrf(small, {}, [](const Pivoted<T>& result) { CHECK(result.rank == std::vector{-1, -1, -1, 1}); });
+  for_each_pstrf(small, {.max_rank = 0},
+                 [](const Pivoted<T>& result) { CHECK(result.rank == std::vector{0, -1, -1, 0}); });
+  for_each_pstrf(small, {.tolerance = 1},
+                 [](const Pivoted<T>& result) { CHECK(result.rank == std::vector{0, 0, 0, 0}); });
+
+  for (const int n : {20, 40}) {
+    auto a = semidefinite<T>(n, {3, 16, n - 8, n - 8});
+    for (int item = 0; item < 3; ++item) a(item, n - 2, n - 2) -= Real<T>{0.05};
+    for_each_pstrf(a, {.tolerance = 1e-3},
+                   [&](const Pivoted<T>& result) { CHECK(result.rank == std::vector{-1, -1, -1, n - 8}); });
+  }
+}
+
+TEST_CASE("pstrf takes kernel matrices in float for semidefinite, at any tolerance") {
+  for (const int n : {8, 30, on_gpu ? 500 : 50}) {
+    Matrices<float> a({.n = n, .count = 4});
+    for (int e = 0; e < std::ssize(a.elements); ++e) {
+      const int item = e / n / n;
+      const auto point = [&](int k) { return tools::noise(item * n + k) * static_cast<float>(1 + 2 * item); };
+      const float x = point(e % n);
+      const float y = point(e / n % n);
+      a.elements[e] = std::exp(-(x * x + y * y - 2 * x * y) / 2);
+    }
+    for (const std::optional<double> tolerance : {std::optional<double>(), std::optional(0.0)}) {
+      for_each_pstrf(a, {.tolerance = tolerance},
+                     [](const Pivoted<float>& result) { CHECK(std::ranges::min(result.rank) > 2); });
+    }
+  }
+}
+
 TEST_CASE("pstrf stops at max_rank, and follows each item's order") {
   for (const auto& [n, most] :
        {std::pair(40, 0), {40, 5}, {40, 32}, {40, 33}, {40, 1000}, {8, 0}, {14, 5}, {30, 1000}}) {
@@ -117,7 +156,7 @@ TEST_CASE("pstrf takes the first of equal entries, and reports what is not finit
   auto a = copies_of<float>({{1}, {0, 4}, {0, 0, 4}, {0, 0, 0, 1}}, 4);
   a(1, 3, 3) = infinity<float>;
   a(2, 3, 1) = not_a_number<float>;
-  a(3, 0, 0) = -1;
+  a(3, 0, 0) = -1e-6F;
   for_each_pstrf(a, {}, [](const Pivoted<float>& result) {
     CHECK(result.rank == std::vector{4, -1, -1, 3});
     CHECK(std::vector(result.pivots.begin(), result.pivots.begin() + 4) == std::vector{1, 2, 0, 3});

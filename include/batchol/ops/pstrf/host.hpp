@@ -31,21 +31,24 @@ struct Kernel<Pstrf, Host, T> : RunsAnything, NoScratch {
  private:
   static int factor(const detail::PivotedProblem<T>& problem, Matrix<T> a, int n, int* pivots) {
     std::iota(pivots, pivots + n, 0);
-    double threshold = 0;
+    Real<T> largest = 0;
+    for (int i = 0; i < n; ++i) largest = std::fmax(largest, detail::real_part(a(i, i)));
+    const detail::PivotScale<Real<T>> scale(n, largest, problem.tolerance);
+    Real<T> floor = scale.floor();
     for (int j = 0; j < n; ++j) {
       const auto rest = [&](int row, int col) {
         return a(row, col) -
                detail::pairwise_sum(0, j, [&](auto k) { return a(row, k) * detail::conjugate(a(col, k)); });
       };
       int best = j;
-      Real<T> pivot = detail::as_candidate(detail::real_part(rest(j, j)));
+      Real<T> pivot = detail::as_candidate(detail::real_part(rest(j, j)), floor);
       for (int i = j + 1; i < n; ++i) {
-        const Real<T> candidate = detail::as_candidate(detail::real_part(rest(i, i)));
+        const Real<T> candidate = detail::as_candidate(detail::real_part(rest(i, i)), floor);
         if (candidate > pivot) best = i;
         if (candidate > pivot) pivot = candidate;
       }
-      if (j == 0) threshold = problem.threshold(n, pivot);
-      if (const int rank = problem.rank_at(j, n, pivot, threshold); rank < n) return rank;
+      if (const int rank = problem.rank_at(j, n, pivot, scale); rank < n) return rank;
+      floor = scale.floor_after(pivot);
 
       for (int k = 0; best != j && k < n; ++k) detail::swap_symmetric(a, j, best, k);
       std::swap(pivots[j], pivots[best]);

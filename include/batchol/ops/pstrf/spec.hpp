@@ -21,7 +21,7 @@ namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 struct PstrfOptions {
   BATCHOL_DETAIL_COMMON_OPTIONS;
   /// It stops when no diagonal entry that is left exceeds this. Unset means n times the unit roundoff times the largest
-  /// diagonal entry.
+  /// diagonal entry. An entry that is negative by less than this never fails the item.
   std::optional<double> tolerance = std::nullopt;
   /// It stops after this many columns.
   std::optional<std::int64_t> max_rank = std::nullopt;
@@ -29,11 +29,42 @@ struct PstrfOptions {
 
 namespace detail {
 
-/// A diagonal entry that is left, as it competes to be the pivot: one that is not finite counts as infinite.
+/// A diagonal entry that is left, as it competes to be the pivot. One that is not finite, or is under the `floor`,
+/// counts as infinite, and so fails the item.
 template <RealScalar R>
-__host__ __device__ R as_candidate(R entry) {
-  return is_finite(entry) ? entry : cuda::std::numeric_limits<R>::infinity();
+__host__ __device__ R as_candidate(R entry, R floor = cuda::std::numeric_limits<R>::lowest()) {
+  return entry >= floor ? entry : cuda::std::numeric_limits<R>::infinity();
 }
+
+/// What an item's diagonal entries are measured against.
+template <RealScalar R>
+class PivotScale {
+ public:
+  /// A negative `tolerance` stands for the default.
+  __host__ __device__ PivotScale(int n, double largest_diagonal, double tolerance) {
+    // Kernel matrices whose distances come from |x|^2 + |y|^2 - 2 x y lose hundreds of roundoffs.
+    constexpr int input_roundoffs = 1024;
+    const double roundoff = cuda::std::numeric_limits<R>::epsilon() / 2 * cuda::std::fmax(largest_diagonal, 0.0);
+    threshold_ = tolerance >= 0 ? tolerance : n * roundoff;
+    noise_ = static_cast<R>(n * roundoff);
+    floor_ =
+        cuda::std::fmax(static_cast<R>(-cuda::std::fmax((input_roundoffs + 4.0 * n) * roundoff, tolerance)), lowest);
+  }
+
+  /// What a pivot must exceed.
+  __host__ __device__ double threshold() const { return threshold_; }
+
+  /// The least that rounding leaves of a semidefinite matrix's diagonal.
+  __host__ __device__ R floor() const { return floor_; }
+  /// The same after that pivot. One that is mere noise, which only a small tolerance admits, may leave anything.
+  __host__ __device__ R floor_after(R pivot) const { return pivot > noise_ ? floor_ : lowest; }
+
+ private:
+  static constexpr R lowest = cuda::std::numeric_limits<R>::lowest();
+
+  double threshold_;
+  R noise_, floor_;
+};
 
 /// The lower triangle of each item of `a` is factored in place. Its pivots start at `pivots[item * a.rows()]`.
 template <Scalar T>
@@ -50,16 +81,10 @@ struct PivotedProblem {
   __host__ __device__ constexpr std::int64_t count() const { return a.count(); }
   __host__ __device__ int* pivots_of(std::int64_t item) const { return pivots + item * a.rows(); }
 
-  /// What the pivots of an item of order `n` must exceed.
-  __host__ __device__ double threshold(int n, double largest_diagonal) const {
-    constexpr double roundoff = cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
-    return tolerance >= 0 ? tolerance : n * roundoff * (largest_diagonal > 0 ? largest_diagonal : 0);
-  }
-
   /// An item's rank if step `j` finds that `largest` candidate, or `n` if it goes on.
-  __host__ __device__ int rank_at(int j, int n, Real<T> largest, double threshold) const {
+  __host__ __device__ int rank_at(int j, int n, Real<T> largest, const PivotScale<Real<T>>& scale) const {
     if (largest > cuda::std::numeric_limits<Real<T>>::max()) return -1;
-    return largest <= threshold || j == max_rank ? j : n;
+    return largest <= scale.threshold() || j == max_rank ? j : n;
   }
 
   /// The steps of a panel of that `width`. The last takes a step more, in which it stops, so that it needs no update.

@@ -19,8 +19,6 @@ struct PivotCandidate {
   R value = -cuda::std::numeric_limits<R>::infinity();
   int row = cuda::std::numeric_limits<int>::max();
 
-  __device__ __forceinline__ static PivotCandidate at(int row, R entry) { return {as_candidate(entry), row}; }
-
   __device__ __forceinline__ PivotCandidate or_better(PivotCandidate other) const {
     return other.value > value || (other.value == value && other.row < row) ? other : *this;
   }
@@ -94,18 +92,28 @@ __device__ __forceinline__ int take_pivots(const PivotedProblem<T>& problem, con
                                            ColumnRange columns, int* pivots) {
   using Candidate = PivotCandidate<Real<T>>;
   __shared__ PivotSearch<Real<T>, Threads> search;
-  Candidate own;
+  const auto best_on_diagonal = [&](Real<T> floor) {
+    Candidate own;
 #pragma unroll 1
-  for (int i = columns.begin + thread_index(); i < n; i += Threads)
-    own = own.or_better(Candidate::at(i, real_part(a(i, i))));
-  const double first_root = columns.begin > 0 ? real_part(a(0, 0)) : 0;
-  Candidate best = search.best(own);
-  const double threshold = problem.threshold(n, columns.begin > 0 ? first_root * first_root : best.value);
+    for (int i = columns.begin + thread_index(); i < n; i += Threads)
+      own = own.or_better({as_candidate(real_part(a(i, i)), floor), i});
+    return search.best(own);
+  };
+  const auto pivot_at = [&](int j) { return double{real_part(a(j, j))} * real_part(a(j, j)); };
+
+  Candidate best;
+  if (columns.begin == 0) best = best_on_diagonal(cuda::std::numeric_limits<Real<T>>::lowest());
+  const PivotScale<Real<T>> scale(n, columns.begin > 0 ? pivot_at(0) : best.value, problem.tolerance);
+  // The first search had no floor to go by. Only if no step follows does that matter.
+  if (columns.begin > 0 || problem.rank_at(0, n, best.value, scale) == 0) {
+    __syncthreads();
+    best = best_on_diagonal(columns.begin > 0 ? scale.floor_after(pivot_at(columns.begin - 1)) : scale.floor());
+  }
 
   int rank = n;
 #pragma unroll 1
   for (int j = columns.begin; j < min(n, columns.end); ++j) {
-    rank = problem.rank_at(j, n, best.value, threshold);
+    rank = problem.rank_at(j, n, best.value, scale);
     if (rank < n) break;
     const Pivot<Real<T>> pivot = take_root(best.value);
 #pragma unroll 1
@@ -116,14 +124,14 @@ __device__ __forceinline__ int take_pivots(const PivotedProblem<T>& problem, con
     }
     __syncthreads();
 
-    own = Candidate();
+    Candidate own;
 #pragma unroll 1
     for (int i = j + 1 + thread_index(); i < n; i += Threads) {
       RowProducts<T> sums = row_products(a, i, j, columns.begin);
       const T entry = (a(i, j) - sums.with_other) * pivot.inverse_root;
       a(i, j) = entry;
       sums.add(entry, 0);
-      own = own.or_better(Candidate::at(i, real_part(a(i, i)) - sums.with_itself));
+      own = own.or_better({as_candidate(real_part(a(i, i)) - sums.with_itself, scale.floor_after(pivot.value)), i});
     }
     if (j + 1 < columns.end) best = search.best(own);
   }

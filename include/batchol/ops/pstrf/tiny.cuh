@@ -34,8 +34,13 @@ class PivotedRow {
     return value;
   }
 
+  /// Fails the item if what is left of the row's diagonal entry is under the `floor`.
+  __device__ __forceinline__ void hold_to(Real<T> floor) {
+    if (left_ != taken) left_ = as_candidate(left_, floor);
+  }
+
   /// Takes step `j` with the first row that has that entry, in the groups that are `active`.
-  __device__ __forceinline__ void pivot(int j, Real<T> entry, bool active) {
+  __device__ __forceinline__ void pivot(int j, Real<T> entry, Real<T> floor, bool active) {
     const auto [place, source] = divided(least_in_lanes<Order>(left_ == entry ? place_ * Order + lane() : ~0U), Order);
     T sum = 0;
 #pragma unroll
@@ -47,7 +52,7 @@ class PivotedRow {
     const Pivot<Real<T>> root = take_root(entry);
     const T given = a_(max(lane(), source), min(lane(), source));
     l_[j] = ((lane() > source ? given : conjugate(given)) - sum) * root.inverse_root;
-    left_ = as_candidate(real_part(minus_product(T(left_), l_[j], l_[j])));
+    left_ = as_candidate(real_part(minus_product(T(left_), l_[j], l_[j])), floor);
     if (place_ == j) place_ = place;
     if (lane() != source) return;
     l_[j] = root.root;
@@ -91,15 +96,15 @@ __global__ void __launch_bounds__(tiny_pstrf_threads) pstrf_tiny(PivotedProblem<
   __syncwarp();
 
   PivotedRow<T, Order> row(a, n);
-  double threshold = 0;
+  const PivotScale<Real<T>> scale(n, row.largest(), problem.tolerance);
+  row.hold_to(scale.floor());
   int rank = n;
 #pragma unroll
   for (int j = 0; j < Order; ++j) {
     if (__ballot_sync(all_lanes, j < rank) == 0) continue;
     const Real<T> largest = row.largest();
-    if (j == 0) threshold = problem.threshold(n, largest);
-    if (j < rank) rank = problem.rank_at(j, n, largest, threshold);
-    row.pivot(j, largest, j < rank);
+    if (j < rank) rank = problem.rank_at(j, n, largest, scale);
+    row.pivot(j, largest, scale.floor_after(largest), j < rank);
   }
 
   __syncwarp();
