@@ -1,4 +1,4 @@
-// Batched least squares, by the normal equations.
+// Batched least squares.
 #pragma once
 
 #include <batchol/ops/least_squares/candidates.cuh>
@@ -9,9 +9,10 @@ namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 inline namespace BATCHOL_DETAIL_CALLER {
 
 /// Sets each n x k item of `w` to (X^H X + `options.ridge` I)^-1 X^H Y, for the m x n item of `x` and the m x k item of
-/// `y`, which are not changed. This squares the condition number of X.
+/// `y`, which are not changed. The result is as accurate as that of a QR factorization.
 ///
-/// `info[b]` is that of the factorization. Where it is not 0, the item of `w` is unspecified.
+/// `info[b]` is 0, or the 1-based index of a column of X that is not finite or, with no ridge, depends on those before
+/// it to working precision. That item of `w` is then NaN.
 template <class Policy = Automatic, Scalar T>
 void least_squares(Input<T> x, Input<T> y, Batch<T> w, Pointer<int> info, const LeastSquaresOptions& options = {}) {
   detail::call<LeastSquares, Policy>(options, x, y, w, info).run();

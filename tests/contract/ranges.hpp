@@ -52,7 +52,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
                                        up_to("tiled_fma", any_order),
                                        up_to("dataflow", any_order)};
   const std::vector<Range> reductions = {up_to("cta", any_order)};
-  const Range walk = {"cta", {128, 88, 88, 56}, false, true};
+  const Range walk = {"cta", {184, 128, 128, 80}, false, true};
   return std::map<std::string_view, std::vector<Range>>{
       {"potrf", factorizations},
       {"potrf_jitter", factorizations},
@@ -69,7 +69,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
        {up_to("tiny", 32), {"sweep", {2700, 1400, 1400, 700}, false, true}, up_to("wavefront", any_order)}},
       {"pstrf", {up_to("tiny", 32), {"cta", {328, 232, 232, 160}, true, true}, up_to("blocked", any_order)}},
       {"potrf_backward", {{"cta", {192, 136, 136, 88}, true, true}, up_to("composed", any_order)}},
-      {"least_squares", {{"cta", {256, 192, 192, 128}, false, true, 8}, up_to("composed", any_order)}},
+      {"least_squares", {{"cta", {256, 192, 192, 128}, false, true, 5}, up_to("composed", any_order)}},
       {"block_tridiagonal_potrf", {{"tiny", {16, 12, 12, 6}}, walk, up_to("composed", any_order)}},
       {"block_tridiagonal_potrs", {walk, up_to("composed", any_order)}},
       {"block_tridiagonal_posv",

@@ -52,13 +52,15 @@ class BlockGram : public detail::BlockFactor<T, N> {
 
   /// Factors X^H X + `ridge` I, once, and returns its `info` to every thread.
   __device__ __forceinline__ int potrf(Real<T> ridge = 0) {
-    gram_.factor(ridge);
+    gram_.factor(ridge, [](int /*k*/, Real<T> /*entry*/) {});
     return this->info();
   }
 
   /// Sets the n x `Columns` matrix `w` to (X^H X + ridge I)^-1 X^H Y. It may be called once, straight after `potrf`.
   __device__ __forceinline__ void solve(Matrix<T> w) const {
-    gram_.solve([&](int row, int col, T element) { w(row, col) = detail::conjugate(element); });
+    gram_.solve([&](int col, const auto& solution) {
+      solution.for_each([&](int row, T element) { w(row, col) = detail::conjugate(element); });
+    });
     __syncthreads();
   }
 

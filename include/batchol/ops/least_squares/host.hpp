@@ -1,39 +1,61 @@
-// least_squares in plain C++, on host memory.
+// least_squares in plain C++, on host memory: Householder's QR of a copy of each item.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include <batchol/core/views.hpp>
-#include <batchol/ops/least_squares/spec.hpp>
-#include <batchol/ops/potrf/host.hpp>
-#include <batchol/ops/potrs/spec.hpp>
-#include <batchol/ops/trsm/host.hpp>
+#include <batchol/core/host_arithmetic.hpp>
+#include <batchol/ops/least_squares/qr_factor.hpp>
 #include <batchol/select/kernel.hpp>
 
 namespace batchol {
 
 template <Scalar T>
 struct Kernel<LeastSquares, Host, T> : RunsAnything, NoScratch {
-  static void launch(const detail::LeastSquaresProblem<T>& problem, const Device& device,
+  static void launch(const detail::LeastSquaresProblem<T>& problem, const Device& /*device*/,
                      std::span<std::byte> /*scratch*/) {
-    const std::int64_t n = problem.w.rows();
-    std::vector<T> elements(n * n);
-    const Batch<T> gram = col_major(elements.data(), {.rows = n, .cols = n, .count = 1});
+    const std::int64_t m = problem.x.rows();
+    std::vector<T> triangle(detail::QrFactor<T>::elements(problem));
+    std::vector<T> copy(m * (problem.w.rows() + problem.w.cols()));
     for (std::int64_t item = 0; item < problem.count(); ++item) {
-      const auto product = [&](std::int64_t i, Matrix<const T> other, std::int64_t j) {
-        return detail::pairwise_sum(0, problem.x.rows(),
-                                    [&](auto k) { return detail::conjugate(problem.x[item](k, i)) * other(k, j); });
-      };
-      for (std::int64_t i = 0; i < n; ++i) {
-        for (std::int64_t j = 0; j <= i; ++j) gram[0](i, j) = product(i, problem.x[item], j);
-        for (std::int64_t j = 0; j < problem.w.cols(); ++j) problem.w[item](i, j) = product(i, problem.y[item], j);
+      const detail::QrFactor<T> r(problem, item, triangle.data());
+      for (int col = 0; col < r.height(); ++col) {
+        r.start(col, 0, m);
+        const auto given = r.scaled_column(col);
+        for (std::int64_t row = 0; row < m; ++row) copy[col * m + row] = given(row);
       }
-      problem.info[item] = detail::factor_on_host<T>(gram[0], gram[0], n, {problem.ridge});
-      Kernel<Potrs, Host, T>::launch(
-          {.l = gram, .b = problem.w.slice(item, 1), .stream = nullptr, .info = problem.info + item}, device, {});
+      for (int col = 0; col < r.width(); ++col) reflect(r, col, copy.data(), m);
+      r.finish(OneThread{});
+    }
+  }
+
+ private:
+  struct OneThread {
+    static constexpr int rank = 0, size = 1;
+
+    static T sum(T value) { return value; }
+    static void synchronize() {}
+  };
+
+  /// Clears column `j` of the `m` rows into the triangle.
+  static void reflect(const detail::QrFactor<T>& r, int j, T* rows, std::int64_t m) {
+    const T* const own = rows + j * m;
+    const auto product_with = [&](const T* other) {
+      return detail::pairwise_sum(0, m,
+                                  [&](auto k) { return detail::plain_product(detail::conjugate(own[k]), other[k]); });
+    };
+    const Real<T> before = detail::real_part(r(j, j));
+    const Real<T> after = std::hypot(before, std::sqrt(detail::real_part(product_with(own))));
+    r(j, j) = after;
+    for (int col = j + 1; col < r.height() && after != 0; ++col) {
+      T* const other = rows + col * m;
+      const T old = r(col, j);
+      r(col, j) = old * (before / after) + product_with(other) / after;
+      const T step = (old + r(col, j)) / (before + after);
+      for (std::int64_t k = 0; k < m; ++k) other[k] -= detail::plain_product(own[k], step);
     }
   }
 };

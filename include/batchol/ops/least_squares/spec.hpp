@@ -30,7 +30,7 @@ struct LeastSquaresProblem {
   Batch<T> w;
   int* info;
   cudaStream_t stream;
-  Real<T> ridge;
+  double ridge;
   std::size_t scratch_budget = 0;
 
   __host__ __device__ constexpr std::int64_t count() const { return w.count(); }
@@ -70,7 +70,7 @@ struct LeastSquares {
     if (!(options.ridge >= 0 && detail::is_finite(static_cast<Real<T>>(options.ridge))))
       detail::reject(name, "ridge is ", options.ridge, "; expected a finite number, 0 or more");
     check.writable("w", w);
-    return {{x, y, w, info.get(), options.stream, static_cast<Real<T>>(options.ridge)},
+    return {{x, y, w, info.get(), options.stream, options.ridge},
             {{{"x", x}, {"y", y}, {"w", w}, {"info", info.get(), w.count()}}}};
   }
 
