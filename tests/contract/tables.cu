@@ -1,4 +1,4 @@
-// The shipped tables load, and name only choices that exist. Whether they are stale is for `batchol-tune check`.
+// The shipped tables load, and name just the choices that exist. Whether they are stale is for `batchol-tune check`.
 #include <algorithm>
 #include <string_view>
 
@@ -7,7 +7,7 @@
 using namespace batchol;
 using namespace batchol::test;
 
-TEST_CASE_TEMPLATE("the shipped tables are whole, and name only choices that exist", T, ALL_SCALARS) {
+TEST_CASE_TEMPLATE("the shipped tables are whole, and have times for just the choices that exist", T, ALL_SCALARS) {
   int tables = 0;
   tools::for_each_recipe([&]<class R>(R) {
     using Op = typename R::Op;
@@ -20,6 +20,11 @@ TEST_CASE_TEMPLATE("the shipped tables are whole, and name only choices that exi
       for (const std::string& choice : table.choices) {
         CAPTURE(choice);
         if (choice != Vendor::name || on_gpu) CHECK(std::ranges::count(catalog.spellings, choice) == 1);
+      }
+      for (const std::string_view choice : catalog.spellings) {
+        // potrf's is for mixed sizes, which have no rows.
+        if (catalog.tuned_as == Potrf::name && choice == Composed::name) continue;
+        CHECK_MESSAGE(std::ranges::count(table.choices, choice) == 1, choice, " has never been timed");
       }
       ++tables;
     }

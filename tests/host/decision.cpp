@@ -1,6 +1,7 @@
 // Selection, on an operation that is made up here: it must know nothing of potrf.
 #include <array>
 #include <cmath>
+#include <ctime>
 #include <limits>
 #include <random>
 #include <set>
@@ -79,6 +80,35 @@ TEST_CASE("the first runnable choice of the row wins, then the last resort") {
   any
   vendor
 )");
+}
+
+TEST_CASE("a kernel that has no time in the nearest row is judged by the nearest row that has one") {
+  const std::vector tables = {table_text(90, {{{0, 1, 1}, {{"any", 1}, {"small", 2}}},
+                                              {{0, 4, 1}, {{"small", 1}, {"wide:w=2", 2}, {"any", 3}}},
+                                              {{0, 12, 1}, {{"any", 5}}},
+                                              {{0, 30, 1}, {{"any", 9}, {"wide:w=1", 20}, {"wide:w=2", 30}}},
+                                              {{1, 9, 1}, {{"vendor", 1}, {"any", 2}}}})};
+  CHECK(decide(tables, {.m = 10})
+            .summary()
+            .ends_with("small (shipped fold.f32.sm_90.table, row side = left, m = 4, k = 1)"));
+  CHECK(decide(tables, {.m = 12})
+            .summary()
+            .ends_with("any (shipped fold.f32.sm_90.table, row side = left, m = 12, k = 1)"));
+  CHECK(decide(tables, {.m = 1}).choice == "any");
+  CHECK(decide(tables, {.m = 10, .pin = "any"}).choice == "any");
+  CHECK(decide(tables, {.m = 9, .pin = "wide"}).choice == "wide:w=2");
+  CHECK(decide(tables, {.m = 13, .pin = "wide"}).choice == "wide:w=1");
+}
+
+TEST_CASE("a table's rows may come in any order, at no cost") {
+  std::string text = table_text(90, {{{0, 1, 1}, {{"any", 1}}}});
+  std::string rows;
+  for (int m = 200'000; m > 1; --m) rows += concat("left ", m, " 1 ", m, "\n");
+  text.insert(text.find("left 1 1"), rows);
+  const std::clock_t start = std::clock();
+  CHECK(decide({text}, {.m = 77}).candidates[0].microseconds == 77);
+  // Inserting each row in its place would take minutes.
+  CHECK(std::clock() - start < 15 * CLOCKS_PER_SEC);
 }
 
 TEST_CASE("a choice that needs too much scratch is passed over, unless it is pinned") {

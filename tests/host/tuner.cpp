@@ -25,7 +25,7 @@ class Formulas final : public Subject {
   std::vector<Cell> cells = {{0, 10, 4}, {0, 100, 4}, {0, 1000, 4}};
   std::vector<Cell> prepared;
   std::vector<std::string_view> runs;
-  std::size_t disturbed_run = 0;
+  std::size_t disturbed_run = 0, disturbed_cell = 0;
   std::size_t interrupt_after = 1000;
 
   [[nodiscard]] const detail::Catalog& catalog() const override { return catalog_; }
@@ -47,7 +47,7 @@ class Formulas final : public Subject {
   Run run(std::string_view choice) override {
     runs.push_back(choice);
     if (choice == "cheat") return {1};
-    if (runs.size() == disturbed_run) return {4000};
+    if (runs.size() == disturbed_run || (choice == "linear" && prepared.size() == disturbed_cell)) return {4000};
     return {choice == "linear" ? static_cast<double>(prepared.back()[1]) : 300};
   }
   [[nodiscard]] bool is_right() const override { return runs.back() != "cheat"; }
@@ -133,6 +133,16 @@ TEST_CASE("one disturbed run does not decide a cell") {
     subject.disturbed_run = run;
     CHECK(CellTimer(subject).measure({0, 100, 1})[0] == Timing{"linear", 100});
   }
+}
+
+TEST_CASE("a time far above that of a larger shape is measured again") {
+  const Job job;
+  Formulas subject;
+  subject.cells = {{0, 20, 4}, {0, 100, 4}};
+  subject.disturbed_cell = 1;
+  job.run(subject);
+  CHECK(job.table().rows.at({0, 20, 4}).ranking == Ranking{{"linear", 20}, {"flat", 300}});
+  CHECK(subject.prepared == std::vector<Cell>{{0, 20, 4}, {0, 100, 4}, {0, 20, 4}});
 }
 
 TEST_CASE("a tune bisects until a guess loses under 10%, and drops a wrong choice loudly") {

@@ -20,6 +20,9 @@ class Prospects {
   /// With no rows to go by, every choice is worth it.
   Prospects() = default;
 
+  /// For a cell that is timed again: the choices of its `own` row.
+  explicit Prospects(const Ranking& own) : own_(&own) {}
+
   /// Only rows that were measured alike count.
   Prospects(const Cell& cell, detail::Keys keys, const Sheet& table, const Provenance& provenance) {
     const std::size_t order = index_of(keys, detail::Role::order);
@@ -46,6 +49,7 @@ class Prospects {
   }
 
   [[nodiscard]] bool has_hope(std::string_view choice) const {
+    if (own_ != nullptr) return std::ranges::count(*own_, choice, &Timing::choice) > 0;
     if (sides_.below != nullptr && sides_.above != nullptr)
       return is_near(choice, *sides_.below) || is_near(choice, *sides_.above);
     // One that is four times behind on large matrices does not catch up on larger ones, where it may take seconds. The
@@ -79,6 +83,7 @@ class Prospects {
     return timing->microseconds <= (leads_family ? 4 : 1.6) * ranking.front().microseconds;
   }
 
+  const Ranking* own_ = nullptr;
   Sides sides_;
   /// The row of the next smaller order, if that is a large one, with as many items or somewhat more.
   const Ranking* smaller_ = nullptr;

@@ -86,11 +86,26 @@ class Refinement {
     return cells;
   }
 
+  /// Rows in which some choice took over twice as long as in the next row of a larger order or count.
+  [[nodiscard]] std::set<Cell> outliers() const {
+    std::set<Cell> cells;
+    for (const std::size_t axis : {order_, batch_}) {
+      for (const Gap& gap : neighbours(axis)) {
+        const Ranking& larger = rows_.at(gap.high).ranking;
+        for (const Timing& timing : rows_.at(gap.low).ranking) {
+          const auto same = std::ranges::find(larger, timing.choice, &Timing::choice);
+          if (same != larger.end() && timing.microseconds > 2 * same->microseconds) cells.insert(gap.low);
+        }
+      }
+    }
+    return cells;
+  }
+
  private:
   static constexpr double least_stakes = 1.1;
   static constexpr double high_stakes = 1.2;
 
-  /// Two rows that differ in one key only, with room for a row between them, and none there.
+  /// Two rows that differ in one key only, with no row between them.
   struct Gap {
     Cell low, high;
     /// Whether the grid has several cells on their line.
@@ -130,7 +145,7 @@ class Refinement {
     return std::lerp(loss(guide, gap.low), loss(guide, gap.high), along);
   }
 
-  [[nodiscard]] std::vector<Gap> gaps(std::size_t axis) const {
+  [[nodiscard]] std::vector<Gap> neighbours(std::size_t axis) const {
     std::map<Cell, int> grid_cells_on_line;
     for (const Cell& cell : grid_) ++grid_cells_on_line[with(cell, axis, 0)];
     std::map<Cell, Cell> previous_on_line;
@@ -138,9 +153,15 @@ class Refinement {
     for (const auto& [cell, row] : rows_) {
       const Cell line = with(cell, axis, 0);
       const Cell previous = std::exchange(previous_on_line[line], cell);
-      if (previous[axis] == 0 || cell[axis] == previous[axis] + 1) continue;
-      found.push_back({previous, cell, grid_cells_on_line[line] > 1});
+      if (previous[axis] != 0) found.push_back({previous, cell, grid_cells_on_line[line] > 1});
     }
+    return found;
+  }
+
+  /// The neighbours that have room for a row between them.
+  [[nodiscard]] std::vector<Gap> gaps(std::size_t axis) const {
+    std::vector<Gap> found = neighbours(axis);
+    std::erase_if(found, [&](const Gap& gap) { return gap.high[axis] == gap.low[axis] + 1; });
     return found;
   }
 

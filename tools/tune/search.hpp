@@ -1,6 +1,7 @@
 // Fills a table: the cells asked for, then those that refine it.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <set>
 #include <stdexcept>
@@ -37,12 +38,28 @@ inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell
   }
 }
 
+/// Measures the rows that `Refinement` suspects again, each once. Every choice keeps the better of its times.
+inline void measure_outliers(Subject& subject, CellTimer& timer, Sheet& table, std::set<Cell>& repeated) {
+  for (const Cell& cell : Refinement(table, subject.catalog().keys, {}).outliers()) {
+    if (!repeated.insert(cell).second) continue;
+    Ranking& ranking = table.rows.at(cell).ranking;
+    Ranking again = timer.measure(cell, {}, Prospects(ranking));
+    for (Timing& timing : again) {
+      timing.microseconds =
+          std::min(timing.microseconds, std::ranges::find(ranking, timing.choice, &Timing::choice)->microseconds);
+    }
+    if (!again.empty()) ranking = rank(again);
+  }
+}
+
 /// Measures the cells that `Refinement` lists, the first kind that there is, until it lists none. The table holds the
 /// whole grid.
 inline void refine(Subject& subject, CellTimer& timer, Sheet& table, const Provenance& provenance,
                    const std::function<void()>& checkpoint) {
   const std::vector<Cell> grid = subject.grid();
+  std::set<Cell> repeated;
   for (int round = 1;; ++round) {
+    measure_outliers(subject, timer, table, repeated);
     const Refinement refinement(table, subject.catalog().keys, grid);
     std::set<Cell> cells = refinement.between_orders();
     if (cells.empty()) cells = refinement.overshadowed();

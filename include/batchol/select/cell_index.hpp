@@ -15,8 +15,20 @@
 
 namespace batchol::detail {
 
+/// A set of an operation's candidates: a bit for each, by its place among them.
+using CandidateSet = std::uint64_t;
+
 class CellIndex {
  public:
+  /// A cell is wanted if it has times for `all` of these candidates, and unless that set is empty, for `any` of those.
+  struct Filter {
+    CandidateSet all, any;
+
+    [[nodiscard]] bool admits(CandidateSet timed) const {
+      return (timed & all) == all && (any == 0 || (timed & any) != 0);
+    }
+  };
+
   struct Nearest {
     /// Counts the cells as they were added.
     std::size_t index = 0;
@@ -30,20 +42,21 @@ class CellIndex {
 
   /// Cells come in ascending order.
   template <Lazy = lazily>
-  void add(const Cell& cell) {
+  void add(const Cell& cell, CandidateSet timed = 0) {
     std::size_t k = 0;
     while (size_ > 0 && cell[k] == last_[k]) ++k;
     if (k > 0) ++levels_[k - 1].back().count;
+    for (std::size_t shared = 0; shared < k; ++shared) levels_[shared].back().timed |= timed;
     for (; k < keys_.size(); ++k) {
-      levels_[k].push_back({position_of(k, cell[k]), k + 1 < keys_.size() ? levels_[k + 1].size() : size_, 1});
+      levels_[k].push_back({position_of(k, cell[k]), k + 1 < keys_.size() ? levels_[k + 1].size() : size_, 1, timed});
     }
     last_ = cell;
     ++size_;
   }
 
-  /// The nearest cell whose exact keys match, if any; the larger of two that are as near.
-  [[nodiscard]] Nearest nearest(const Cell& cell) const {
-    Search search;
+  /// The nearest wanted cell whose exact keys match, if any; the larger of two that are as near.
+  [[nodiscard]] Nearest nearest(const Cell& cell, Filter filter = {}) const {
+    Search search = {filter};
     for (std::size_t k = 0; k < keys_.size(); ++k) search.position[k] = position_of(k, cell[k]);
     descend(search, 0, levels_[0], 0);
     return search.best;
@@ -55,11 +68,14 @@ class CellIndex {
     float position;
     std::size_t first;
     std::size_t count;
+    /// In any of its cells.
+    CandidateSet timed;
   };
 
   struct Search {
+    Filter filter;
     std::array<float, max_keys> position = {};
-    Nearest best;
+    Nearest best = {};
   };
 
   [[nodiscard]] float position_of(std::size_t k, std::int64_t value) const {
@@ -79,6 +95,7 @@ class CellIndex {
       const Node& node = upwards ? *above++ : *--below;
       const float reach = distance + std::abs(node.position - wanted);
       if (reach >= search.best.distance || (keys_[k].exact() && node.position != wanted)) return;
+      if (!search.filter.admits(node.timed)) continue;
       if (k + 1 < keys_.size()) {
         descend(search, k + 1, std::span(levels_[k + 1]).subspan(node.first, node.count), reach);
       } else {

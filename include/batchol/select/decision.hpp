@@ -60,9 +60,10 @@ class Decision {
         context_(context),
         asked_(asked),
         match_(menu.tables.find(context.arch, asked.cell)) {
+    if (match_.row != nullptr) look_further();
     std::optional<Option> leanest;
     in_order([&](std::size_t index, std::optional<double> microseconds) {
-      if (!asked.pin.admits(spelling_of(index)) || !can_run(index)) return false;
+      if (!is_eligible(index)) return false;
       const Option option{index, scratch_of(index), microseconds.has_value()};
       if (!leanest || option.scratch_bytes < leanest->scratch_bytes) leanest = option;
       return option.scratch_bytes <= allowed_bytes();
@@ -115,13 +116,40 @@ class Decision {
     bool ranked = false;
   };
 
+  /// The row's best choice that the call may take, as a set of one; or the empty set.
+  [[nodiscard]] CandidateSet leader_of(const TableSet::Match& match) const {
+    for (const Table::Entry& entry : match.entries()) {
+      const std::size_t index = match.source->candidates[entry.choice];
+      if (index < size() && is_eligible(index) && scratch_of(index) <= allowed_bytes()) return CandidateSet{1} << index;
+    }
+    return 0;
+  }
+
+  /// A kernel may have no time in the nearest row because it cannot run that row's shape. It takes over if it leads the
+  /// nearest row that has times for both it and the present leader.
+  void look_further() {
+    CandidateSet untimed = match_.source->ever_timed & ~match_.timed();
+    for (std::size_t index = 0; index < size(); ++index) {
+      if ((untimed >> index & 1) != 0 && !is_eligible(index)) untimed ^= CandidateSet{1} << index;
+    }
+    for (CandidateSet leader = untimed != 0 ? leader_of(match_) : 0; untimed != 0;) {
+      const TableSet::Match further = match_.nearest_with(asked_.cell, {.all = leader, .any = untimed});
+      if (further.row == nullptr) return;
+      if (const CandidateSet rival = leader_of(further); (rival & untimed) != 0) {
+        match_ = further;
+        leader = rival;
+      }
+      untimed &= ~further.timed();
+    }
+  }
+
   /// Visits each candidate once, until `visit` returns true: the table's row, the last resort, then the rest.
   template <std::predicate<std::size_t, std::optional<double>> Visit>
   void in_order(Visit visit) const {
-    std::uint64_t seen = 0;
+    CandidateSet seen = 0;
     const auto offer = [&](std::size_t index, std::optional<double> microseconds = std::nullopt) {
       const bool fresh = (seen >> index & 1) == 0;
-      seen |= std::uint64_t{1} << index;
+      seen |= CandidateSet{1} << index;
       return fresh && visit(index, microseconds);
     };
     for (const Table::Entry& entry : match_.entries()) {
@@ -144,6 +172,9 @@ class Decision {
   [[nodiscard]] std::string cell_text(const Cell& cell) const { return describe(menu_.catalog.keys, cell); }
   [[nodiscard]] bool borrowed() const { return match_.row != nullptr && match_.arch() != context_.arch; }
   [[nodiscard]] Verdict can_run(std::size_t index) const { return menu_.candidates[index].can_run(problem_, context_); }
+  [[nodiscard]] bool is_eligible(std::size_t index) const {
+    return asked_.pin.admits(spelling_of(index)) && can_run(index);
+  }
   [[nodiscard]] std::size_t scratch_of(std::size_t index) const {
     return menu_.candidates[index].scratch_bytes(problem_, context_);
   }

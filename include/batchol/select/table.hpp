@@ -39,6 +39,8 @@ struct Table {
     std::size_t provenance;
     /// Its `entries`, best first.
     std::size_t first, count;
+    /// Where it stands in the table's text.
+    int line;
   };
 
   std::string operation;

@@ -25,8 +25,13 @@ class TableScanner {
 
   template <class... Pieces>
   [[noreturn]] void fail(const Pieces&... pieces) const {
-    reject("table", file_, ":", std::max(line_, 1), ": ", pieces...);
+    fail_at(std::max(line_, 1), pieces...);
   }
+  template <class... Pieces>
+  [[noreturn]] void fail_at(int line, const Pieces&... pieces) const {
+    reject("table", file_, ":", line, ": ", pieces...);
+  }
+  [[nodiscard]] int line() const { return line_; }
   [[noreturn]] void expected(std::string_view what, std::string_view found) const {
     fail("expected ", what, ", found \"", excerpt(found), "\"");
   }

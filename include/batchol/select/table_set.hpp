@@ -49,8 +49,20 @@ struct LoadedTable {
   LoadedTable(Table parsed, std::string name, const Catalog& catalog)
       : table(std::move(parsed)), file(std::move(name)), index(catalog.keys) {
     check_table_is_for(catalog, table, file);
-    for (const Table::Row& row : table.rows) index.add(row.cell);
     for (const std::string& choice : table.choices) candidates.push_back(index_in(catalog.spellings, choice));
+    std::vector<CandidateSet> bits;
+    for (const std::size_t place : candidates) {
+      bits.push_back(place < catalog.spellings.size() ? CandidateSet{1} << place : 0);
+      ever_timed |= bits.back();
+    }
+    for (const Table::Row& row : table.rows) {
+      CandidateSet set = 0;
+      const CandidateSet* const bit = bits.data();
+      const Table::Entry* const first = table.entries.data() + row.first;
+      for (const Table::Entry* entry = first; entry != first + row.count; ++entry) set |= bit[entry->choice];
+      timed.push_back(set);
+      index.add(row.cell, set);
+    }
   }
 
   Table table;
@@ -58,6 +70,9 @@ struct LoadedTable {
   CellIndex index;
   /// The place of each of the table's choices among the candidates: past their end if this build lacks it.
   std::vector<std::size_t> candidates;
+  /// The candidates that have a time in each row, and in any.
+  std::vector<CandidateSet> timed;
+  CandidateSet ever_timed = 0;
 };
 
 class TableSet {
@@ -70,6 +85,13 @@ class TableSet {
     [[nodiscard]] std::span<const Table::Entry> entries() const {
       if (row == nullptr) return {};
       return std::span(source->table.entries).subspan(row->first, row->count);
+    }
+    [[nodiscard]] CandidateSet timed() const { return source->timed[row - source->table.rows.data()]; }
+
+    /// The nearest row of the same table that `filter` admits, if there is one.
+    [[nodiscard]] Match nearest_with(const Cell& cell, CellIndex::Filter filter) const {
+      const CellIndex::Nearest nearest = source->index.nearest(cell, filter);
+      return {source, nearest ? &source->table.rows[nearest.index] : nullptr};
     }
   };
 

@@ -39,6 +39,7 @@ class TableParser {
       add_row(cell);
     }
     if (in_.next_line()) in_.fail("\"", TableScanner::excerpt(in_.rest_of_line()), "\" follows \"end\"");
+    sort_rows();
     return std::move(table_);
   }
 
@@ -157,25 +158,27 @@ class TableParser {
     rank(unranked, row_ + count_);
   }
 
-  static bool precedes(const Table::Row& row, const Cell& cell) {
+  /// Rows of one cell keep the order of their lines.
+  static bool precedes(const Table::Row& row, const Table::Row& later) {
     const std::int64_t* const one = row.cell.data();
-    const std::int64_t* const other = cell.data();
+    const std::int64_t* const other = later.cell.data();
     std::size_t k = 0;
-    while (k + 1 < max_keys && one[k] == other[k]) ++k;
-    return one[k] < other[k];
+    while (k < max_keys && one[k] == other[k]) ++k;
+    return k < max_keys ? one[k] < other[k] : row.line < later.line;
   }
 
   void add_row(const Cell& cell) {
-    std::vector<Table::Row>& rows = table_.rows;
-    const Table::Row row = {cell, table_.provenances.size() - 1, table_.entries.size(), count_};
+    table_.rows.push_back({cell, table_.provenances.size() - 1, table_.entries.size(), count_, in_.line()});
     table_.entries.insert(table_.entries.end(), row_, row_ + count_);
-    if (rows.empty() || precedes(rows.back(), cell)) {
-      rows.push_back(row);
-      return;
+  }
+
+  void sort_rows() {
+    Table::Row* const first = table_.rows.data();
+    Table::Row* const last = first + table_.rows.size();
+    if (!std::is_sorted(first, last, precedes)) std::sort(first, last, precedes);
+    for (const Table::Row* row = first; last - row > 1; ++row) {
+      if (row->cell == row[1].cell) in_.fail_at(row[1].line, "a second row for ", describe(keys_, row->cell));
     }
-    const auto place = std::lower_bound(rows.begin(), rows.end(), cell, precedes);
-    if (place->cell == cell) in_.fail("a second row for ", describe(keys_, cell));
-    rows.insert(place, row);
   }
 
   TableScanner in_;

@@ -14,7 +14,7 @@ namespace batchol::detail {
 struct TridiagonalGrid {
   static std::vector<Cell> cells(std::size_t scalar_bytes) {
     std::vector<Cell> cells;
-    for (const std::int64_t n : {8, 16, 32, 64, 160}) {
+    for (const std::int64_t n : {4, 8, 16, 32, 64, 160}) {
       for (const std::int64_t blocks : {4, 32, 256}) {
         // A row with more right-hand sides than the fused kernels take says nothing of them.
         for (const std::int64_t nrhs : {1, most_fused_columns, 32}) {
