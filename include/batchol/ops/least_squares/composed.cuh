@@ -114,7 +114,7 @@ __global__ void check_gram_solutions(LeastSquaresProblem<T> problem, GramParts<T
       check.add(row, element, real_part(gram.length(item, row)));
       if (col < problem.w.cols()) problem.w[item](row, col) = element;
     }
-    if (!check.template passes<warp_size>()) problem.info[item] = 1;
+    if (!check.template passes<warp_size>(static_cast<int>(gram.n))) problem.info[item] = 1;
   });
 }
 

@@ -33,7 +33,7 @@ __device__ __forceinline__ void solve_and_check(const Gram<T>& gram, Strided<T> 
       check.add(row, element, real_part(gram.spare(row)));
       if (col < gram.shape().cols) w(row, col) = element;
     });
-    if (!check.template passes<Lanes>() && col < gram.shape().sides) info = 1;
+    if (!check.template passes<Lanes>(gram.shape().n) && col < gram.shape().sides) info = 1;
   });
 }
 

@@ -37,19 +37,21 @@ class GramCheck {
     along_ += real_part(scaled) * probe_element<R>(static_cast<int>(probe_), row);
   }
 
-  /// The whole warp calls it. A solution that is tiny may have come from products with Y that underflowed.
+  /// The whole warp calls it, for an X of `n` columns. A solution that is tiny may have come from products with Y that
+  /// underflowed.
   template <int Lanes>
-  [[nodiscard]] __device__ __forceinline__ bool passes() const {
+  [[nodiscard]] __device__ __forceinline__ bool passes(int n) const {
     const R squares = sum_in_lanes<Lanes>(squares_);
     const R along = sum_in_lanes<Lanes>(along_);
-    return is_finite(squares) && (probe_ < 0 ? squares > 1 / range / range : squares <= most_inverse * along);
+    return is_finite(squares) && (probe_ < 0 ? squares > 1 / range / range : squares <= most_inverse(n) * along);
   }
 
  private:
   static constexpr R range = static_cast<R>(sizeof(R) == 4 ? 0x1p60 : 0x1p500);
-  /// The short sums of a Gram matrix are more accurate than a run of reflections, which makes up for part of the root
-  /// of this.
-  static constexpr R most_inverse = 64;
+
+  /// The short sums of a Gram matrix are more accurate than a run of reflections, the more so the longer that run is.
+  /// That makes up for the root of this.
+  __device__ __forceinline__ static R most_inverse(int n) { return static_cast<R>(min(12 + n / 2, 64)); }
 
   std::int64_t probe_;
   R squares_ = 0;
