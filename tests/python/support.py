@@ -4,8 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+import pytest
 
 DTYPES = ["float32", "float64", "complex64", "complex128"]
+FRAMEWORKS = [
+    *(pytest.param((name, "cpu"), id=name) for name in ("numpy", "torch", "jax")),
+    *(pytest.param((name, "cuda"), id=f"{name}-cuda", marks=pytest.mark.gpu) for name in ("cupy", "torch", "jax")),
+]
+
+
+def on_frameworks(*names):
+    """Narrows the fixture `framework`."""
+    return pytest.mark.parametrize("framework", [f for f in FRAMEWORKS if f.values[0][0] in names], indirect=True)
 
 
 def adjoint(x):
@@ -26,6 +36,12 @@ class Draw:
     def definite(self, *shape):
         x = self.any(*shape, shape[-1])
         return x @ adjoint(x) / max(shape[-1], 1) + np.eye(shape[-1], dtype=self.dtype)
+
+    def phases(self, *shape):
+        """Of modulus 1. The first is not positive."""
+        x = self.any(*shape)
+        x[..., :1] -= 2 * abs(x[..., :1])
+        return x / abs(x)
 
     def factor(self, *shape, upper=False):
         """The other triangle is noise."""
@@ -63,6 +79,12 @@ def assert_close(found, wanted):
     )
 
 
+def on_host(array):
+    if hasattr(array, "resolve_conj"):
+        return array.detach().resolve_conj().cpu().numpy()
+    return array.get() if hasattr(array, "get") else np.asarray(array)
+
+
 @dataclass
 class Case:
     name: str
@@ -76,12 +98,20 @@ class Case:
         return self.pick(getattr(module, self.name)(*inputs, **self.options))
 
 
-def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None):
-    """A call of each function. Where there are two arrays, the first may have another batch."""
+def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=False):
+    """A call of each function. Where there are two arrays, the first may have another batch.
+
+    With `any_diagonal`, the factors that are given have negative or complex diagonals, as those of QR have.
+    """
     draw = Draw(dtype)
     own = batch if first_batch is None else first_batch
     a, b, g = draw.definite(*own, n), draw.any(*batch, n, k), draw.any(*batch, n, n)
-    factor = draw.factor(*own, n, upper=upper)
+
+    def turned(factor):
+        """Another factor of the same matrix."""
+        return factor * np.expand_dims(draw.phases(*factor.shape[:-1]), -1 if upper else -2) if any_diagonal else factor
+
+    factor = turned(draw.factor(*own, n, upper=upper))
     whole, t = matrix_of(factor, upper), triangle(factor, upper)
     # Its diagonal is complex.
     general = factor + 0.2 * draw.any(*own, n, n)
@@ -124,14 +154,18 @@ def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None):
 
     d, e, rhs = draw.definite(*own, 3, n), draw.any(*own, 2, n, n) / 16, draw.any(*batch, 3, n, k)
     stored = dense(d, e, upper)
-    blocks = cholesky(stored).reshape(*own, 3, n, 3, n)
-    d_factor = np.stack([blocks[..., i, :, i, :] for i in range(3)], -3)
-    e_factor = np.stack([blocks[..., i + (not upper), :, i + upper, :] for i in range(2)], -3)
+
+    def blocks_of(factor):
+        blocks = factor.reshape(*own, 3, n, 3, n)
+        beside = [blocks[..., i + (not upper), :, i + upper, :] for i in range(2)]
+        return np.stack([blocks[..., i, :, i, :] for i in range(3)], -3), np.stack(beside, -3)
+
+    d_factor, e_factor = blocks_of(cholesky(stored))
     solved = np.linalg.solve(matrix_of(cholesky(stored), upper), rhs.reshape(*batch, 3 * n, k))
     solved = solved.reshape(*solved.shape[:-2], 3, n, k)
     yield Case("block_tridiagonal_cholesky", (d, e), d_factor, side, first, **plain)
     yield Case("block_tridiagonal_cholesky", (d, e), e_factor, side, lambda result: result[1], **plain)
-    yield Case("block_tridiagonal_cholesky_solve", (rhs, d_factor, e_factor), solved, side, **plain)
+    yield Case("block_tridiagonal_cholesky_solve", (rhs, *blocks_of(turned(cholesky(stored)))), solved, side, **plain)
     yield Case("block_tridiagonal_solve", (d, e, rhs), solved, side, **plain)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import DTYPES, Draw, assert_close, cases, named
+from support import DTYPES, Draw, assert_close, cases, named, on_host
 
 import batchol
 
@@ -16,10 +16,6 @@ import batchol
 @pytest.fixture(params=["numpy", pytest.param("cupy", marks=pytest.mark.gpu)])
 def xp(request):
     return pytest.importorskip(request.param)
-
-
-def on_host(array):
-    return array if isinstance(array, np.ndarray) else array.get()
 
 
 def check(xp, case):
@@ -149,7 +145,7 @@ def test_a_reduction_is_written_in_cpp(xp):
     ("call", "error", "message"),
     [
         (lambda: batchol.cholesky([[1.0]]), TypeError, "cholesky: A has type list"),
-        (lambda: batchol.cholesky(np.eye(2, dtype=int)), TypeError, "A has dtype int64; expected float32"),
+        (lambda: batchol.cholesky(np.eye(2, dtype=object)), TypeError, "A has dtype object; expected float32"),
         (lambda: batchol.cholesky(np.eye(2, dtype=">f8")), TypeError, "A has dtype >f8"),
         (lambda: batchol.cholesky(np.ones(3)), ValueError, r"A has shape \(3,\); expected square"),
         (lambda: batchol.cholesky(np.ones(())), ValueError, r"A has shape \(\)"),

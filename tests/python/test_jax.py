@@ -1,5 +1,12 @@
 """JAX: values, derivatives and transforms, on its default device."""
 
+import functools
+import itertools
+import os
+import re
+import subprocess
+import sys
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -10,9 +17,6 @@ from support import Draw, adjoint, assert_close, cases, named
 import batchol
 import batchol.jax as bj
 
-jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_num_cpu_devices", 2)
-
 
 def smooth(case):
     """The call, as a function that any small change of its inputs leaves within its domain."""
@@ -21,9 +25,6 @@ def smooth(case):
         inputs = list(inputs)
         if case.name in ("cholesky_ex", "cholesky_jitter", "solve"):
             inputs[0] = (inputs[0] + adjoint(inputs[0])) / 2
-        elif case.name not in ("cholesky", "solve_triangular", "triangular_inverse"):
-            at = int(case.name == "cholesky_solve")
-            inputs[at] = jnp.where(np.eye(inputs[at].shape[-1]), inputs[at].real, inputs[at])
         return case.run(bj, *inputs)
 
     return call
@@ -50,7 +51,9 @@ def test_vmap_is_a_loop(case):
     assert_close(jax.vmap(lambda x: call(x, *rest))(first), np.stack([case.run(batchol, x, *rest) for x in first]))
 
 
-@pytest.mark.parametrize(**named(c for c in cases("complex128", True, n=3, k=2, first_batch=()) if c.differentiable))
+@pytest.mark.parametrize(
+    **named(c for c in cases("complex128", True, n=3, k=2, first_batch=(), any_diagonal=True) if c.differentiable)
+)
 def test_derivatives_agree_with_finite_differences(case):
     check_grads(jax.jit(smooth(case)), case.inputs, order=2 if case.name in ("cholesky", "cholesky_solve") else 1)
 
@@ -71,21 +74,89 @@ def test_cholesky_is_that_of_jax_numpy():
 
 def test_a_gradient_takes_the_fused_kernel():
     text = jax.jit(jax.grad(lambda a: bj.cholesky(a).sum())).lower(np.eye(3)).as_text()
-    assert "batchol_cholesky_backward" in text
-    assert "batchol_solve_triangular" not in text
+    assert re.findall(r'function = "\[\S+ \\22(\w+)', text) == ["cholesky", "cholesky_backward"]
 
 
-def test_each_shard_has_its_own_gradient():
-    mesh = jax.sharding.Mesh(np.array(jax.devices("cpu")), ("items",))
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+@pytest.mark.parametrize("upper", [False, True])
+def test_without_symmetrizing_the_lower_triangle_is_read(dtype, upper):
+    a = Draw(dtype).definite(2, 3)
+    cholesky = functools.partial(bj.cholesky, upper=upper, symmetrize_input=False)
+    assert_close(cholesky(np.where(np.tri(3), a, np.nan)), np.linalg.cholesky(a, upper=upper))
+    check_grads(cholesky, (np.tril(a),), order=2 if upper else 1)
+
+
+def test_the_gradient_without_symmetrizing_lies_in_the_lower_triangle():
+    gradient = jax.grad(lambda a: bj.cholesky(a, symmetrize_input=False).sum())(np.array([[9.0, 3], [3, 5]]))
+    assert_close(gradient, np.array([[5 / 36, 0], [1 / 6, 1 / 4]]))
+
+
+def test_every_way_to_a_hessian_agrees():
     draw = Draw("float64")
-    a, b = draw.definite(3), draw.any(4, 3, 1)
+    a, b = draw.definite(2), draw.any(2, 2, 1)
 
-    def solve(a, b):
-        return bj.cholesky_solve(b, bj.cholesky(a))
+    def hessian(outer, inner, cholesky, solve):
+        return jax.jit(outer(inner(lambda a: jnp.sin(solve(b, cholesky(a))).sum())))(a)
 
-    sharded = jax.shard_map(solve, mesh=mesh, in_specs=(jax.P(), jax.P("items")), out_specs=jax.P("items"))
-    found, wanted = (jax.jit(jax.grad(lambda a, f=f: jnp.sin(f(a, b)).sum()))(a) for f in (sharded, solve))
-    assert_close(found, np.asarray(wanted))
+    wanted = hessian(jax.jacfwd, jax.jacrev, jnp.linalg.cholesky, lambda b, f: jnp.linalg.solve(f @ f.T, b))
+    for outer, inner in itertools.product((jax.jacfwd, jax.jacrev), repeat=2):
+        assert_close(hessian(outer, inner, bj.cholesky, bj.cholesky_solve), np.asarray(wanted))
+
+
+def test_a_solve_is_linear_in_its_right_hand_sides():
+    draw = Draw("complex128")
+    factor, b = np.tril(draw.factor(3)), draw.any(3, 2)
+    (found,) = jax.linear_transpose(lambda x: bj.solve_triangular(factor, x, upper=False), b)(b)
+    assert_close(found, np.linalg.solve(factor.T, b))
+
+
+def test_derivatives_pass_through_control_flow_and_run_without_jit():
+    a = Draw("float64").definite(2, 3)
+
+    def loss(x):
+        return bj.logdet(bj.cholesky(x)).sum()
+
+    assert_close(jax.grad(lambda x: jax.lax.map(jax.checkpoint(loss), x).sum())(a), np.linalg.inv(a))
+    with jax.disable_jit():
+        assert_close(jax.grad(loss)(a), np.linalg.inv(a))
+
+
+def test_derivatives_ask_for_full_precision_whatever_the_default_is():
+    def both(case):
+        result, pull_back = jax.vjp(functools.partial(case.run, bj), *case.inputs)
+        return pull_back(result), jax.jvp(functools.partial(case.run, bj), case.inputs, case.inputs)
+
+    with jax.default_matmul_precision("bfloat16"):
+        text = jax.jit(lambda: [both(c) for c in cases("float32", False) if c.differentiable]).lower().as_text()
+    products = [line for line in text.splitlines() if "dot_general" in line]
+    assert products
+    assert all("precision = [HIGHEST, HIGHEST]" in line for line in products)
+
+
+def test_a_numpy_operand_joins_a_traced_one():
+    draw = Draw("float64")
+    factor, b = np.tril(draw.factor(3)), draw.any(2, 3, 1)
+    wanted = np.linalg.solve(factor @ factor.T, b)
+    assert_close(jax.jit(lambda x: batchol.cholesky_solve(x, factor))(b), wanted)
+    assert_close(jax.vmap(lambda x: batchol.cholesky_solve(x, factor))(b[..., 0]), wanted[..., 0])
+    assert_close(jax.grad(lambda x: batchol.mahalanobis(factor, x).sum())(b), 2 * wanted)
+
+
+@pytest.mark.parametrize("platform", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def test_an_exported_function_runs_in_a_new_process(platform):
+    """There the CPU is the default backend, wherever the arrays lie."""
+    shape = jax.ShapeDtypeStruct(jax.export.symbolic_shape("batch, 2, 2"), "float64")
+    allowed = [jax.export.DisabledSafetyCheck.custom_call("batchol")]
+    exported = jax.export.export(jax.jit(bj.cholesky), platforms=["cpu", "cuda"], disabled_checks=allowed)(shape)
+    program = f"""
+import sys, batchol.jax, jax, numpy
+a = jax.device_put(numpy.tile(4 * numpy.eye(2), (3, 1, 1)), jax.devices("{platform}")[0])
+for factor in jax.export.deserialize(bytearray(sys.stdin.buffer.read())).call(a), batchol.cholesky(a):
+    print(jax.default_backend(), factor.devices() == a.devices(), factor.sum())
+"""
+    environment = {**os.environ, "JAX_PLATFORMS": "cpu" if platform == "cpu" else "cpu,cuda"}
+    output = subprocess.check_output([sys.executable, "-c", program], input=exported.serialize(), env=environment)
+    assert output.decode().splitlines() == ["cpu True 12.0"] * 2
 
 
 def test_errors_name_their_cause():
@@ -95,8 +166,4 @@ def test_errors_name_their_cause():
         bj.cholesky(np.ones((2, 3)))
     with pytest.raises(ValueError, match=r"A has shape \(3,\)"):
         jax.vmap(bj.cholesky)(np.eye(3))
-    with pytest.raises(TypeError, match="A has dtype int64"):
-        bj.cholesky(np.eye(2, dtype=int))
-    with pytest.raises(Exception, match="growth is 1"):
-        jax.block_until_ready(bj.cholesky_jitter(np.eye(2), growth=1))
     assert [int(x) for x in bj.summarize(np.array([0, 4, 2], "int32"))] == [2, 1, 4]

@@ -21,10 +21,6 @@ def smooth(case):
         inputs = list(inputs)
         if case.name in HERMITIAN:
             inputs[0] = (inputs[0] + inputs[0].mH) / 2
-        elif case.name not in ("solve_triangular", "triangular_inverse"):
-            at = int(case.name == "cholesky_solve")
-            diagonal = inputs[at].diagonal(dim1=-2, dim2=-1)
-            inputs[at] = inputs[at] + torch.diag_embed(diagonal.real - diagonal)
         return case.run(bt, *inputs)
 
     return call
@@ -47,8 +43,8 @@ def test_each_function_agrees_with_numpy(device, dtype, upper):
 
 @pytest.mark.parametrize(
     **named(
-        differentiable("float64", False, n=3, k=2, first_batch=())
-        + differentiable("complex128", True, (), n=3, k=2, first_batch=(2,))
+        differentiable("float64", False, n=3, k=2, first_batch=(), any_diagonal=True)
+        + differentiable("complex128", True, (), n=3, k=2, first_batch=(2,), any_diagonal=True)
         + differentiable("complex128", False, (), n=2, k=1)
     )
 )
@@ -142,13 +138,6 @@ def test_the_operators_are_well_registered(device, name, options):
     assert set(torch.library.opcheck(getattr(torch.ops.batchol, name), (a, *options)).values()) == {"SUCCESS"}
 
 
-def test_autocast_leaves_derivatives_at_full_precision(device):
-    factor = torch.tensor(Draw("float32").factor(4), device=device)
-    wanted = torch.func.jvp(bt.cholesky_inverse, (factor,), (factor,))
-    with torch.autocast(device, torch.bfloat16):
-        torch.testing.assert_close(torch.func.jvp(bt.cholesky_inverse, (factor,), (factor,)), wanted)
-
-
 def test_failures_and_errors_are_pytorchs(device):
     a = torch.eye(3, device=device).repeat(2, 1, 1)
     a[1, 1, 1] = -1
@@ -163,8 +152,8 @@ def test_failures_and_errors_are_pytorchs(device):
         bt.cholesky_ex(a, check_errors=True)
     with pytest.raises(torch.linalg.LinAlgError, match="diagonal element 1 is zero"):
         bt.cholesky_inverse(0 * a)
-    with pytest.raises(RuntimeError, match="A has dtype float16"):
-        bt.cholesky(a.half())
+    with pytest.raises(RuntimeError, match="A has dtype int32"):
+        bt.cholesky(a.int())
     with pytest.raises(ValueError, match="B has device meta"):
         bt.cholesky_solve(a.to("meta"), a)
     with pytest.raises(TypeError, match="B has type"):

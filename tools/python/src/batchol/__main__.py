@@ -48,7 +48,7 @@ def main() -> None:
             wanted: list[tuple[str, ...]] = list(itertools.product(arguments.function, arguments.dtype, targets))
             paths: set[Path] = set(pool.map(lambda each: _modules.compiled(*each), wanted))
         if arguments.jax:
-            paths.add(importlib.import_module("batchol._jax").handler())
+            paths.add(importlib.import_module("batchol._jax.handler").compiled())
     except (RuntimeError, OSError) as error:
         sys.exit(f"error: {error}")
     print(*sorted(paths), sep="\n")

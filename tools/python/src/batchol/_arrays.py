@@ -10,19 +10,22 @@ from typing import Any
 import numpy as np
 
 from batchol import _eager, _modules
-from batchol._errors import ArgumentTypeError, ArgumentValueError
-from batchol._framework import FailureCheck
-from batchol._operations import OPERATIONS, Operation, Options
+from batchol._errors import ArgumentTypeError, ArgumentValueError, FailureCheck, first_failure
+from batchol._operations import SCALARS, Operation, Options
 from batchol._signature import Shape, check_alike
+from batchol._vectors import call_with_vector
 
 # DLPack's device types.
 _HOST_MEMORY: tuple[int, ...] = (1, 3)
 _CUDA_MEMORY: tuple[int, ...] = (2, 13)
 
+_SCALARS: frozenset[np.dtype[Any]] = frozenset(map(np.dtype, SCALARS))
+
 
 class _NumPy:
     def __init__(self, xp: ModuleType) -> None:
         self.xp: ModuleType = xp
+        self.run: Callable[[Operation, Sequence[Any], Options], list[Any]] = functools.partial(_eager.run, self)
 
     def describe(self, array: Any) -> tuple[Shape, Shape | None, Any, str]:
         size: int = array.itemsize
@@ -48,7 +51,7 @@ class _NumPy:
             return whole.copy(order="C")
         return self.xp.ascontiguousarray(self.xp.triu(whole) if upper else self.xp.tril(whole))
 
-    def on_device(self, array: Any) -> contextlib.AbstractContextManager[Any]:
+    def on_device(self, device: str) -> contextlib.AbstractContextManager[Any]:
         return contextlib.nullcontext()
 
 
@@ -62,8 +65,8 @@ class _CuPy(_NumPy):
     def pointer(self, array: Any) -> int:
         return int(array.data.ptr)
 
-    def on_device(self, array: Any) -> contextlib.AbstractContextManager[Any]:
-        return self.xp.cuda.Device(array.device.id)  # type: ignore[no-any-return]
+    def on_device(self, device: str) -> contextlib.AbstractContextManager[Any]:
+        return self.xp.cuda.Device(int(device.removeprefix("cuda:")))  # type: ignore[no-any-return]
 
     def is_capturing(self, array: Any) -> bool:
         return bool(self.xp.cuda.get_current_stream(array.device.id).is_capturing())
@@ -88,12 +91,30 @@ def _device(array: Any) -> str:
     return f"cuda:{index}" if kind in _CUDA_MEMORY else f"of DLPack type {int(kind)}"
 
 
-def _library(array: Any) -> _NumPy:
-    return _NUMPY if _device(array) == "cpu" else _cupy()
+def _library(device: str) -> _NumPy:
+    return _NUMPY if device == "cpu" else _cupy()
 
 
 def _viewed(library: _NumPy, array: Any) -> Any:
-    return library.xp.asarray(array) if isinstance(array, library.xp.ndarray) else library.xp.from_dlpack(array)
+    if isinstance(array, library.xp.ndarray):
+        return library.xp.asarray(array)
+    # DLPack has no word for PyTorch's lazy negation and conjugation.
+    return library.xp.from_dlpack(array.resolve_conj().resolve_neg() if hasattr(array, "resolve_neg") else array)
+
+
+def _promoted(operation: Operation, arrays: list[Any]) -> list[Any]:
+    """Integers count as float64, as in `numpy.linalg`, and half precision as float32. Other dtypes are refused."""
+    if operation.dtypes != SCALARS or _SCALARS.issuperset([array.dtype for array in arrays]):
+        return arrays
+    dtypes: list[np.dtype[Any]] = [
+        np.dtype("float64" if dtype.kind in "biu" else "float32" if dtype.name in ("float16", "bfloat16") else dtype)
+        for dtype in (array.dtype for array in arrays)
+    ]
+    common: np.dtype[Any] | None = np.result_type(*dtypes) if _SCALARS.issuperset(dtypes) else None
+    return [
+        array.astype(dtype if common is None else common, copy=False)
+        for array, dtype in zip(arrays, dtypes, strict=True)
+    ]
 
 
 def _restorer(library: _NumPy, array: Any) -> Callable[[Any], Any] | None:
@@ -106,25 +127,27 @@ def _restorer(library: _NumPy, array: Any) -> Callable[[Any], Any] | None:
     )
 
 
-def call(name: str, arrays: Sequence[Any], options: Options) -> Sequence[Any]:
-    operation: Operation = OPERATIONS[name]
+def call(operation: Operation, arrays: Sequence[Any], options: Options) -> Sequence[Any]:
+    devices: list[str] = []
     for argument, array in zip(operation.inputs, arrays, strict=True):
         if not hasattr(array, "__dlpack__"):
             raise ArgumentTypeError(
                 operation.function, f"{argument} has type {type(array).__name__}; expected an array"
             )
-        if not _device(array).startswith(("cpu", "cuda")):
+        devices.append(_device(array))
+        if not devices[-1].startswith(("cpu", "cuda")):
             raise ArgumentValueError(
-                operation.function, f"{argument} has device {_device(array)}; expected the CPU or CUDA"
+                operation.function, f"{argument} has device {devices[-1]}; expected the CPU or an NVIDIA GPU"
             )
-    check_alike(operation, "device", [_device(array) for array in arrays], ArgumentValueError)
+    check_alike(operation, "device", devices, ArgumentValueError)
 
-    library: _NumPy = _library(arrays[0])
-    views: list[Any] = [_viewed(library, array) for array in arrays]
-    with library.on_device(views[0]):
-        results: list[Any] = _eager.run(library, operation, views, options)
+    library: _NumPy = _library(devices[0])
     restore: Callable[[Any], Any] | None = _restorer(library, arrays[0])
-    return results if restore is None else [restore(result) for result in results]
+    # DLPack orders its exchanges on the current device's stream.
+    with library.on_device(devices[0]):
+        views: list[Any] = _promoted(operation, [_viewed(library, array) for array in arrays])
+        results: Sequence[Any] = call_with_vector(library.run, operation, views, options)
+        return results if restore is None else [restore(result) for result in results]
 
 
 def failure_check(array: Any) -> FailureCheck | None:
@@ -134,21 +157,13 @@ def failure_check(array: Any) -> FailureCheck | None:
     return None if capturing else _raise_failure
 
 
-def _raise_failure(function: str, info: Any) -> None:
-    library: _NumPy = _library(info)
-    codes: Any = _viewed(library, info)
-    with library.on_device(codes):
-        if not codes.any():
-            return
-        first: int = int((codes != 0).argmax())
-        code: int = int(codes.reshape(-1)[first])
-    item: str = f" of item {tuple(map(int, np.unravel_index(first, codes.shape)))}" if codes.ndim else ""
-    cause: str = (
-        f"diagonal entry {code}{item} is zero or not finite, so the matrix is singular"
-        if "inverse" in function
-        else f"the leading minor of order {code}{item} is not positive-definite"
-    )
-    raise np.linalg.LinAlgError(f"batchol.{function}: {cause}")
+def _raise_failure(operation: Operation, last: Any) -> None:
+    device: str = _device(last)
+    library: _NumPy = _library(device)
+    with library.on_device(device):
+        info: Any = operation.info(_viewed(library, last))
+        if info.any():
+            raise np.linalg.LinAlgError(first_failure(operation, info))
 
 
 def store(function: str, result: Any, out: Any) -> None:

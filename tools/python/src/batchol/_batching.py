@@ -12,6 +12,6 @@ def aligned(operation: Operation, arrays: Sequence[Any], mapped: Sequence[bool])
     shapes: list[Sequence[int]] = [array.shape[int(own) :] for array, own in zip(arrays, mapped, strict=True)]
     wholes: Sequence[Sequence[int]] = signature(operation, shapes, [array.dtype for array in arrays]).inputs
     return [
-        array.reshape((array.shape[0], *(1,) * (len(whole) - len(shape)), *shape)) if own else array
+        array[:, *(None,) * (len(whole) - len(shape))] if own and len(whole) > len(shape) else array
         for array, own, shape, whole in zip(arrays, mapped, shapes, wholes, strict=True)
     ]

@@ -79,7 +79,9 @@ def _prepare(
     names: list[str] = list(operation.inputs)
     target: str | None = library.target(devices[0])
     if target is None:
-        raise ArgumentValueError(operation.function, f"{names[0]} has device {devices[0]}; expected the CPU or CUDA")
+        raise ArgumentValueError(
+            operation.function, f"{names[0]} has device {devices[0]}; expected the CPU or an NVIDIA GPU"
+        )
 
     plan: _plan.Plan = _plan.plan(operation, checked, list(zip(shapes, strides, strict=True)), options)
     operands: int = len(names) + len(operation.results)

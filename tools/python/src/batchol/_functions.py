@@ -1,11 +1,13 @@
 """The public functions, for arrays of any framework. docs/python.md has their conventions."""
 
-from collections.abc import Sequence
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, cast
 
-from batchol._errors import ArgumentValueError
-from batchol._framework import FailureCheck, Framework, framework_of
-from batchol._operations import Options
+from batchol._errors import ArgumentTypeError, ArgumentValueError, FailureCheck
+from batchol._framework import Framework, framework_of
+from batchol._operations import OPERATIONS, Operation, Options
+from batchol._signature import check_options
 
 __all__: list[str] = [
     "block_tridiagonal_cholesky",
@@ -31,6 +33,7 @@ __all__: list[str] = [
 ]
 
 Array = TypeVar("Array")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class CholeskyResult(NamedTuple, Generic[Array]):
@@ -56,23 +59,53 @@ class Summary(NamedTuple, Generic[Array]):
 
 
 def _call(name: str, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
-    return framework_of(arrays[0]).call(name, arrays, options)
+    return _call_in(framework_of(arrays), OPERATIONS[name], arrays, options)
+
+
+def _call_in(framework: Framework, operation: Operation, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
+    try:
+        return framework.call(operation, arrays, options)
+    except (TypeError, ValueError, RuntimeError):
+        # Options are checked behind caches and schemas, which refuse one of a wrong type first, in words of their own.
+        check_options(operation, options)
+        raise
 
 
 def _call_checked(name: str, arrays: Sequence[Array], options: Options, check_errors: bool) -> Sequence[Array]:
     """A failed item raises, or else its results are NaN."""
-    framework: Framework = framework_of(arrays[0])
+    operation: Operation = OPERATIONS[name]
+    framework: Framework = framework_of(arrays)
     check: FailureCheck | None = framework.failure_check(arrays[0]) if check_errors else None
-    results: Sequence[Array] = framework.call(name, arrays, (*options, check is None))
+    results: Sequence[Array] = _call_in(
+        framework, operation, arrays, (*options, check is None) if operation.fails else options
+    )
     if check is not None:
-        check(name, results[-1])
+        check(operation, results[-1])
     return results
+
+
+def _with_aliases(**names: str) -> Callable[[Function], Function]:
+    """Lets a function take PyTorch's keywords for its arrays."""
+
+    def decorate(function: Function) -> Function:
+        @functools.wraps(function)
+        def wrapper(*args: Any, **kwargs: Any) -> Any:
+            for alias, name in names.items():
+                if alias in kwargs:
+                    if name in kwargs:
+                        raise ArgumentTypeError(function.__name__, f"{alias} and {name} are both given; expected one")
+                    kwargs[name] = kwargs.pop(alias)
+            return function(*args, **kwargs)
+
+        return cast(Function, wrapper)
+
+    return decorate
 
 
 def _stored(function: str, result: Array, out: Array | None) -> Array:
     if out is None:
         return result
-    framework_of(result).store(function, result, out)
+    framework_of((result,)).store(function, result, out)
     return out
 
 
@@ -82,11 +115,13 @@ def _index(function: str, argument: str, word: str, words: tuple[str, ...]) -> i
     return words.index(word)
 
 
+@_with_aliases(input="A")
 def cholesky(A: Array, *, upper: bool = False, check_errors: bool = True, out: Array | None = None) -> Array:
     """The L with A = L L^H, or the U with A = U^H U, from that triangle of A. As `torch.linalg.cholesky`."""
     return _stored("cholesky", _call_checked("cholesky", (A,), (upper,), check_errors)[0], out)
 
 
+@_with_aliases(input="A")
 def cholesky_ex(
     A: Array, *, upper: bool = False, check_errors: bool = False, out: tuple[Array, Array] | None = None
 ) -> CholeskyResult[Array]:
@@ -115,16 +150,19 @@ def cholesky_jitter(
     return JitterResult(L, jitter)
 
 
+@_with_aliases(input="B", input2="L")
 def cholesky_solve(B: Array, L: Array, upper: bool = False, *, out: Array | None = None) -> Array:
     """The X with A X = B, where L is the factor of A. As `torch.cholesky_solve`."""
     return _stored("cholesky_solve", _call("cholesky_solve", (L, B), (upper,))[0], out)
 
 
+@_with_aliases(input="L")
 def cholesky_inverse(L: Array, upper: bool = False, *, check_errors: bool = True, out: Array | None = None) -> Array:
     """The inverse of the A whose factor is L. As `torch.cholesky_inverse`."""
     return _stored("cholesky_inverse", _call_checked("cholesky_inverse", (L,), (upper,), check_errors)[0], out)
 
 
+@_with_aliases(input="A")
 def solve_triangular(
     A: Array, B: Array, *, upper: bool, left: bool = True, unitriangular: bool = False, out: Array | None = None
 ) -> Array:
@@ -168,10 +206,18 @@ def cholesky_update(
 
 
 def pivoted_cholesky(
-    A: Array, *, upper: bool = False, tolerance: float | None = None, max_rank: int | None = None
+    A: Array,
+    *,
+    upper: bool = False,
+    tolerance: float | None = None,
+    max_rank: int | None = None,
+    check_errors: bool = True,
 ) -> PivotedResult[Array]:
-    """The factor of `A[pivots][:, pivots]`, for a semidefinite A. Its columns from `rank` on are zero."""
-    L, pivots, rank = _call("pivoted_cholesky", (A,), (upper, tolerance, max_rank))
+    """The factor of `A[pivots][:, pivots]`, for a semidefinite A. Its columns from `rank` on are zero.
+
+    An item that is indefinite or not finite fails, and has the rank -1.
+    """
+    L, pivots, rank = _call_checked("pivoted_cholesky", (A,), (upper, tolerance, max_rank), check_errors)
     return PivotedResult(L, pivots, rank)
 
 
@@ -181,7 +227,7 @@ def cholesky_backward(L: Array, grad: Array, *, upper: bool = False) -> Array:
 
 
 def least_squares(X: Array, Y: Array, *, ridge: float = 0.0, check_errors: bool = True) -> Array:
-    """(X^H X + ridge I)^-1 X^H Y. This squares the condition number of X."""
+    """(X^H X + ridge I)^-1 X^H Y. It is as accurate as QR, and an item that is rank-deficient fails."""
     return _call_checked("least_squares", (X, Y), (False, ridge), check_errors)[0]
 
 

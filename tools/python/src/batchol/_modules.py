@@ -31,17 +31,19 @@ class Entry(NamedTuple):
 
     run: Callable[[bytes, bytes], int]
     last_error: Callable[[], bytes]
-    path: Path
-    symbol: str
 
 
 def entry(operation: Operation, dtype: str, target: str, options: Options) -> Entry:
-    definitions: str = "".join(
+    return load(operation.function, dtype, target, definitions_for(operation, options))
+
+
+def definitions_for(operation: Operation, options: Options) -> str:
+    """The options that are compiled into the module."""
+    return "".join(
         f"#define BATCHOL_{declaration.split()[1].upper()} ({' '.join(option.splitlines())})\n"
         for declaration, option in zip(operation.all_options, options, strict=True)
         if isinstance(option, str)
     )
-    return _load(operation.function, dtype, target, definitions)
 
 
 def compiled(function: str, dtype: str, target: str, definitions: str = "") -> Path:
@@ -62,11 +64,9 @@ def compiled(function: str, dtype: str, target: str, definitions: str = "") -> P
 
 
 @functools.cache
-def _load(function: str, dtype: str, target: str, definitions: str) -> Entry:
-    path: Path = compiled(function, dtype, target, definitions)
-    module: ctypes.CDLL = ctypes.CDLL(str(path))
-    symbol: str = f"batchol_{function}"
-    run: Callable[[bytes, bytes], int] = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_char_p)(
-        (symbol, module)
+def load(function: str, dtype: str, target: str, definitions: str) -> Entry:
+    module: ctypes.CDLL = ctypes.CDLL(str(compiled(function, dtype, target, definitions)))
+    return Entry(
+        ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_char_p)((f"batchol_{function}", module)),
+        ctypes.CFUNCTYPE(ctypes.c_char_p)(("batchol_error", module)),
     )
-    return Entry(run, ctypes.CFUNCTYPE(ctypes.c_char_p)(("batchol_error", module)), path, symbol)

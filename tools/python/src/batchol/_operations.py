@@ -1,16 +1,26 @@
 """Each operation's operands and options, from which its checks, shapes and registrations follow.
 
-Axes are a letter each, and stand after the batch's. The last two are a matrix; a digit is a fixed size.
+Axes are a letter each, and stand after the batch's. The last two are a matrix; a digit is a fixed size. The letter k
+counts right-hand sides, and a vector lacks that axis.
 `native/operations.cuh` has the library's call for each.
 """
 
+import functools
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 Option: TypeAlias = bool | int | float | str | None
 Options: TypeAlias = tuple[Option, ...]
 
 SCALARS: tuple[str, ...] = ("float32", "float64", "complex64", "complex128")
+
+_NOT_DEFINITE: str = "the leading minor of order {code}{item} is not positive-definite"
+_SINGULAR: str = "diagonal entry {code}{item} is zero or not finite, so the matrix is singular"
+_RANK_DEFICIENT: str = (
+    "column {code} of X{item} depends on those before it, or is not finite, so X is rank-deficient; "
+    "drop that column, or give a larger ridge"
+)
+_INDEFINITE: str = "A{item} is indefinite or not finite; expected a positive semidefinite matrix"
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,8 @@ class Operation:
     options: tuple[str, ...] = ()
     #: The last result is `info`, and the last option says whether failed items become NaN.
     fails: bool = False
+    #: What a failure means, with fields for the `code` in the last result and the `item`.
+    failure: str = _NOT_DEFINITE
     #: One item of the first input may serve the whole batch.
     shares: bool = False
     dtypes: tuple[str, ...] = SCALARS
@@ -49,6 +61,16 @@ class Operation:
     @property
     def all_options(self) -> tuple[str, ...]:
         return ("bool upper", *self.options, *(("bool nan",) if self.fails else ()))
+
+    @functools.cached_property
+    def right_hand_sides(self) -> str:
+        """The axes of the last input, if it may be a vector."""
+        axes: str = list(self.inputs.values())[-1]
+        return axes if "k" in axes else ""
+
+    def info(self, last: Any) -> Any:
+        """For each item 0, or its failure's code, from the last result. Without `fails`, that is a rank."""
+        return last if self.fails else last * (last < 0)
 
     def overwrites(self, name: str) -> bool:
         return any(result.start == name for result in self.results)
@@ -85,8 +107,14 @@ OPERATIONS: dict[str, Operation] = {
             shares=True,
             suffix="_right",
         ),
-        Operation("cholesky_inverse", {"L": "nn"}, (Result("nn", start="L"), _INFO), fails=True),
-        Operation("triangular_inverse", {"A": "nn"}, (Result("nn", start="A", triangle=True), _INFO), fails=True),
+        Operation("cholesky_inverse", {"L": "nn"}, (Result("nn", start="L"), _INFO), fails=True, failure=_SINGULAR),
+        Operation(
+            "triangular_inverse",
+            {"A": "nn"},
+            (Result("nn", start="A", triangle=True), _INFO),
+            fails=True,
+            failure=_SINGULAR,
+        ),
         Operation("logdet", {"L": "nn"}, (Result("", "real"),)),
         Operation("mahalanobis", {"L": "nn", "X": "nk"}, (Result("k", "real"),), shares=True),
         Operation("cholesky_residual", {"A": "nn", "L": "nn"}, (Result("", "real"),)),
@@ -102,9 +130,17 @@ OPERATIONS: dict[str, Operation] = {
             {"A": "nn"},
             (Result("nn", start="A", triangle=True), Result("n", "int32"), Result("", "int32")),
             ("float? tolerance", "int? max_rank"),
+            failure=_INDEFINITE,
         ),
         Operation("cholesky_backward", {"L": "nn", "grad": "nn"}, (Result("nn"),)),
-        Operation("least_squares", {"X": "mn", "Y": "mk"}, (Result("nk"), _INFO), ("float ridge",), fails=True),
+        Operation(
+            "least_squares",
+            {"X": "mn", "Y": "mk"},
+            (Result("nk"), _INFO),
+            ("float ridge",),
+            fails=True,
+            failure=_RANK_DEFICIENT,
+        ),
         # There are t diagonal blocks, and s = t - 1 beside them.
         Operation(
             "block_tridiagonal_cholesky",
@@ -129,8 +165,8 @@ OPERATIONS: dict[str, Operation] = {
         # The copy is contiguous, as the library needs.
         Operation(
             "summarize",
-            {"info": "k"},
-            (Result("k", start="info", discarded=True), Result("6", "int32")),
+            {"info": "m"},
+            (Result("m", start="info", discarded=True), Result("6", "int32")),
             dtypes=("int32",),
         ),
         Operation(
@@ -141,3 +177,14 @@ OPERATIONS: dict[str, Operation] = {
         ),
     )
 }
+
+#: Steps of derivatives that the frameworks compute themselves. As operations, they get rules of their own.
+STEPS: dict[str, Operation] = {
+    operation.name: operation
+    for operation in (
+        Operation("product", {"A": "mn", "B": "nk"}, (Result("mk"),)),
+        Operation("squared_norms", {"X": "nk"}, (Result("k", "real"),)),
+    )
+}
+
+OPERATIONS_AND_STEPS: dict[str, Operation] = OPERATIONS | STEPS

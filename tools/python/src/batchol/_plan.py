@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from batchol._operations import Operation, Options, Result
-from batchol._signature import Shape, Signature, check_options
+from batchol._signature import Shape, Signature, check_options, check_ridge
 
 _MOST_OPTIONS: int = 6
 MOST_OPERANDS: int = 8
@@ -31,11 +31,6 @@ class Plan(NamedTuple):
     copied: tuple[bool, ...]
 
 
-def contiguous(shape: Shape) -> Shape:
-    """The strides of C order."""
-    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-
-
 def plan(
     operation: Operation,
     signature: Signature,
@@ -44,6 +39,7 @@ def plan(
 ) -> Plan:
     """`layouts` has each input's shape and strides, or None for strides that are not whole elements."""
     check_options(operation, options)
+    check_ridge(operation, options, signature.dtype)
     inputs: list[View | None] = [
         None if strides is None or operation.overwrites(name) else _view(axes, full, _spread(shape, strides, full))
         for (name, axes), full, (shape, strides) in zip(
@@ -55,7 +51,26 @@ def plan(
     )
     if operation.shares and inputs[0] is not None and inputs[0].stride == 0:
         inputs[0] = inputs[0]._replace(count_=1)
+    return Plan(_pack(operation, signature, inputs, options), copied)
 
+
+def plan_for_one_item(
+    operation: Operation, signature: Signature, shared: Sequence[bool], options: Options
+) -> tuple[bytes, list[int]]:
+    """The plan for arrays in C order with no batch, and the operands whose counts a batch multiplies.
+
+    A `shared` input has that one item for the whole batch.
+    """
+    inputs: list[View | None] = [
+        _packed(axes, shape)._replace(stride=0) if own else None
+        for axes, shape, own in zip(operation.inputs.values(), signature.inputs, shared, strict=True)
+    ]
+    first: int = int(operation.shares and shared[0])
+    return _pack(operation, signature, inputs, options), list(range(first, len(inputs) + len(operation.results)))
+
+
+def _pack(operation: Operation, signature: Signature, inputs: Sequence[View | None], options: Options) -> bytes:
+    """An input without a view is in C order."""
     operands: list[bytes] = [
         _OPERAND.pack(*(view or _packed(axes, shape)), 0)
         for view, axes, shape in zip(inputs, operation.inputs.values(), signature.inputs, strict=True)
@@ -67,7 +82,7 @@ def plan(
     numbers: list[float] = [math.nan if option is None or isinstance(option, str) else option for option in options]
     head: bytes = struct.pack(f"2q{len(numbers)}d", math.prod(signature.batch), len(operands), *numbers)
     head = head.ljust(8 * (2 + _MOST_OPTIONS), b"\0")
-    return Plan(head + b"".join(operands).ljust(MOST_OPERANDS * _OPERAND.size, b"\0"), copied)
+    return head + b"".join(operands).ljust(MOST_OPERANDS * _OPERAND.size, b"\0")
 
 
 def _mark(operation: Operation, result: Result, options: Options) -> int:

@@ -1,9 +1,9 @@
 """Checks a call's arguments against its operation, and gives the shapes and dtypes of its results."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Integral, Real
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -14,6 +14,17 @@ Shape: TypeAlias = tuple[int, ...]
 
 _REAL: dict[str, str] = {"complex64": "float32", "complex128": "float64"}
 _OPTION_TYPES: dict[str, type | tuple[type, ...]] = {"bool": (int, np.bool), "int": Integral, "float": Real, "str": str}
+
+# The library checks these too, but a compiled program would report that late, and as an error of its own.
+_RANGES: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "first_shift": (lambda x: 0 < x < math.inf, "a positive finite number"),
+    "growth": (lambda x: 1 < x < math.inf, "a finite number above 1"),
+    "tries": (lambda x: 0 <= x <= 64, "0 to 64"),
+    "tolerance": (lambda x: x >= 0, "0 or more"),
+    "max_rank": (lambda x: 0 <= x < 2**31, "0 or more, below 2**31"),
+    "ridge": (lambda x: 0 <= x < math.inf, "a finite number, 0 or more"),
+    "init": (lambda x: not math.isnan(x), "a number"),
+}
 
 
 class Signature(NamedTuple):
@@ -55,7 +66,7 @@ def check_alike(operation: Operation, what: str, values: Sequence[object], error
 
 
 def check_options(operation: Operation, options: Options) -> None:
-    """Each has its type, and fits it. The library checks their ranges."""
+    """Each has its type, and lies in its range."""
     for declaration, value in zip(operation.all_options, options, strict=True):
         kind, name = declaration.split()
         if value is None and kind.endswith("?"):
@@ -63,8 +74,15 @@ def check_options(operation: Operation, options: Options) -> None:
         kind = kind.removesuffix("?")
         if not isinstance(value, _OPTION_TYPES[kind]):
             raise ArgumentTypeError(operation.function, f"{name} is {value!r}; expected the type {kind}")
-        if isinstance(value, Real) and (math.isnan(value) or (kind == "int" and abs(value) >= 2**31)):
-            raise ArgumentValueError(operation.function, f"{name} is {value}; expected a number within its range")
+        if name in _RANGES and not _RANGES[name][0](value):
+            raise ArgumentValueError(operation.function, f"{name} is {value}; expected {_RANGES[name][1]}")
+
+
+def check_ridge(operation: Operation, options: Options, dtype: str) -> None:
+    """It is finite in the arrays' precision."""
+    for declaration, value in zip(operation.all_options, options, strict=True):
+        if declaration == "float ridge" and isinstance(value, Real) and value > float(np.finfo(dtype).max):
+            raise ArgumentValueError(operation.function, f"ridge is {value}; expected a number that {dtype} can hold")
 
 
 def _common_dtype(operation: Operation, dtypes: list[str]) -> str:

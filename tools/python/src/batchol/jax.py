@@ -1,5 +1,6 @@
 """The functions for JAX. They also take NumPy arrays, and give JAX's. A failed item's results are NaN."""
 
+import contextlib
 import functools
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
@@ -9,7 +10,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from batchol import _functions
-from batchol._derivatives import hermitian_part
+from batchol._algebra import adjoint, hermitian_part
+from batchol._jax import handler, promoted
+
+# An exported program may run before any of these functions. Without a compiler, the first of them says what is missing.
+with contextlib.suppress(RuntimeError, OSError):
+    handler.register()
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -26,13 +32,27 @@ def _on_jax(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _
     return wrapper
 
 
+@jax.custom_jvp
+def _read_from_below(a: jax.Array) -> jax.Array:
+    """`a`, with a tangent whose Hermitian part is that of the matrix that its lower triangle stands for."""
+    return a
+
+
+@_read_from_below.defjvp
+def _(primals: tuple[jax.Array], tangents: tuple[jax.Array]) -> tuple[jax.Array, jax.Array]:
+    return _read_from_below(*primals), jnp.tril(tangents[0]) + jnp.tril(tangents[0], -1)
+
+
 @functools.partial(jax.jit, static_argnames=("upper", "symmetrize_input"))
 def cholesky(a: jax.Array, *, upper: bool = False, symmetrize_input: bool = True) -> jax.Array:
-    """As `jax.numpy.linalg.cholesky`. Without `symmetrize_input`, one triangle is read, which saves a pass."""
-    # Anything that has no Hermitian part goes on as it is, to be refused by name.
-    if symmetrize_input and jnp.issubdtype(a.dtype, jnp.inexact) and a.ndim >= 2 and a.shape[-1] == a.shape[-2]:
-        a = hermitian_part(a)
-    return _functions.cholesky(a, upper=upper)
+    """As `jax.numpy.linalg.cholesky`. Without `symmetrize_input` the lower triangle is read, which saves a pass."""
+    (a,) = promoted((a,))
+    if a.ndim < 2 or a.shape[-1] != a.shape[-2]:
+        return _functions.cholesky(a)  # refuses it by name
+    if symmetrize_input:
+        return _functions.cholesky(hermitian_part(a), upper=upper)
+    lower: jax.Array = _functions.cholesky(_read_from_below(a))
+    return adjoint(lower) if upper else lower  # type: ignore[no-any-return]
 
 
 block_tridiagonal_cholesky = _on_jax(_functions.block_tridiagonal_cholesky)

@@ -10,15 +10,21 @@
 
 namespace batchol::python {
 
+/// Which codes tell of a failure: those of an `info` that are not 0, or those of a rank that are negative.
+enum class Failure : std::uint8_t { nonzero, negative };
+
 template <Scalar T>
 struct Marking {
   Batch<T> result;
-  const int* info;
-  std::int64_t items_for_each_info;
+  const int* codes;
+  std::int64_t items_for_each_code;
+  Failure failure;
   Mark mark;
 
   __host__ __device__ bool failed(std::int64_t item) const {
-    return item < result.count() && info[item / items_for_each_info] != 0;
+    if (item >= result.count()) return false;
+    const int code = codes[item / items_for_each_code];
+    return failure == Failure::negative ? code < 0 : code != 0;
   }
 
   /// Marks every `step`-th element of the item, from `first` on.
@@ -44,20 +50,28 @@ __global__ void mark_items(Marking<T> marking) {
   }
 }
 
+/// Marks the result `index`, by the codes in the call's last operand.
+template <Policy P, Scalar T>
+void mark_result(const Call<T>& call, int index, Mark mark, Failure failure) {
+  const Batch<T> result = call.matrices(index);
+  const Marking<T> marking{result, call.info(), result.count() / call.count(), failure, mark};
+  if constexpr (std::same_as<P, Host>) {
+    for (std::int64_t item = 0; item < result.count(); ++item) {
+      if (marking.failed(item)) marking.apply(item, 0, 1);
+    }
+  } else if (result.count() > 0) {
+    const std::int64_t blocks = (result.count() + marking_threads - 1) / marking_threads;
+    launch<mark_items<T>>("batchol::python/mark_failures",
+                          {.blocks = blocks, .threads = marking_threads, .stream = call.options().stream}, marking);
+  }
+}
+
+/// Marks the results that the plan asks for.
 template <Policy P, Scalar T>
 void mark_failures(const Call<T>& call) {
   for (int index = 0; index < most_operands; ++index) {
-    if (call.operand(index).mark == Mark::none) continue;
-    const Batch<T> result = call.matrices(index);
-    const Marking<T> marking{result, call.info(), result.count() / call.count(), call.operand(index).mark};
-    if constexpr (std::same_as<P, Host>) {
-      for (std::int64_t item = 0; item < result.count(); ++item) {
-        if (marking.failed(item)) marking.apply(item, 0, 1);
-      }
-    } else if (result.count() > 0) {
-      const std::int64_t blocks = (result.count() + marking_threads - 1) / marking_threads;
-      launch<mark_items<T>>("batchol::python/mark_failures",
-                            {.blocks = blocks, .threads = marking_threads, .stream = call.options().stream}, marking);
+    if (const Mark mark = call.operand(index).mark; mark != Mark::none) {
+      mark_result<P>(call, index, mark, Failure::nonzero);
     }
   }
 }

@@ -1,9 +1,13 @@
 // The library's call for each Python function. Operands and options are numbered as `_operations.py` lists them.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <stdexcept>
 
 #include "call.cuh"
+#include "marks.cuh"
+#include "unused.cuh"
 
 /// Calls `name` with its arguments and `options`, if the caller has lent the scratch that this takes.
 #define BATCHOL_RUN(name, ...)                                                             \
@@ -95,12 +99,15 @@ void pivoted_cholesky(Call<T>& call) {
   options.tolerance = call.template optional<double>(1);
   options.max_rank = call.template optional<std::int64_t>(2);
   BATCHOL_RUN(pstrf, call.matrices(1), call.integers(2), call.integers(3));
+  const Mark triangle = options.uplo == Uplo::upper ? Mark::upper : Mark::lower;
+  if (call.lacking() == 0) mark_result<P>(call, 1, triangle, Failure::negative);
 }
 
 template <Policy P, Scalar T>
 void cholesky_backward(Call<T>& call) {
   Options options = call.options();
   BATCHOL_RUN(potrf_backward, call.matrices(0), call.matrices(1), call.matrices(2));
+  if (call.lacking() == 0) clear_unused<P>(Gradients<T>{call.matrices(1), call.matrices(2), options.uplo}, options);
 }
 
 template <Policy P, Scalar T>
@@ -144,6 +151,13 @@ void summarize(Call<T>& call) {
     Options options = call.options();
     BATCHOL_RUN(summarize, call.integers(1) + item * length, length,
                 reinterpret_cast<Summary*>(call.integers(2)) + item);
+    // Python can see the padding at its end.
+    int* const padding = call.integers(2) + 6 * item + 5;
+    if constexpr (std::same_as<P, Host>) {
+      *padding = 0;
+    } else if (const cudaError_t status = cudaMemsetAsync(padding, 0, sizeof(int), options.stream)) {
+      throw std::runtime_error(cudaGetErrorString(status));
+    }
   }
 }
 

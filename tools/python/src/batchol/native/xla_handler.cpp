@@ -1,12 +1,17 @@
-// Lets XLA call any operation of a module that Python has loaded.
+// Lets XLA call any operation. A program names its function, not a file, so it can run in any process and on any GPU.
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <dlfcn.h>
+#include <cuda_runtime_api.h>
 #include <xla/ffi/api/ffi.h>
 
 #include "interface.hpp"
@@ -16,34 +21,72 @@ namespace {
 namespace ffi = xla::ffi;
 using namespace batchol::python;
 
-/// The attribute `module` has the module's path. `allocate(bytes)` gives scratch, or null.
-template <std::invocable<std::size_t> Allocate>
-ffi::Error run(std::string_view module, void* stream, Allocate allocate, ffi::Dictionary attributes,
+struct Function {
+  Entry* entry;
+  LastError* last_error;
+};
+
+/// Asks Python to call `batchol_provide`. It gives null, or the reason why it could not.
+using Request = const char*(const char* name, const char* target);
+
+Request* request = nullptr;
+std::mutex mutex;
+std::map<std::pair<std::string, std::string>, Function> provided;
+
+std::optional<Function> find_function(const std::string& name, const std::string& target) {
+  const std::scoped_lock lock(mutex);
+  const auto found = provided.find({name, target});
+  return found == provided.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// The plan is that of one item, since only the buffers tell how much of a sharded batch is on this device.
+Plan plan_for(const ffi::Dictionary& attributes, const ffi::RemainingRets& results) {
+  Plan plan = *reinterpret_cast<const Plan*>(attributes.get<ffi::Span<const std::int64_t>>("plan")->begin());
+  const auto batched = *attributes.get<ffi::Span<const std::int64_t>>("batched");
+  const auto sizes = (*results.get<ffi::AnyBuffer>(0))->dimensions();
+  const std::int64_t batch_axes = *attributes.get<std::int64_t>("batch_axes");
+  for (std::int64_t axis = 0; axis < batch_axes; ++axis) plan.count *= sizes[axis];
+  for (const std::int64_t operand : batched) plan.operands[operand].extents[0] *= plan.count;
+  return plan;
+}
+
+/// `allocate(bytes)` gives scratch, or null. `copy(to, from, bytes)` says whether it succeeded.
+template <std::invocable<std::size_t> Allocate, std::predicate<void*, const void*, std::size_t> Copy>
+ffi::Error run(const std::string& target, void* stream, Allocate allocate, Copy copy, ffi::Dictionary attributes,
                ffi::RemainingArgs inputs, ffi::RemainingRets results) {
-  const std::string path(*attributes.get<std::string_view>(module));
-  const std::string symbol(*attributes.get<std::string_view>("symbol"));
-  const auto* const plan =
-      reinterpret_cast<const Plan*>(attributes.get<ffi::Span<const std::int64_t>>("plan")->begin());
+  const std::string name(*attributes.get<std::string_view>("function"));
+  std::optional<Function> function = find_function(name, target);
+  if (!function) {
+    if (const char* const reason = request(name.c_str(), target.c_str())) return ffi::Error::Internal(reason);
+    function = find_function(name, target);
+  }
+  if (!function) return ffi::Error::Internal("batchol: the loading of " + name + " was interrupted");
+  const auto [entry, last_error] = *function;
 
-  void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD);
-  if (library == nullptr) return ffi::Error::Internal("batchol: this process has not loaded " + path);
-  const auto entry = reinterpret_cast<Entry*>(dlsym(library, symbol.c_str()));
-  const auto last_error = reinterpret_cast<LastError*>(dlsym(library, "batchol_error"));
-  dlclose(library);  // Python keeps it open
-
+  const Plan plan = plan_for(attributes, results);
   Memory memory{.stream = stream, .scratch = nullptr, .scratch_bytes = 0, .operands = {}};
   void** operand = memory.operands;
   for (std::size_t i = 0; i < inputs.size(); ++i) *operand++ = inputs.get<ffi::AnyBuffer>(i)->untyped_data();
   for (std::size_t i = 0; i < results.size(); ++i) *operand++ = (*results.get<ffi::AnyBuffer>(i))->untyped_data();
 
-  std::int64_t status = entry(plan, &memory);
+  // A result that starts as an input is asked to share its buffer, but XLA's partitioner drops that request.
+  const auto starts = *attributes.get<ffi::Span<const std::int64_t>>("starts");
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (starts[i] < 0) continue;
+    const ffi::AnyBuffer input = *inputs.get<ffi::AnyBuffer>(static_cast<std::size_t>(starts[i]));
+    void* const result = memory.operands[inputs.size() + i];
+    if (result == input.untyped_data() || input.size_bytes() == 0) continue;
+    if (!copy(result, input.untyped_data(), input.size_bytes())) return ffi::Error::Internal("batchol: a copy failed");
+  }
+
+  std::int64_t status = entry(&plan, &memory);
   if (status > 0) {
     memory.scratch = allocate(status);
     memory.scratch_bytes = status;
     if (memory.scratch == nullptr)
       return {ffi::ErrorCode::kResourceExhausted,
               "batchol: no memory for " + std::to_string(status) + " bytes of scratch"};
-    status = entry(plan, &memory);
+    status = entry(&plan, &memory);
   }
   if (status == done) return ffi::Error::Success();
   return status == misuse ? ffi::Error::InvalidArgument(last_error()) : ffi::Error::Internal(last_error());
@@ -55,18 +98,39 @@ ffi::Error run_on_cpu(ffi::Dictionary attributes, ffi::RemainingArgs inputs, ffi
     scratch.resize(bytes);
     return scratch.data();
   };
-  return run("cpu", nullptr, allocate, attributes, inputs, results);
+  const auto copy = [](void* to, const void* from, std::size_t bytes) { return std::memcpy(to, from, bytes) == to; };
+  return run("cpu", nullptr, allocate, copy, attributes, inputs, results);
 }
 
+/// XLA has made the stream's GPU the current one.
 ffi::Error run_on_gpu(void* stream, ffi::ScratchAllocator allocator, ffi::Dictionary attributes,
                       ffi::RemainingArgs inputs, ffi::RemainingRets results) {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  cudaError_t status = cudaGetDevice(&device);
+  if (status == cudaSuccess) status = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
+  if (status == cudaSuccess) status = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
+  if (status != cudaSuccess) return ffi::Error::Internal(std::string("batchol: ") + cudaGetErrorString(status));
+
   const auto allocate = [&](std::size_t bytes) { return allocator.Allocate(bytes).value_or(nullptr); };
-  return run("cuda", stream, allocate, attributes, inputs, results);
+  const auto copy = [&](void* to, const void* from, std::size_t bytes) {
+    return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, static_cast<cudaStream_t>(stream)) == cudaSuccess;
+  };
+  const std::string target = "sm_" + std::to_string(major) + std::to_string(minor);
+  return run(target, stream, allocate, copy, attributes, inputs, results);
 }
 
 }  // namespace
 
 #pragma GCC visibility push(default)
+extern "C" void batchol_on_request(Request* callback) { request = callback; }
+
+extern "C" void batchol_provide(const char* name, const char* target, Entry* entry, LastError* last_error) {
+  const std::scoped_lock lock(mutex);
+  provided.insert({{name, target}, Function{entry, last_error}});
+}
+
 XLA_FFI_DEFINE_HANDLER_SYMBOL(batchol_cpu, run_on_cpu, ffi::Ffi::Bind().Attrs().RemainingArgs().RemainingRets());
 XLA_FFI_DEFINE_HANDLER_SYMBOL(batchol_cuda, run_on_gpu,
                               ffi::Ffi::Bind()

@@ -1,0 +1,153 @@
+"""Calls an operator so that autograd and the transforms of `torch.func` know its rules."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd import forward_ad
+
+from batchol._algebra import Algebra
+from batchol._batching import aligned
+from batchol._derivatives import COMPOSITIONS, RULES, Rule
+from batchol._errors import ArgumentValueError, no_derivative
+from batchol._operations import OPERATIONS_AND_STEPS, Operation, Options
+from batchol._signature import Shape, Signature, check_alike, signature
+from batchol._torch import private
+
+
+class _Algebra(Algebra):
+    xp = torch
+
+    def call(self, name: str, arrays: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
+        return call(name, arrays, options)  # type: ignore[no-any-return]
+
+    def diagonal_matrices(self, diagonals: Tensor) -> Tensor:
+        return torch.diag_embed(diagonals)
+
+    def may_be_differentiated(self, x: Tensor) -> bool:
+        return _differentiated((x,)) or (private.transformed() and torch.is_grad_enabled())
+
+
+@dataclass(frozen=True)
+class _Call:
+    """An operation with its options. PyTorch's transforms pass it on as one object."""
+
+    operation: Operation
+    options: Options
+
+
+@functools.cache
+def _operator(name: str) -> Any:
+    return getattr(torch.ops.batchol, name).default
+
+
+def _below_autograd(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
+    with private.below_autograd():
+        results: Any = _operator(name)(*tensors, *options)
+    return (results,) if isinstance(results, Tensor) else results
+
+
+class _Differentiable(torch.autograd.Function):
+    @staticmethod
+    def forward(call: _Call, *tensors: Tensor) -> tuple[Tensor, ...]:
+        return tuple(_below_autograd(call.operation.name, tensors, call.options))
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
+        ctx.call, *tensors = inputs
+        ctx.set_materialize_grads(False)
+        rule: Rule | None = RULES.get(ctx.call.operation.name)
+        if rule is None:
+            ctx.layouts = [(tensor.shape, tensor.dtype) for tensor in tensors]
+            return
+        ctx.mark_non_differentiable(*output[1:])
+        ctx.save_for_backward(*rule.saved(tensors, output[0], ctx.needs_input_grad[1:]))
+        ctx.save_for_forward(*rule.saved(tensors, output[0], (True,) * len(tensors)))
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
+        if all(grad is None for grad in grads):
+            return (None,) * len(ctx.needs_input_grad)
+        rule: Rule | None = RULES.get(ctx.call.operation.name)
+        if rule is None:
+            zero: Tensor = _zero_or_refusal(ctx.call.operation, [grad for grad in grads if grad is not None])
+            return None, *(zero.to(dtype).expand(shape) for shape, dtype in ctx.layouts)
+        return None, *rule.gradient(_Algebra(ctx.call.options), ctx.saved_tensors, grads[0], ctx.needs_input_grad[1:])
+
+    @staticmethod
+    def jvp(ctx: Any, *tangents: Tensor | None) -> tuple[Tensor | None, ...]:
+        rule: Rule | None = RULES.get(ctx.call.operation.name)
+        if rule is None:
+            raise no_derivative(ctx.call.operation.function)
+        others: tuple[None, ...] = (None,) * (len(ctx.call.operation.results) - 1)
+        # PyTorch turns forward mode off here, so that an outer `jvp` would silently see a constant.
+        with private.set_forward_mode(True):
+            saved: list[Tensor] = [forward_ad.unpack_dual(tensor).primal for tensor in ctx.saved_tensors]
+            return rule.tangent(_Algebra(ctx.call.options), saved, tangents[1:]), *others
+
+    @staticmethod
+    def vmap(info: object, dims: Sequence[int | None], call: _Call, *tensors: Tensor) -> tuple[Any, Any]:
+        results: Sequence[Tensor] = mapped(call.operation, tensors, dims[1:], call.options)
+        return tuple(results), (0,) * len(results)
+
+
+class _Untransformed(torch.autograd.Function):
+    """The same outside `torch.func`. Having a `setup_context` would cost each call more than its launch."""
+
+    @staticmethod
+    def forward(ctx: Any, *inputs: Any) -> tuple[Tensor, ...]:
+        output: tuple[Tensor, ...] = _Differentiable.forward(*inputs)
+        _Differentiable.setup_context(ctx, inputs, output)
+        return output
+
+    backward = staticmethod(_Differentiable.backward)
+    jvp = staticmethod(_Differentiable.jvp)
+
+
+def _zero_or_refusal(operation: Operation, grads: Sequence[Tensor]) -> Tensor:
+    """The compiler traces a backward pass that may never run, and gives it zeros for the results that no loss uses.
+
+    So an operator refuses, when it runs and finds another value.
+    """
+    if _differentiated(grads) or private.transformed():
+        raise no_derivative(operation.function)
+    return sum(_operator("refuse_gradient")(grad, operation.function) for grad in grads)  # type: ignore[no-any-return]
+
+
+def _differentiated(tensors: Sequence[Tensor]) -> bool:
+    """Whether a derivative may be taken. Under `vmap` alone, its rule asks again about the tensors within."""
+    return (
+        (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors))
+        or private.in_forward_mode()
+        or private.in_differentiating_transform()
+    )
+
+
+def checked(operation: Operation, tensors: Sequence[Tensor]) -> Signature:
+    check_alike(operation, "device", [tensor.device for tensor in tensors], ArgumentValueError)
+    return signature(operation, [tensor.shape for tensor in tensors], [tensor.dtype for tensor in tensors])
+
+
+def mapped(
+    operation: Operation, tensors: Sequence[Tensor], dims: Sequence[int | None], options: Options
+) -> Sequence[Tensor]:
+    moved: list[Tensor] = [t if dim is None else t.movedim(dim, 0) for t, dim in zip(tensors, dims, strict=True)]
+    return call(operation.name, aligned(operation, moved, [dim is not None for dim in dims]), options)  # type: ignore[no-any-return]
+
+
+# Dynamo refuses a Function that has a `jvp`. The compiler's later stages trace through this.
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def call(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
+    differentiated: bool = _differentiated(tensors)
+    transformed: bool = private.transformed()
+    if not differentiated and not transformed:
+        return _below_autograd(name, tensors, options)
+    own: _Call = _Call(OPERATIONS_AND_STEPS[name], tuple(options))
+    if not differentiated or name not in COMPOSITIONS:
+        return (_Differentiable if transformed else _Untransformed).apply(own, *tensors)  # type: ignore[no-any-return, no-untyped-call]
+    shapes: Sequence[tuple[Shape, str]] = checked(own.operation, tensors).results
+    results: Sequence[Tensor] = COMPOSITIONS[name](_Algebra(own.options), *tensors)
+    return tuple(result.expand(shape) for result, (shape, _) in zip(results, shapes, strict=True))
