@@ -66,7 +66,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
       {"trtri", inverses},
       {"potri", inverses},
       {"potrf_update",
-       {up_to("tiny", 32), {"sweep", {2700, 1400, 1400, 700}, false, true}, up_to("wavefront", any_order)}},
+       {up_to("tiny", 32), {"sweep", {2700, 1300, 1400, 650}, false, true}, up_to("wavefront", any_order)}},
       {"pstrf", {up_to("tiny", 32), {"cta", {328, 232, 232, 160}, true, true}, up_to("blocked", any_order)}},
       {"potrf_backward", {{"cta", {192, 136, 136, 88}, true, true}, up_to("composed", any_order)}},
       {"least_squares", {{"cta", {256, 192, 192, 128}, false, true, 5}, up_to("composed", any_order)}},

@@ -149,7 +149,8 @@ class QrFactor {
     R least = 2;
     for (int col = 0; col < n_; ++col) {
       const R distance = real_part((*this)(col, col)) / real_part(length(col));
-      if (!(distance > 0)) return col + 1;
+      // With too few rows, all that is left of the next column is rounding, which may outweigh an earlier distance.
+      if (!(distance > 0) || (col == problem_.x.rows() && problem_.ridge == 0)) return col + 1;
       if (distance < least) nearest = col;
       if (distance < least) least = distance;
     }
