@@ -96,7 +96,8 @@ TEST_CASE("a kernel that has no time in the nearest row is judged by the nearest
             .ends_with("any (shipped fold.f32.sm_90.table, row side = left, m = 12, k = 1)"));
   CHECK(decide(tables, {.m = 1}).choice == "any");
   CHECK(decide(tables, {.m = 10, .pin = "any"}).choice == "any");
-  CHECK(decide(tables, {.m = 9, .pin = "wide"}).choice == "wide:w=2");
+  // The nearest row with either has only w=2, which loses where both have a time.
+  CHECK(decide(tables, {.m = 9, .pin = "wide"}).choice == "wide:w=1");
   CHECK(decide(tables, {.m = 13, .pin = "wide"}).choice == "wide:w=1");
 }
 

@@ -28,7 +28,9 @@ REDUCED = {
 
 
 @pytest.fixture
-def restored_precision():
+def restored_precision(monkeypatch):
+    # Importing PyTorch's own test suite, as another file does, freezes the settings.
+    monkeypatch.setattr("torch.backends.m.flags_frozen", lambda: False)
     yield
     torch.set_float32_matmul_precision("highest")
     for backend in (torch.backends, torch.backends.cuda.matmul, torch.backends.mkldnn.matmul):

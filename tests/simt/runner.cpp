@@ -8,6 +8,7 @@
 #include <mutex>
 #include <numeric>
 #include <random>
+#include <utility>
 #include <vector>
 
 #include "fiber.hpp"
@@ -33,6 +34,8 @@ void thread_main();
 struct Thread {
   Fiber fiber{thread_main};
   Waiting waiting = Waiting::for_next_kernel;
+  /// Whether it has yielded because a flag was not yet set.
+  bool polls = false;
   std::size_t exchanges = 0;
   std::size_t groups = 0;
   std::deque<Copy> copies;
@@ -108,9 +111,13 @@ std::vector<unsigned> some_order(unsigned count) {
 
 /// Runs a warp until it has to wait for more than its own lanes, or stalls.
 Waiting run_warp(unsigned warp) {
-  const bool after_barrier = machine.block->threads[warp * warp_size].waiting == Waiting::for_block;
-  for (unsigned odds = after_barrier ? 4 : machine.steps_per_stall;; odds = machine.steps_per_stall) {
-    if (machine.random() % odds == 0) return Waiting::stalled;
+  Thread& leader = machine.block->threads[warp * warp_size];
+  // One more look at a flag is no cause to stall. Such stalls would pile up on the one that they all wait for.
+  constexpr int steps_per_look = 3;
+  int spared = std::exchange(leader.polls, false) ? steps_per_look : 0;
+  for (unsigned odds = leader.waiting == Waiting::for_block ? 4 : machine.steps_per_stall;;
+       odds = machine.steps_per_stall) {
+    if (spared-- <= 0 && machine.random() % odds == 0) return Waiting::stalled;
     // Flipping bits of the lane's number can put either of any two lanes first.
     const unsigned flips = machine.random() % warp_size;
     const Thread& first = machine.block->threads[warp * warp_size + flips];
@@ -222,6 +229,7 @@ void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, const
 void yield_to_blocks(bool progressed) {
   machine.progressed |= progressed;
   machine.block->overlaps = true;
+  machine.running->polls = !progressed;
   wait(Waiting::for_other_blocks);
 }
 

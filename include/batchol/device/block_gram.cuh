@@ -58,7 +58,7 @@ class BlockGram : public detail::BlockFactor<T, N> {
 
   /// Sets the n x `Columns` matrix `w` to (X^H X + ridge I)^-1 X^H Y. It may be called once, straight after `potrf`.
   __device__ __forceinline__ void solve(Matrix<T> w) const {
-    gram_.solve([&](int col, const auto& solution) {
+    gram_.solve([&](int col, const typename detail::Gram<T>::template Solution<>& solution) {
       solution.for_each([&](int row, T element) { w(row, col) = detail::conjugate(element); });
     });
     __syncthreads();

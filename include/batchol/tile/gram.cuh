@@ -48,6 +48,9 @@ struct GramShape {
 template <Scalar T>
 class Gram {
  public:
+  template <int Lanes = warp_size>
+  using Solution = VectorSolve<T, Lanes, CholeskyBlock, true>;
+
   __device__ __forceinline__ Gram(T* memory, const GramShape<T>& shape) : memory_(memory), shape_(shape) {}
 
   __device__ __forceinline__ const GramShape<T>& shape() const { return shape_; }
@@ -97,7 +100,7 @@ class Gram {
 
   /// Groups of `Lanes` lanes solve backwards, and call `take(col, vector)` with the conjugate of each solution. Whole
   /// warps call it, so `col` may be past the last.
-  template <int Lanes = warp_size, class Take>
+  template <int Lanes = warp_size, Callable<int, Solution<Lanes>> Take>
   __device__ __forceinline__ void solve(Take take) const {
     constexpr int groups = warp_size / Lanes;
     const CholeskyBlock top;
@@ -105,8 +108,8 @@ class Gram {
     for (auto first = static_cast<int>((warp_index() + blockIdx.x) % warp_count()) * groups; first < shape_.sides;
          first += warp_count() * groups) {
       const int col = first + lane_index() / Lanes;
-      const VectorSolve<T, Lanes, CholeskyBlock, true> vector(panel(), top, panel(), shape_.width + col,
-                                                              col < shape_.sides ? shape_.n : 0, shape_.n);
+      const Solution<Lanes> vector(panel(), top, panel(), shape_.width + col, col < shape_.sides ? shape_.n : 0,
+                                   shape_.n);
       vector.backward();
       take(col, vector);
     }
