@@ -50,9 +50,9 @@ def cholesky(a: jax.Array, *, upper: bool = False, symmetrize_input: bool = True
     if a.ndim < 2 or a.shape[-1] != a.shape[-2]:
         return _functions.cholesky(a)  # refuses it by name
     if symmetrize_input:
-        return _functions.cholesky(hermitian_part(a), upper=upper)
+        return _functions.cholesky(hermitian_part(a), upper=upper)  # type: ignore[no-any-return]
     lower: jax.Array = _functions.cholesky(_read_from_below(a))
-    return adjoint(lower) if upper else lower  # type: ignore[no-any-return]
+    return adjoint(lower) if upper else lower
 
 
 block_tridiagonal_cholesky = _on_jax(_functions.block_tridiagonal_cholesky)

@@ -7,7 +7,8 @@ and would turn a failed item's zero cotangent into NaN.
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 import jax
 import jax.numpy as jnp
@@ -26,7 +27,7 @@ from batchol._signature import Shape
 
 
 class _Algebra(Algebra):
-    xp = jnp
+    xp: ClassVar[ModuleType] = jnp
 
     def call(self, name: str, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
         return call(OPERATIONS_AND_STEPS[name], arrays, options)

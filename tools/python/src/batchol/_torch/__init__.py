@@ -64,9 +64,9 @@ def _raise_failure(operation: Operation, last: Tensor) -> None:
         return
     try:
         private.check_info(info.abs().contiguous(), "linalg.cholesky", is_matrix=info.dim() == 0)
-    except torch.linalg.LinAlgError:
+    except torch.linalg.LinAlgError as error:  # type: ignore[attr-defined]
         codes: Any = np.array(torch.func.debug_unwrap(info).tolist())
-        raise torch.linalg.LinAlgError(first_failure(operation, codes)) from None
+        raise type(error)(first_failure(operation, codes)) from None
 
 
 def store(function: str, result: Tensor, out: Tensor) -> None:

@@ -3,7 +3,8 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from types import ModuleType
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
@@ -19,7 +20,7 @@ from batchol._torch import private
 
 
 class _Algebra(Algebra):
-    xp = torch
+    xp: ClassVar[ModuleType] = torch
 
     def call(self, name: str, arrays: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
         return call(name, arrays, options)  # type: ignore[no-any-return]
@@ -114,7 +115,7 @@ def _zero_or_refusal(operation: Operation, grads: Sequence[Tensor]) -> Tensor:
     """
     if _differentiated(grads) or private.transformed():
         raise no_derivative(operation.function)
-    return sum(_operator("refuse_gradient")(grad, operation.function) for grad in grads)  # type: ignore[no-any-return]
+    return sum(_operator("refuse_gradient")(grad, operation.function) for grad in grads)  # type: ignore[return-value]
 
 
 def _differentiated(tensors: Sequence[Tensor]) -> bool:
