@@ -62,7 +62,8 @@ Matrices<T> conditioned(int m, int n, const std::vector<double>& conditions) {
   for (int item = 0; item < x.count; ++item) {
     Dense a(n, m);
     for (int k = 0; k < n; ++k) {
-      const long double value = std::pow(conditions[item], item % 2 == 0 ? -k / (n - 1.0) : k == 0 ? -1 : 0);
+      const double power = item % 2 == 0 ? k / (n - 1.0) : static_cast<double>(k == 0);
+      const long double value = std::pow(conditions[item], -power);
       a(k, k) = std::polar<long double>(value, ComplexScalar<T> ? k : 0);
     }
     for (int k = 0; k < n; ++k) reflect(a, item * n + k);
@@ -118,9 +119,10 @@ Matrices<T> ones(int n) {
 }  // namespace
 
 TEST_CASE_TEMPLATE("a fit's error grows with the condition number, not with its square", T, ALL_SCALARS) {
-  std::vector<double> conditions;
-  for (double condition = 2; condition * roundoff<T> < 1; condition *= condition < 100 ? 1.6 : sizeof(Real<T>) * 2.5)
-    conditions.push_back(condition);
+  std::vector<double> conditions = {2};
+  while (conditions.back() * roundoff<T> < 1)
+    conditions.push_back(conditions.back() * (conditions.back() < 100 ? 1.6 : sizeof(Real<T>) * 2.5));
+  conditions.pop_back();
   for (const auto& [m, n, k] :
        on_gpu ? std::vector<Fit>{{2, 2, 1}, {30, 7, 1}, {200, 33, 6}, {300, 130, 2}, {5000, 12, 40}}
               : std::vector<Fit>{{2, 2, 1}, {30, 7, 2}}) {
