@@ -46,12 +46,14 @@ __global__ void __launch_bounds__(cta_most_warps* warp_size, sizeof(T) == 4 ? 2 
   const Gram<T> gram(arch::dynamic_shared<T>(), shape);
   const auto m = static_cast<int>(problem.x.rows());
   const auto stage_of = [&](int first) { return gram.stage(first / depth % 2); };
-  const Strided<const T> x = strided(problem.x[blockIdx.x]).transposed();
-  const Strided<const T> y = strided(problem.y[blockIdx.x]).transposed();
   // The last warp has the fewest tiles to sum.
   const bool fetches_y = shape.cols > strip_width || warp_index() == warp_count() - 1;
   const Team y_team = shape.cols > strip_width ? block_threads() : Team{lane_index(), warp_size};
   const auto fetch = [&](int first) {
+    // Complex products leave no registers to keep these in, and a spilled one would come back from L2.
+    const unsigned item = ComplexScalar<T> ? arch::keep(blockIdx.x) : blockIdx.x;
+    const Strided<const T> x = strided(problem.x[item]).transposed();
+    const Strided<const T> y = strided(problem.y[item]).transposed();
     const int rows = min(m - first, depth);
     // Only the last stage has too few rows.
 #pragma unroll 1
