@@ -46,12 +46,10 @@ __global__ void __launch_bounds__(cta_most_warps* warp_size, sizeof(T) == 4 ? 2 
   const Gram<T> gram(arch::dynamic_shared<T>(), shape);
   const auto m = static_cast<int>(problem.x.rows());
   const auto stage_of = [&](int first) { return gram.stage(first / depth % 2); };
-  // The last warp has the fewest tiles to sum.
-  const bool fetches_y = shape.cols > strip_width || warp_index() == warp_count() - 1;
-  const Team y_team = shape.cols > strip_width ? block_threads() : Team{lane_index(), warp_size};
   const auto fetch = [&](int first) {
-    // Complex products leave no registers to keep these in, and a spilled one would come back from L2.
+    // Complex products leave no registers for what follows from these, and a spilled one would come back from L2.
     const unsigned item = ComplexScalar<T> ? arch::keep(blockIdx.x) : blockIdx.x;
+    const Team block = {ComplexScalar<T> ? arch::keep(thread_index()) : thread_index(), thread_count()};
     const Strided<const T> x = strided(problem.x[item]).transposed();
     const Strided<const T> y = strided(problem.y[item]).transposed();
     const int rows = min(m - first, depth);
@@ -60,8 +58,11 @@ __global__ void __launch_bounds__(cta_most_warps* warp_size, sizeof(T) == 4 ? 2 
     for (int k = rows; k < GramShape<T>::summed(rows); ++k) {
       for (int row = thread_index(); row < shape.stage_height; row += thread_count()) stage_of(first)(row, k) = T(0);
     }
-    fetch_blocks(x.from_col(first), shape.n, rows, stage_of(first), block_threads());
-    if (fetches_y) fetch_blocks(y.from_col(first), shape.cols, rows, stage_of(first).from_row(shape.width), y_team);
+    fetch_blocks(x.from_col(first), shape.n, rows, stage_of(first), block);
+    // The last warp has the fewest tiles to sum.
+    const Team y_team = shape.cols > strip_width ? block : Team{block.rank + warp_size - block.size, warp_size};
+    if (y_team.rank >= 0)
+      fetch_blocks(y.from_col(first), shape.cols, rows, stage_of(first).from_row(shape.width), y_team);
     arch::commit_copies();
   };
 
