@@ -17,6 +17,8 @@
 
 #undef __launch_bounds__
 #define __launch_bounds__(...)
+#undef __grid_constant__
+#define __grid_constant__
 // Left to itself, the host compiler is done in a fraction of the time.
 #undef __forceinline__
 #define __forceinline__ inline

@@ -20,7 +20,7 @@ void (*instead_of_running)() = nullptr;
 
 namespace {
 
-enum class Waiting { for_warp, for_block, for_other_blocks, for_next_kernel, stalled };
+enum class Waiting { for_warp, for_block, for_other_warps, for_other_blocks, for_next_kernel, stalled };
 
 struct Copy {
   void* to;
@@ -55,6 +55,8 @@ struct Block {
   unsigned finished = 0, stalled = 0;
   /// Whether other blocks may run beside it, which is so once it has yielded to them.
   bool overlaps = false;
+  /// Whether a warp has done what another of the block may wait for.
+  bool signalled = false;
 };
 
 /// A warp that stands still until nothing else can run.
@@ -80,11 +82,6 @@ struct Machine {
 };
 
 Machine machine;
-
-[[noreturn]] void fail(const char* what) {
-  std::fprintf(stderr, "SIMT runner: block %u, near thread %u: %s\n", built_ins.block.x, built_ins.thread.x, what);
-  std::abort();
-}
 
 void wait(Waiting reason) {
   machine.running->waiting = reason;
@@ -158,18 +155,23 @@ bool advance(Block& block) {
   machine.block = &block;
   built_ins.block.x = block.index;
   for (;;) {
+    bool awaits_warps = false;
+    block.signalled = false;
     std::erase_if(block.under_way, [&](unsigned warp) {
       const Waiting waiting = run_warp(warp);
       block.finished += waiting == Waiting::for_next_kernel ? 1 : 0;
       block.stalled += waiting == Waiting::stalled ? 1 : 0;
       if (waiting == Waiting::stalled) machine.stalls.push_back({&block, warp});
       machine.progressed |= waiting == Waiting::for_block || waiting == Waiting::for_next_kernel;
-      return waiting != Waiting::for_other_blocks;
+      awaits_warps |= waiting == Waiting::for_other_warps;
+      return waiting != Waiting::for_other_blocks && waiting != Waiting::for_other_warps;
     });
+    if (awaits_warps && block.signalled) continue;
     if (block.stalled > 0 && !block.overlaps) {
       end_last_stall();
       continue;
     }
+    if (awaits_warps && !block.overlaps) fail("deadlock: every warp waits for another");
     if (!block.under_way.empty() || block.stalled > 0) return false;
     if (block.finished == warps) return true;
     if (block.finished != 0) fail("some warps ended while others wait at a barrier");
@@ -231,6 +233,16 @@ void yield_to_blocks(bool progressed) {
   machine.block->overlaps = true;
   machine.running->polls = !progressed;
   wait(Waiting::for_other_blocks);
+}
+
+void yield_to_warps(bool progressed) {
+  machine.block->signalled |= progressed;
+  wait(Waiting::for_other_warps);
+}
+
+void fail(const char* what) {
+  std::fprintf(stderr, "SIMT runner: block %u, near thread %u: %s\n", built_ins.block.x, built_ins.thread.x, what);
+  std::abort();
 }
 
 void* shared_memory() { return machine.block->shared.data(); }

@@ -36,6 +36,11 @@ void* shared_memory();
 /// long, the program aborts.
 void yield_to_blocks(bool progressed);
 
+/// The same for the other warps of its block.
+void yield_to_warps(bool progressed);
+
+[[noreturn]] void fail(const char* what);
+
 /// Rounds toward zero.
 inline float truncated(double x) {
   const auto nearest = static_cast<float>(x);

@@ -4,6 +4,7 @@
 
 #include <batchol/arch/async_copy.cuh>
 #include <batchol/arch/shared_memory.cuh>
+#include <batchol/arch/signal.cuh>
 #include <batchol/runtime/launch.cuh>
 #include <batchol/tile/task_graph.cuh>
 
@@ -73,7 +74,34 @@ int last_note(bool has_barrier) {
   return last;
 }
 
+/// The first warp hands a value to the second.
+__global__ void hand_over(int* result, bool waits) {
+  int* const shared = arch::dynamic_shared<int>();
+  const arch::Signal signal(arch::shared_address(shared + 2));
+  if (threadIdx.x == 0) signal.expect(1);
+  __syncthreads();
+  if (threadIdx.x == 0) *shared = 1;
+  if (threadIdx.x < 32) return signal.arrive();
+  if (waits) signal.await();
+  *result = *shared;
+}
+
+bool is_handed_over(bool waits) {
+  int result = 0;
+  launch<hand_over>("hand over", {.blocks = 1, .threads = 64, .shared_bytes = 16}, &result, waits);
+  return result == 1;
+}
+
 }  // namespace
+
+TEST_CASE("the runner shows a warp that does not wait for a signal") {
+  int wrong = 0;
+  for (int run = 0; run < 40; ++run) {
+    CHECK(is_handed_over(true));
+    wrong += is_handed_over(false) ? 0 : 1;
+  }
+  CHECK(wrong >= 10);
+}
 
 TEST_CASE("the runner shows a warp whose write is published by another, with no barrier between") {
   int wrong = 0;

@@ -22,4 +22,9 @@ __device__ __forceinline__ T* in_global(T* pointer) {
   return static_cast<T*>(__cvta_global_to_generic(keep(__cvta_generic_to_global(pointer))));
 }
 
+/// Starts to bring the memory at `pointer` into the L2 cache.
+__device__ __forceinline__ void prefetch(const void* pointer) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(pointer)));
+}
+
 }  // namespace batchol::detail::arch

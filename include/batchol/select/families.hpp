@@ -23,6 +23,11 @@ struct Cta : NoFields {
   static constexpr std::string_view name = "cta";
 };
 
+/// The warps of a block share each matrix's tiles as tasks, and wait only for the tiles that they need.
+struct WarpTasks : NoFields {
+  static constexpr std::string_view name = "warp_tasks";
+};
+
 /// A block holds several items in shared memory, and `Lanes` lanes take each right-hand side, or else each matrix.
 template <int Lanes = 8>
 struct Resident {

@@ -94,9 +94,9 @@ struct Pivot {
 /// Whether a subnormal pivot gets its root, or may be taken for zero, which is quicker.
 enum class Subnormals { work, fail };
 
-template <Subnormals = Subnormals::work>
+template <Subnormals Mode = Subnormals::work>
 __device__ __forceinline__ Pivot<float> take_root(float pivot) {
-  const float estimate = arch::estimate_rsqrt(pivot);
+  const float estimate = Mode == Subnormals::work ? arch::estimate_rsqrt(pivot) : arch::estimate_normal_rsqrt(pivot);
   const float root = pivot * estimate;
   const float half = 0.5F * estimate;
   return {.value = pivot,

@@ -74,6 +74,27 @@ __device__ __forceinline__ void multiply(float (&c)[4], const Fragment<float, 4>
   for (int e = 0; e < 4; ++e) c[e] = Accumulate ? c[e] + product[e] : product[e];
 }
 
+/// Sets `c` to the sum of two such products.
+__device__ __forceinline__ void multiply(double (&c)[4], const Fragment<double, 4>& a, const Fragment<double, 2>& b,
+                                         const Fragment<double, 4>& next_a, const Fragment<double, 2>& next_b) {
+#pragma unroll
+  for (double& element : c) element = 0;
+  arch::mma(c, a.value, b.value, next_a.value, next_b.value);
+}
+
+/// Only the last two of the six sums are large enough for their truncation to matter.
+__device__ __forceinline__ void multiply(float (&c)[4], const Fragment<float, 4>& a, const Fragment<float, 2>& b,
+                                         const Fragment<float, 4>& next_a, const Fragment<float, 2>& next_b) {
+#pragma unroll
+  for (float& element : c) element = 0;
+  arch::mma(c, a.low, b.high);
+  arch::mma(c, a.high, b.low);
+  arch::mma(c, next_a.low, next_b.high);
+  arch::mma(c, next_a.high, next_b.low);
+  arch::mma(c, next_a.high, next_b.high);
+  arch::mma(c, a.high, b.high);
+}
+
 template <ComplexScalar T>
 __device__ __forceinline__ void multiply(T (&c)[4], const Fragment<T, 4>& a, const Fragment<T, 2>& b) {
   Real<T> real[4] = {};

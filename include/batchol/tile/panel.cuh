@@ -51,12 +51,30 @@ class Panel {
   __device__ __forceinline__ Panel(T* memory, int height, int width, bool leads = Packed)
       : Panel(arch::shared_address(memory), height, width, leads) {}
 
+  /// A panel whose exchange and pivots lie apart from its strips, in the `bytes(0, width)` at that address.
+  __device__ __forceinline__ static Panel apart(Strip<T> first, int height, unsigned pivots)
+    requires(!Packed)
+  {
+    Panel panel(pivots, 0, 0, false);
+    panel.first_ = first;
+    panel.height_ = height;
+    return panel;
+  }
+
   /// A panel in `sizeof(Exchange)` fewer bytes. The exchange takes its last two rows, so those are not factored.
   __device__ __forceinline__ Panel with_exchange_in_last_rows() const {
     static_assert(sizeof(Exchange) <= 2 * Strip<T>::row_bytes);
     Panel smaller = *this;
     smaller.pivots_ -= unsigned{sizeof(Exchange)};
     return smaller;
+  }
+
+  /// See `Strip::opaque`.
+  __device__ __forceinline__ Panel opaque() const {
+    Panel same = *this;
+    same.first_ = first_.opaque();
+    same.pivots_ = arch::keep(pivots_);
+    return same;
   }
 
   /// Whether its first column is a factor's first, as in every packed panel.

@@ -27,11 +27,12 @@ __device__ __forceinline__ bool failed_on_subnormal(const StripPivots<R>& pivots
 /// A warp factors the head of the strip at `col`: its diagonal block, and the 24 rows below. Nothing that follows reads
 /// the diagonal itself, so its roots are left for later.
 ///
-/// This chain of pivots is what a block waits for, so `double` takes two short cuts. Each lane factors a copy of the
-/// diagonal block, with no exchange between lanes; and subnormal pivots get a second attempt.
-template <Scalar T, bool Packed, Subnormals Attempt = sizeof(Real<T>) == 8 ? Subnormals::fail : Subnormals::work>
+/// This chain of pivots is what a block waits for, so there are two short cuts for kernels that have the registers.
+/// With `Copies`, each lane factors a copy of the diagonal block, with no exchange between lanes. And if subnormal
+/// pivots fail, they get a second attempt.
+template <Subnormals Attempt, bool Copies, Scalar T, bool Packed>
 __device__ __forceinline__ void factor_head(Panel<T, Packed> panel, int height, int col) {
-  constexpr int copied_rows = std::same_as<T, double> && Attempt == Subnormals::fail ? strip_width : 0;
+  constexpr int copied_rows = Copies ? strip_width : 0;
   const Strip<T> head = panel.strip(col).from_row(col);
   const int row = min(lane_index(), height - col - 1);
   T x[copied_rows + 1][strip_width];
@@ -46,7 +47,7 @@ __device__ __forceinline__ void factor_head(Panel<T, Packed> panel, int height, 
       });
   __syncwarp();  // Every lane has read the rows that others will write.
   if constexpr (Attempt == Subnormals::fail) {
-    if (failed_on_subnormal(pivots)) return factor_head<T, Packed, Subnormals::work>(panel, height, col);
+    if (failed_on_subnormal(pivots)) return factor_head<Subnormals::work, false>(panel, height, col);
   }
 
   if (row == lane_index()) head.write(row, 0, x[copied_rows]);
@@ -102,7 +103,8 @@ __device__ __forceinline__ void factor_strips(Panel<T, Packed> panel, int height
     if (role == warps - 1) {
       if (col > 0) update_strip<warp_size, With>(panel, height, col, col, col - strip_width, col);
       __syncwarp();
-      factor_head(panel, height, col);
+      factor_head<sizeof(Real<T>) == 8 ? Subnormals::fail : Subnormals::work, std::same_as<T, double>>(panel, height,
+                                                                                                       col);
     }
     if (role < helpers && col > 0) look_ahead<With>(panel, height, width, col, role, helpers);
     traffic.await();

@@ -49,21 +49,39 @@ class Product {
   template <int Steps = 1, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
     requires(Steps == 1 || (Steps == 2 && RealScalar<T>))
   __device__ __forceinline__ void add(const A& a, const B& b, const Rule& rule, bool leads = false) {
-    // Rows that do not exist are stood in for by the first, and their sums dropped.
-    const auto left = [&](int row, int step) { return a(exists(row) ? row : 0, step); };
-    if constexpr (With == Units::fma || !arch::has_tensor_cores) {
-      add_with_fma<Steps, (widest_load<T> < strips ? widest_load<T> : strips)>(left, b, rule);
-    } else if (splits && rule.beyond_tf32) [[unlikely]] {
-      add_with_fma<Steps, 1>(left, b, rule);
-    } else {
-      leads &= splits;
-#pragma unroll
-      for (int first = 0; first < tiles; first += tiles_at_once) {
-        if (first > 0) __syncwarp();  // or the compiler keeps all of `b` in registers
-        add_on_tensor_cores<Steps>(first, left, b, rule, leads && lane_col() == 0);
-      }
-      if (leads) add_first_column(left, b, Steps - 1);
-    }
+    accumulate<Change<1, Steps, strips, false>>(a, b, rule, leads);
+  }
+
+  /// Subtracts the same from the first `Width` columns. If `Lower`, elements above the diagonal may be left out.
+  template <int Steps, int Width = Cols, bool Lower = false, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
+    requires(Steps == 1 || (Steps == 2 && RealScalar<T>))
+  __device__ __forceinline__ void subtract(const A& a, const B& b, const Rule& rule) {
+    accumulate<Change<-1, Steps, Width / strip_width, Lower>>(a, b, rule, false);
+  }
+
+  /// Moves the `Width` columns after the first strip to the left, over it.
+  template <int Width = Cols - strip_width>
+  __device__ __forceinline__ void drop_strip() {
+    for_each_element([&](T& sum, int tile, int strip, int e) {
+      if (strip < Width / strip_width) sum = sum_[tile][(strip + 1) % strips][e];
+    });
+  }
+
+  /// Of each 8x8 block, a lane holds two neighbours in one row.
+  __device__ __forceinline__ static int lane_row() { return lane_index() / 4; }
+  __device__ __forceinline__ static int lane_col() { return lane_index() % 4 * 2; }
+
+  __device__ __forceinline__ static bool is_on_diagonal(int down, int right) {
+    return down / 8 == right / 8 && lane_row() == lane_col() + right % 8;
+  }
+
+  /// A lane calls `visit(down, right, element)` for each that it holds. The element's place is counted from
+  /// (`lane_row()`, `lane_col()`), so that it is a constant.
+  template <Callable<int, int, T&> Visit>
+  __device__ __forceinline__ void for_each_held(Visit visit) {
+    for_each_element([&](T& sum, int tile, int strip, int e) {
+      visit(tile * tile_height + e / 2 * 8, strip * strip_width + e % 2, sum);
+    });
   }
 
   __device__ __forceinline__ void add(const Product& other) {
@@ -91,8 +109,8 @@ class Product {
   }
 
   /// Puts `change(i, j, element)` of the sum's eight columns from `col` on at the top of `strip`.
-  template <Callable<int, int, T> Change>
-  __device__ __forceinline__ void write_to(Strip<T> strip, int col, Change change) const {
+  template <Callable<int, int, T> Edit>
+  __device__ __forceinline__ void write_to(Strip<T> strip, int col, Edit change) const {
 #pragma unroll
     for (int row = 0; row < Rows; row += 8) {
       T pair[2];
@@ -130,9 +148,35 @@ class Product {
       visit(sum_[e / 4 / strips][e / 4 % strips][e % 4], e / 4 / strips, e / 4 % strips, e % 4);
   }
 
-  /// Of each 8x8 block, a lane holds two neighbours in one row.
-  __device__ __forceinline__ static int lane_row() { return lane_index() / 4; }
-  __device__ __forceinline__ static int lane_col() { return lane_index() % 4 * 2; }
+  /// What a product does to the sum.
+  template <int Sign, int Steps, int Strips, bool Lower>
+  struct Change {
+    static constexpr int steps = Steps;
+    static constexpr int strips = Strips;
+
+    __device__ __forceinline__ static void apply(T& sum, T product, int tile, int strip) {
+      if (!Lower || strip * strip_width < (tile + 1) * tile_height) sum = Sign > 0 ? sum + product : sum - product;
+    }
+  };
+
+  template <class How, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
+  __device__ __forceinline__ void accumulate(const A& a, const B& b, const Rule& rule, bool leads) {
+    // Rows that do not exist are stood in for by the first, and their sums dropped.
+    const auto left = [&](int row, int step) { return a(exists(row) ? row : 0, step); };
+    if constexpr (With == Units::fma || !arch::has_tensor_cores) {
+      add_with_fma<How, (widest_load<T> < How::strips ? widest_load<T> : How::strips)>(left, b, rule);
+    } else if (splits && rule.beyond_tf32) [[unlikely]] {
+      add_with_fma<How, 1>(left, b, rule);
+    } else {
+      leads &= splits;
+#pragma unroll
+      for (int first = 0; first < tiles; first += tiles_at_once) {
+        if (first > 0) __syncwarp();  // or the compiler keeps all of `b` in registers
+        add_on_tensor_cores<How>(first, left, b, rule, leads && lane_col() == 0);
+      }
+      if (leads) add_first_column(left, b, How::steps - 1);
+    }
+  }
 
   __device__ __forceinline__ T held(int row, int col, int e) const {
     return sum_[row / tile_height][col / strip_width][row / 8 % 2 * 2 + e];
@@ -178,7 +222,7 @@ class Product {
   }
 
   /// Adds to `tiles_at_once` tiles, from the `first` on.
-  template <int Steps, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
+  template <class How, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
   __device__ __forceinline__ void add_on_tensor_cores(int first, const A& a, const B& b, const Rule& rule,
                                                       bool skips_first) {
     constexpr bool singly = std::same_as<T, double> || std::same_as<decltype(a(0, 0)), Transposed<T>> ||
@@ -187,57 +231,57 @@ class Product {
     constexpr Split left_split = left_is_smaller ? Rule::smaller : Rule::larger;
     constexpr Split right_split = left_is_smaller ? Rule::larger : Rule::smaller;
     T pair[2];
-    Fragment<T, 4> left[Steps][tiles_at_once];
+    Fragment<T, 4> left[How::steps][tiles_at_once];
 #pragma unroll
-    for (int e = 0; e < Steps * 2 * tiles_at_once; ++e) {
+    for (int e = 0; e < How::steps * 2 * tiles_at_once; ++e) {
       const int step = e / (2 * tiles_at_once);
       const int block = e % (2 * tiles_at_once);
       read_terms<singly>(a(first * tile_height + 8 * block, step), pair);
-      if (skips_first && left_is_smaller && step == Steps - 1) pair[0] = 0;
+      if (skips_first && left_is_smaller && step == How::steps - 1) pair[0] = 0;
       left[step][block / 2].set(block % 2, pair[0], left_split);
       left[step][block / 2].set(block % 2 + 2, pair[1], left_split);
     }
 #pragma unroll
-    for (int s = 0; s < strips; ++s) {
-      Fragment<T, 2> right[Steps];
+    for (int s = 0; s < How::strips; ++s) {
+      Fragment<T, 2> right[How::steps];
 #pragma unroll
-      for (int step = 0; step < Steps; ++step) {
+      for (int step = 0; step < How::steps; ++step) {
         read_terms<singly>(b(s * strip_width, step), pair, rule);
-        if (skips_first && !left_is_smaller && step == Steps - 1) pair[0] = 0;
+        if (skips_first && !left_is_smaller && step == How::steps - 1) pair[0] = 0;
         right[step].set(0, pair[0], right_split);
         right[step].set(1, pair[1], right_split);
       }
 #pragma unroll
       for (int tile = 0; tile < tiles_at_once; ++tile) {
         T product[4] = {};
-        if constexpr (Steps == 2 && std::same_as<T, double>) {
-          arch::mma(product, left[0][tile].value, right[0].value, left[1][tile].value, right[1].value);
+        if constexpr (How::steps == 2) {
+          multiply(product, left[0][tile], right[0], left[1][tile], right[1]);
         } else {
           multiply(product, left[0][tile], right[0]);
-          if constexpr (Steps == 2) multiply<true>(product, left[1][tile], right[1]);
         }
 #pragma unroll
-        for (int e = 0; e < 4; ++e) sum_[first + tile][s][e] += product[e];
+        for (int e = 0; e < 4; ++e) How::apply(sum_[first + tile][s][e], product[e], first + tile, s);
       }
     }
   }
 
   /// Sums `AtOnce` strips of the result at a time.
-  template <int Steps, int AtOnce, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
+  template <class How, int AtOnce, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
   __device__ __forceinline__ void add_with_fma(const A& a, const B& b, const Rule& rule) {
     constexpr int depth = widest_load<T>;
 #pragma unroll
-    for (int first = 0; first < strips; first += AtOnce) {
+    for (int first = 0; first < How::strips; first += AtOnce) {
       T product[2 * tiles][2 * AtOnce] = {};
 #pragma unroll 1
-      for (unsigned done = 0; done < unsigned{Steps * strip_width}; done += depth) {
-        const int step = Steps > 1 ? static_cast<int>(done / strip_width) : 0;
+      for (unsigned done = 0; done < unsigned{How::steps * strip_width}; done += depth) {
+        const int step = How::steps > 1 ? static_cast<int>(done / strip_width) : 0;
         const int k = strip_width - depth - static_cast<int>(done % strip_width);
         T left[2 * tiles][depth];
 #pragma unroll
         for (int block = 0; block < 2 * tiles; ++block) a(8 * block, step).read(lane_row(), k, left[block]);
 #pragma unroll
         for (int col = 0; col < 2 * AtOnce; ++col) {
+          if (first + col / 2 >= How::strips) continue;
           T right[depth];
           b((first + col / 2) * strip_width, step).read(lane_col() + col % 2, k, right);
 #pragma unroll
@@ -251,7 +295,9 @@ class Product {
       for (int e = 0; e < 2 * tiles * 2 * AtOnce; ++e) {
         const int block = e / (2 * AtOnce);
         const int col = e % (2 * AtOnce);
-        sum_[block / 2][first + col / 2][block % 2 * 2 + col % 2] += product[block][col];
+        const int strip = first + col / 2;
+        if (strip < How::strips)
+          How::apply(sum_[block / 2][strip][block % 2 * 2 + col % 2], product[block][col], block / 2, strip);
       }
     }
   }

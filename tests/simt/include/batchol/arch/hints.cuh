@@ -17,4 +17,6 @@ T* in_global(T* pointer) {
   return pointer;
 }
 
+inline void prefetch(const void* /*pointer*/) {}
+
 }  // namespace batchol::detail::arch

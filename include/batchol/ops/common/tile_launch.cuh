@@ -1,0 +1,73 @@
+// How the kernels that are made of a `TileGraph` divide a multiprocessor.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include <batchol/core/batch.hpp>
+#include <batchol/ops/common/fits.cuh>
+#include <batchol/runtime/launch_items.cuh>
+#include <batchol/tile/tasks/tiled_factor.cuh>
+
+namespace batchol::detail {
+inline namespace BATCHOL_DETAIL_BUILD {
+
+/// The warps that fit a multiprocessor, which leaves a thread 128, 168 or 255 registers.
+template <Scalar T>
+inline constexpr int tile_warps = for_scalar<T>(16, 12, 12, 8);
+
+/// A launch with a block for each item of up to order `n`.
+template <Scalar T, Border B = Border::none>
+class TileLaunch {
+ public:
+  using Plan = TilePlan<B>;
+
+  explicit TileLaunch(std::int64_t n)
+      : side_(static_cast<int>(std::clamp<std::int64_t>(ceil_div(n, tile_order), 1, Plan::largest_side + 1))),
+        bytes_(TiledFactor<T, B>::bytes(side_)) {}
+
+  /// Whether `Function` can take the matrices of `a` and `l`.
+  template <auto Function>
+  [[nodiscard]] Verdict fits(const Device& device, const Batch<const T>& a, const Batch<T>& l) const {
+    constexpr std::int64_t largest = std::numeric_limits<int>::max();
+    if (std::max({a.ld(), a.step(), l.ld(), l.step()}) > largest)
+      return Verdict::no("the strides within a matrix must be at most", largest);
+    if (const Verdict verdict = fits_device<Function>(device, bytes_); !verdict) return verdict;
+    if (side_ > Plan::largest_side) return Verdict::no("its limit is n =", Plan::largest_side * tile_order);
+    return Verdict::yes();
+  }
+
+  struct Shape {
+    Plan plan;
+    ItemGrid grid;
+    /// The blocks that the GPU runs at once.
+    int wave;
+  };
+
+  /// The fewer warps a block has, the less they wait for each other. So the blocks that can be resident divide the
+  /// warps; but fewer blocks do, where that uses them much better, or gives each scheduler as many of a large block's.
+  [[nodiscard]] Shape shape(std::int64_t count, const Device& device) const {
+    constexpr int all = tile_warps<T>;
+    const auto most = static_cast<int>(std::clamp<std::int64_t>(
+        std::min(blocks_that_fit(bytes_, device), ceil_div(count, device.multiprocessors)), 1, all));
+    const bool takes_most = all / most < 4 && 4 * (all % most) <= all;
+    const int resident = takes_most ? most : all / ceil_div(all, most);
+    const int warps = std::min({all / resident, Plan::tasks(side_), Plan::slots(side_) + 2});
+    return {Plan(side_), {.threads = warps * warp_size, .shared_bytes = bytes_}, resident * device.multiprocessors};
+  }
+
+ private:
+  int side_;
+  std::size_t bytes_;
+};
+
+/// The elements from the block's item to the one that will take its place, a `wave` of blocks later; or 0.
+template <Element E>
+__device__ __forceinline__ std::ptrdiff_t upcoming_item(const Batch<E>& batch, int wave) {
+  return std::int64_t{blockIdx.x} + wave < batch.count() ? wave * batch.stride() : 0;
+}
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace batchol::detail

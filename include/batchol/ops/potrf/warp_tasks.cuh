@@ -1,0 +1,46 @@
+// potrf as a graph of tasks: the warps of a block share a matrix's tiles, each of which is read once and written once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include <batchol/arch/shared_memory.cuh>
+#include <batchol/ops/common/tile_launch.cuh>
+#include <batchol/ops/potrf/block_item.cuh>
+#include <batchol/ops/potrf/spec.hpp>
+#include <batchol/runtime/launch_items.cuh>
+#include <batchol/tile/other_triangle.cuh>
+#include <batchol/tile/tasks/tiled_factor.cuh>
+
+namespace batchol {
+namespace detail {
+inline namespace BATCHOL_DETAIL_BUILD {
+
+template <Scalar T>
+__global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
+    potrf_warp_tasks(PotrfPart<T> problem, int wave, const __grid_constant__ TilePlan<Border::none> plan) {
+  const auto [a, l, n] = problem.item(blockIdx.x);
+  if (reported_as_empty(problem, blockIdx.x, n)) return;
+  const TiledFactor<T> factor(plan, a, n, arch::dynamic_shared<T>());
+  factor.store_to(l, problem.info[blockIdx.x], problem.mixed ? 0 : upcoming_item(problem.a, wave));
+  if (problem.zero_other) clear_above_diagonal<warp_size>(l, n, block_threads());
+}
+
+}  // namespace BATCHOL_DETAIL_BUILD
+}  // namespace detail
+
+template <Scalar T>
+struct Kernel<Potrf, WarpTasks, T> : NoScratch {
+  static Verdict can_run(const detail::PotrfPart<T>& problem, const Device& device) {
+    return detail::TileLaunch<T>(problem.l.rows())
+        .template fits<detail::potrf_warp_tasks<T>>(device, problem.a, problem.l);
+  }
+
+  static void launch(const detail::PotrfPart<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
+    const auto [plan, grid, wave] = detail::TileLaunch<T>(problem.l.rows()).shape(problem.count(), device);
+    detail::launch_items<detail::potrf_warp_tasks<T>>(label<Potrf, WarpTasks>, problem, grid, wave, plan);
+  }
+};
+
+}  // namespace batchol

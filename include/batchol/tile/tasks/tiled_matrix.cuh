@@ -1,0 +1,177 @@
+// Moves the tiles of a lower triangle between global memory and their warps.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include <cuda/std/utility>
+
+#include <batchol/arch/hints.cuh>
+#include <batchol/core/matrix.hpp>
+#include <batchol/tile/tasks/graph.cuh>
+
+namespace batchol::detail {
+
+/// A lower triangle behind the padding of a `TileGraph`. A whole warp calls each method, for the tile (`row`, `col`).
+/// Its strides fit 32 bits, so that an address takes one instruction.
+///
+/// The first `Apart` columns are the caller's to move, but for their diagonal.
+template <Element E, int Apart>
+class TiledMatrix {
+  using T = std::remove_const_t<E>;
+  using Tile = RegisterTile<T>;
+
+ public:
+  __device__ __forceinline__ TiledMatrix(Matrix<E> matrix, int padding)
+      : origin_(arch::in_global(matrix.data() - matrix.offset(padding, padding))),
+        row_stride_(arch::keep(static_cast<unsigned>(matrix.offset(1, 0)))),
+        col_stride_(arch::keep(static_cast<unsigned>(matrix.offset(0, 1)))),
+        padding_(padding) {}
+
+  /// It becomes the other triangle of its matrix.
+  __device__ __forceinline__ void transpose() { cuda::std::swap(row_stride_, col_stride_); }
+
+  /// The padding counts.
+  __device__ __forceinline__ E& operator()(int row, int col) const {
+    return *moved(moved(origin_, row_stride_, row), col_stride_, col);
+  }
+
+  /// Starts to load a tile. What lies outside the triangle becomes zero.
+  __device__ __forceinline__ void load(int row, int col, Tile& tile) const {
+    for_each_held(row, col, tile, [&](T& x, E* global, bool inside) { x = inside ? *global : T(0); });
+  }
+
+  __device__ __forceinline__ void store(int row, int col, Tile& tile) const {
+    for_each_held(row, col, tile, [&](T& x, E* global, bool inside) {
+      if (inside) *global = x;
+    });
+  }
+
+  /// Stores a finished tile of a factor, with the roots of its pivots. The lanes run along memory.
+  __device__ __forceinline__ void store(int row, int col, Panel<T> tile) const {
+    const int lane = lane_index();
+    const int first = padding_ - col * tile_order;
+    const unsigned columns = first >= 0 ? ~0U << first << Apart : ~0U;
+    const unsigned before = (1U << lane) - 1;
+    if (row_stride_ <= col_stride_) {
+      store_lines(at(row, col, lane, 0), col_stride_, row == col ? columns & before : columns,
+                  [&](int line, T(&x)[strip_width]) { tile.strip(line).read(lane, 0, x); });
+    } else {
+      const Strip<T> own = tile.strip(lane & -strip_width);
+      store_lines(
+          at(row, col, 0, lane), row_stride_,
+          (columns >> lane & 1) == 0 ? 0
+          : row == col               ? ~before << 1
+                                     : ~0U,
+          [&](int line, T(&x)[strip_width]) { Transposed<T>{own.from_row(line)}.read(lane % strip_width, 0, x); });
+    }
+    if (row == col && lane >= first) *at(row, col, lane, lane) = take_root(tile.pivot(lane)).root;
+  }
+
+  /// Starts to bring a tile into the L2 cache: of this matrix, or of a like one that lies `offset` elements on.
+  __device__ __forceinline__ void prefetch(int row, int col, std::ptrdiff_t offset) const {
+    constexpr int run = 64 / sizeof(T);
+    const int lane = lane_index();
+    const int first = padding_ - col * tile_order;
+    const bool down = row_stride_ == 1;
+    const int begin = down ? (lane < first ? tile_order : row == col ? lane : 0) : first;
+    const int last = !down && row == col ? lane : tile_order;
+    E* const line = at(row, col, down ? 0 : lane, down ? lane : 0) + offset;
+#pragma unroll
+    for (int along = 0; along < tile_order; along += run) {
+      if (along + run > begin && along <= last) arch::prefetch(line + along + run - 1);
+    }
+  }
+
+ private:
+  /// Of a bit for each element that a lane holds, down the columns: the blocks below the diagonal, and the first column
+  /// of those on it.
+  static constexpr unsigned lower_blocks = 0x0088ccee;
+  static constexpr unsigned diagonal_blocks = 0x08040201;
+
+  /// In bytes, the product and the sum are one instruction.
+  __device__ __forceinline__ static E* moved(E* pointer, unsigned stride, unsigned times) {
+    using Byte = std::conditional_t<std::is_const_v<E>, const char, char>;
+    const std::uint64_t bytes = std::uint64_t{stride} * (times * unsigned{sizeof(T)});
+    return arch::in_global(reinterpret_cast<E*>(reinterpret_cast<Byte*>(pointer) + bytes));
+  }
+
+  /// The element (`i`, `j`) of a tile.
+  __device__ __forceinline__ E* at(int row, int col, int i, int j) const {
+    return &(*this)(row * tile_order + i, col * tile_order + j);
+  }
+
+  /// The lane stores its element of each line whose bit is `wanted`. `read(line, x)` gives eight of them.
+  template <Callable<int, T (&)[strip_width]> Read>
+  __device__ __forceinline__ static void store_lines(E* first, unsigned stride, unsigned wanted, Read read) {
+#pragma unroll
+    for (int line = 0; line < tile_order; line += strip_width) {
+      T x[strip_width];
+      read(line, x);
+      // The stride is widened in the products themselves only if they all stand before the first branch.
+      const unsigned narrow = arch::keep(stride);
+      E* global[strip_width];
+#pragma unroll
+      for (int e = 0; e < strip_width; ++e) global[e] = moved(first, narrow, line + e);
+#pragma unroll
+      for (int e = 0; e < strip_width; ++e) {
+        if ((wanted >> (line + e) & 1) != 0) *global[e] = x[e];
+      }
+    }
+  }
+
+  /// The bits of the elements that are to be moved.
+  __device__ __forceinline__ unsigned held_inside(int row, int col) const {
+    const int below = Tile::lane_row() - Tile::lane_col();
+    const auto blocks_if = [](bool first, bool second) {
+      return (first ? diagonal_blocks : 0) | (second ? diagonal_blocks << 4 : 0);
+    };
+    unsigned inside = row == col ? lower_blocks | blocks_if(below >= 0, below >= 1) : ~0U;
+    if (const int first = padding_ - col * tile_order; first + Apart > 0) {
+      const int lane_col = Tile::lane_col();
+      const auto columns_from = [&](unsigned from) {
+        const int within = min(max(static_cast<int>(from % strip_width) - lane_col, 0), 2);
+        return static_cast<unsigned>(~0ULL << (from / strip_width * 8 + within * 4));
+      };
+      const bool has_corner = Apart > 0 && row == col;
+      inside &=
+          columns_from(first + Apart) | (has_corner ? columns_from(first) & blocks_if(below == 0, below == 1) : 0);
+    }
+    return inside;
+  }
+
+  /// Calls `visit(element, global, inside)` for each element that the lane holds.
+  template <Callable<T&, E*, bool> Visit>
+  __device__ __forceinline__ void for_each_held(int row, int col, Tile& tile, Visit visit) const {
+    const unsigned inside = held_inside(row, col);
+    E* const corner = at(row, col, Tile::lane_row(), Tile::lane_col());
+    const auto column = [](int right) { return right / strip_width * 2 + right % 2; };
+    const auto walk = [&](auto address) {
+      tile.for_each_held([&](int down, int right, T& x) {
+        visit(x, address(down, right), (inside >> (column(right) * 4 + down / 8) & 1) != 0);
+      });
+    };
+    // Along memory, an offset is a constant in the instruction.
+    E* lines[strip_width];
+    if (row_stride_ == 1) {
+#pragma unroll
+      for (int k = 0; k < 8; ++k) lines[k] = moved(corner, col_stride_, k / 2 * strip_width + k % 2);
+      walk([&](int down, int right) { return lines[column(right)] + down; });
+      return;
+    }
+#pragma unroll
+    for (int k = 0; k < 4; ++k) lines[k] = moved(corner, row_stride_, k * 8);
+    if (col_stride_ == 1) {
+      walk([&](int down, int right) { return lines[down / 8] + right; });
+    } else {
+      walk([&](int down, int right) { return moved(lines[down / 8], col_stride_, right); });
+    }
+  }
+
+  E* origin_;
+  unsigned row_stride_, col_stride_;
+  int padding_;
+};
+
+}  // namespace batchol::detail
