@@ -8,6 +8,7 @@
 #include <batchol/least_squares.cuh>
 #include <batchol/logdet.cuh>
 #include <batchol/mahalanobis.cuh>
+#include <batchol/poinv.cuh>
 #include <batchol/posv.cuh>
 #include <batchol/potrf.cuh>
 #include <batchol/potrf_backward.cuh>

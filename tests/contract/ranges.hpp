@@ -65,6 +65,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
         up_to("composed", any_order)}},
       {"trtri", inverses},
       {"potri", inverses},
+      {"poinv", {{"cta", {256, 192, 192, 96}, true, true}, up_to("composed", any_order)}},
       {"potrf_update",
        {up_to("tiny", 32), {"sweep", {2700, 1300, 1400, 650}, false, true}, up_to("wavefront", any_order)}},
       {"pstrf", {up_to("tiny", 32), {"cta", {328, 232, 232, 160}, true, true}, up_to("blocked", any_order)}},

@@ -34,7 +34,7 @@ struct Subject {
 
   [[nodiscard]] bool factors() const {
     if (signature.tridiagonal && has_rhs()) return false;
-    return (signature.a == Use::updated && !signature.pivots) || signature.l == Use::written;
+    return (signature.a == Use::updated && !signature.pivots && !signature.inverts) || signature.l == Use::written;
   }
   [[nodiscard]] bool has_rhs() const { return signature.b != Use::none; }
 };

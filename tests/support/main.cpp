@@ -39,7 +39,7 @@ int main(int argc, char** argv) {
     return 77;
   }
   for (const char* name : {"TABLE_DIR", "TRACE", "QUIET", "POTRF_CHOICE", "TRSM_CHOICE", "POTRS_CHOICE", "POSV_CHOICE",
-                           "TRTRI_CHOICE", "POTRI_CHOICE"}) {
+                           "TRTRI_CHOICE", "POTRI_CHOICE", "POINV_CHOICE"}) {
     unsetenv((std::string("BATCHOL_") + name).c_str());
   }
   const int status = doctest::Context(argc, argv).run();

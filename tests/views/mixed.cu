@@ -144,6 +144,28 @@ TEST_CASE_TEMPLATE("the solves follow each item's order", T, ALL_SCALARS) {
   });
 }
 
+TEST_CASE_TEMPLATE("poinv follows each item's order, and passes over an input whose ld is out of range", T,
+                   ALL_SCALARS) {
+  for_each_mix<T>([](const auto& items, const auto& orders, int largest, const auto& info) {
+    for (const auto choice : choices_in(poinv_explain(Ragged(items, {}).view(largest, orders), nullptr))) {
+      CAPTURE(choice);
+      Ragged a(items, {}, choice == Host::name, cramped_item);
+      Ragged inverse(items, {.padding = 1}, choice == Host::name);
+      Results<int> status(orders.size(), choice == Host::name);
+      with_policy(choice, Uplo::lower, [&]<class Policy>(const Options& options) {
+        poinv<Policy>(a.view(largest, orders), inverse.view(largest), status, options);
+      });
+      CHECK(status.values() == info);
+      for (int item = 0; item < std::ssize(items); ++item) {
+        CAPTURE(item);
+        const Dense found = dense(inverse[item].result().l, 0).hermitian();
+        CHECK((info[item] < 0 ? inverse[item].untouched()
+                              : inverse_error(dense(items[item], 0).hermitian(), found) / roundoff<T> < 30));
+      }
+    }
+  });
+}
+
 TEST_CASE("scalar results are 0 for an empty item, and NaN for one that is out of range") {
   for_each_mix<double>([](const auto& items, const auto& orders, int largest, const auto& info) {
     on_both_sides([&]<class Policy>(bool on_host) {

@@ -32,6 +32,8 @@ struct Signature {
   /// Whether the matrices are block tridiagonal. The call then takes their diagonal blocks as A or L, the blocks beside
   /// those as X, and B in as many parts. A recipe judges them as dense matrices.
   bool tridiagonal = false;
+  /// Whether an A that is updated becomes its inverse, and not its factor.
+  bool inverts = false;
 
   /// Whether one item of A or L may serve all of B.
   [[nodiscard]] constexpr bool shares_factor() const {

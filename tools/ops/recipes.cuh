@@ -7,6 +7,7 @@
 #include "ops/least_squares.cuh"
 #include "ops/logdet.cuh"
 #include "ops/mahalanobis.cuh"
+#include "ops/poinv.cuh"
 #include "ops/posv.cuh"
 #include "ops/potrf.cuh"
 #include "ops/potrf_backward.cuh"
@@ -24,7 +25,7 @@ namespace batchol::tools {
 
 /// Each comes after those that it is composed of.
 using Recipes = std::tuple<PotrfRecipe, PotrfOutOfPlaceRecipe, PotrfJitterRecipe, TrsmRecipe, PotrsRecipe, PosvRecipe,
-                           TrtriRecipe, PotriRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe,
+                           TrtriRecipe, PotriRecipe, PoinvRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe,
                            TransformReduceRecipe, PotrfUpdateRecipe, PstrfRecipe, PotrfBackwardRecipe,
                            LeastSquaresRecipe, TridiagonalPotrfRecipe, TridiagonalPotrsRecipe, TridiagonalPosvRecipe>;
 

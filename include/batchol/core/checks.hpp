@@ -59,14 +59,14 @@ class Checks {
 
   /// `l` has an item of the same order for each of `a`.
   template <Element A, Element L>
-  void alike(const Batch<A>& a, const Batch<L>& l) const {
+  void alike(const Batch<A>& a, const Batch<L>& l, std::string_view l_name = "l") const {
     square("a", a);
-    square("l", l);
-    extent("l", l.rows(), "rows", a.rows(), "as a has");
-    extent("l", l.count(), "items", a.count(), "as a has");
-    numbered_alike("a", a, "l", l);
+    square(l_name, l);
+    extent(l_name, l.rows(), "rows", a.rows(), "as a has");
+    extent(l_name, l.count(), "items", a.count(), "as a has");
+    numbered_alike("a", a, l_name, l);
     if (a.orders() != nullptr && l.orders() != nullptr && a.orders() != l.orders()) {
-      reject(call_, "a and l have different arrays of orders; expected one array, on either or both");
+      reject(call_, "a and ", l_name, " have different arrays of orders; expected one array, on either or both");
     }
   }
 

@@ -40,9 +40,9 @@ PotrfProblem<T> potrf_problem(Checks check, Batch<T> a, int* info, const Options
 
 template <Scalar T>
 PotrfProblem<T> potrf_problem(Checks check, Batch<const T> a, Batch<T> l, int* info, const Options& options,
-                              bool zero_other) {
-  check.alike(a, l);
-  check.writable("l", l);
+                              bool zero_other, std::string_view l_name = "l") {
+  check.alike(a, l, l_name);
+  check.writable(l_name, l);
   return {.l = lower_view(with_orders_of(l, a), options.uplo),
           .info = info,
           .in_place = false,

@@ -22,7 +22,7 @@ inline constexpr int inverse_most_warps = 12;
 template <Scalar T>
 __global__ void __launch_bounds__(inverse_most_warps* warp_size, sizeof(T) == 4 ? 2 : 1)
     invert_cta(InverseProblem<T> problem) {
-  const int n = problem.l.order(blockIdx.x);
+  const int n = problem.order(blockIdx.x);
   if (n <= 0) {
     if (thread_index() == 0) problem.info[blockIdx.x] = n;
     return;

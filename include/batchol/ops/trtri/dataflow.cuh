@@ -20,7 +20,7 @@ inline constexpr int diagonal_threads = 1024;
 /// numbers cannot hold its operands; see `SolveOperands`.
 template <Scalar T>
 __global__ void __launch_bounds__(diagonal_threads) check_diagonals(InverseProblem<T> problem, TaskGraph graph) {
-  const int n = problem.l.order(blockIdx.x);
+  const int n = problem.order(blockIdx.x);
   const Strided<T> l = problem.triangle(blockIdx.x);
   unsigned& first_singular = *arch::dynamic_shared<unsigned>();
   if (thread_index() == 0) first_singular = ~0U;
@@ -66,7 +66,7 @@ struct InverseTask {
   __device__ __forceinline__ InverseTask(const InverseProblem<T>& problem, const TaskGraph& graph,
                                          TaskGraph::Ticket ticket, int flags)
       : item(ticket.item),
-        n(problem.info[item] == 0 ? problem.l.order(item) : 0),
+        n(problem.info[item] == 0 ? problem.order(item) : 0),
         band_flags(flags),
         progress(graph.progress(item)) {
     const SlabTask task(ticket.task, Shape::width, [](int column) { return column / Shape::height + 1; });

@@ -44,7 +44,7 @@ template <detail::InverseOperation Op, Scalar T>
 struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
   static void launch(const InverseProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     for (std::int64_t item = 0; item < problem.count(); ++item) {
-      problem.info[item] = detail::invert_on_host(problem.triangle(item), problem.l.order(item), problem.wanted);
+      problem.info[item] = detail::invert_on_host(problem.triangle(item), problem.order(item), problem.wanted);
     }
   }
 };

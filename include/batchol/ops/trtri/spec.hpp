@@ -40,7 +40,7 @@ template <Scalar T>
 struct InverseProblem {
   Batch<T> l;
   /// Becomes 0, or the 1-based index of the first diagonal entry that is zero or not finite; that item is not written,
-  /// and nor is one whose `l.order()` is -1, which becomes its `info`.
+  /// and nor is one whose `order()` is -1, which becomes its `info`.
   int* info;
   cudaStream_t stream;
   Inverse wanted = Inverse::of_triangle;
@@ -48,6 +48,13 @@ struct InverseProblem {
   std::size_t scratch_budget = 0;
   /// Whether the diagonal of L counts as ones, and must be neither read nor written. Only for `of_triangle`.
   bool unit_diagonal = false;
+  /// Only within `poinv`: if not null, the leading dimensions of the matrices that `l` has the factors of.
+  const int* source_lds = nullptr;
+
+  __host__ __device__ int order(std::int64_t item) const {
+    const int n = l.order(item);
+    return source_lds != nullptr && source_lds[item] < n ? -1 : n;
+  }
 
   __host__ __device__ constexpr std::int64_t count() const { return l.count(); }
 
@@ -57,7 +64,13 @@ struct InverseProblem {
 
   /// The same call for `items` items, from `first` on.
   [[nodiscard]] InverseProblem slice(std::int64_t first, std::int64_t items) const {
-    return {l.slice(first, items), info + first, stream, wanted, scratch_budget, unit_diagonal};
+    return {l.slice(first, items),
+            info + first,
+            stream,
+            wanted,
+            scratch_budget,
+            unit_diagonal,
+            source_lds != nullptr ? source_lds + first : nullptr};
   }
 };
 

@@ -17,7 +17,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <SlabShape Shape, Scalar T>
 __global__ void __launch_bounds__(Shape::height, Shape::resident_blocks) invert_tiled(InverseProblem<T> problem) {
-  const int n = problem.l.order(blockIdx.x);
+  const int n = problem.order(blockIdx.x);
   const Strided<T> matrix = problem.triangle(blockIdx.x);
   const int status = first_index_where(n, [&](int k) { return is_singular(matrix.diagonal(k)); });
   if (thread_index() == 0) problem.info[blockIdx.x] = n < 0 ? -1 : status;

@@ -74,7 +74,7 @@ __global__ void __launch_bounds__(tiny_inverse_threads) invert_tiny(InverseProbl
   const int row = interleaved ? high : low;
   const std::int64_t item = std::int64_t{blockIdx.x} * slots + slot;
   const bool present = slot < slots && row < rows && item < problem.count();
-  const int n = present ? problem.l.order(item) : 0;
+  const int n = present ? problem.order(item) : 0;
   const Strided<T> matrix = problem.triangle(present ? item : 0);
   auto* const triangles = arch::dynamic_shared<PackedTriangle<T, Order>>();
   auto& triangle = triangles[present ? slot : 0];
