@@ -6,7 +6,7 @@
 using namespace batchol;
 using namespace batchol::test;
 
-TEST_CASE_TEMPLATE("warp tasks factor both triangles, report failures, and give any count the same bits", T,
+TEST_CASE_TEMPLATE("warp tasks factor both triangles, report failures, and give any count the same factor", T,
                    ALL_SCALARS) {
   const auto factor_in_tasks = [](const Matrices<T>& a, const Storage& storage) {
     Stored stored(a, storage);
@@ -22,6 +22,6 @@ TEST_CASE_TEMPLATE("warp tasks factor both triangles, report failures, and give 
     info[1] = n;
     const Factored<T> all = factor_in_tasks(a, both_triangles[0]);
     check_factors(a, all, info);
-    CHECK(same_bits(factor_in_tasks(items_of(a, {2}), both_triangles[1]).l[0], all.l[2], n));
+    CHECK(factor_in_tasks(items_of(a, {2}), both_triangles[1]).l.elements == items_of(all.l, {2}).elements);
   }
 }
