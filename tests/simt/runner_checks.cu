@@ -81,9 +81,12 @@ __global__ void hand_over(int* result, bool waits) {
   if (threadIdx.x == 0) signal.expect(1);
   __syncthreads();
   if (threadIdx.x == 0) *shared = 1;
-  if (threadIdx.x < 32) return signal.arrive();
-  if (waits) signal.await();
-  *result = *shared;
+  if (threadIdx.x < 32) {
+    signal.arrive();
+  } else {
+    if (waits) signal.await();
+    *result = *shared;
+  }
 }
 
 bool is_handed_over(bool waits) {

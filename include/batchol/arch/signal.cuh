@@ -41,10 +41,11 @@ class Signal {
             address_)
         : "memory");
 #else
-    int missing = 0;
-    do {
+    for (;;) {
+      int missing = 0;
       asm volatile("ld.acquire.cta.shared.s32 %0, [%1];" : "=r"(missing) : "r"(address_) : "memory");
-    } while (missing != 0);
+      if (missing == 0) break;
+    }
     __syncwarp();
 #endif
   }

@@ -59,11 +59,9 @@ class TiledMatrix {
                   [&](int line, T(&x)[strip_width]) { tile.strip(line).read(lane, 0, x); });
     } else {
       const Strip<T> own = tile.strip(lane & -strip_width);
+      const unsigned rows = row == col ? ~before << 1 : ~0U;
       store_lines(
-          at(row, col, 0, lane), row_stride_,
-          (columns >> lane & 1) == 0 ? 0
-          : row == col               ? ~before << 1
-                                     : ~0U,
+          at(row, col, 0, lane), row_stride_, (columns >> lane & 1) != 0 ? rows : 0,
           [&](int line, T(&x)[strip_width]) { Transposed<T>{own.from_row(line)}.read(lane % strip_width, 0, x); });
     }
     if (row == col && lane >= first) *at(row, col, lane, lane) = take_root(tile.pivot(lane)).root;
@@ -75,7 +73,9 @@ class TiledMatrix {
     const int lane = lane_index();
     const int first = padding_ - col * tile_order;
     const bool down = row_stride_ == 1;
-    const int begin = down ? (lane < first ? tile_order : row == col ? lane : 0) : first;
+    if (down && lane < first) return;
+    const int top = row == col ? lane : 0;
+    const int begin = down ? top : first;
     const int last = !down && row == col ? lane : tile_order;
     E* const line = at(row, col, down ? 0 : lane, down ? lane : 0) + offset;
 #pragma unroll
