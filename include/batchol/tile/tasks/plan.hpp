@@ -12,6 +12,9 @@ namespace batchol::detail {
 /// The rows, and the columns, of a task's tile.
 inline constexpr int tile_order = 32;
 
+/// `triangle_size` in 32 bits, which saves instructions in a task's loops.
+__host__ __device__ constexpr int triangle_tiles(int side) { return side * (side + 1) / 2; }
+
 /// What is factored along with A, in further rows of tiles.
 enum class Border {
   none,
@@ -56,17 +59,15 @@ class TilePlan {
 
   /// The tasks that have a slot: all but the corner's, which come last.
   __host__ __device__ static constexpr int factor_tasks(int side) {
-    return side * (side + 1) / (B == Border::none ? 2 : 1);
+    return triangle_tiles(side) * (B == Border::none ? 1 : 2);
   }
 
-  __host__ __device__ static constexpr int tasks(int side) {
-    return side * (side + 1) / 2 * (B == Border::none ? 1 : 3);
-  }
+  __host__ __device__ static constexpr int tasks(int side) { return triangle_tiles(side) * triangles; }
 
   static constexpr int slots(int side) {
     int most = 0;
     for (int done = 1; done <= side; ++done)
-      most = std::max(most, done * (side - done + 1) + (B == Border::none ? 0 : done * (done + 1) / 2));
+      most = std::max(most, done * (side - done + 1) + (B == Border::none ? 0 : triangle_tiles(done)));
     return most;
   }
 
@@ -76,13 +77,15 @@ class TilePlan {
 
   /// Of a task in one of A's columns.
   __host__ __device__ constexpr int index(int row, int col) const {
-    return col * side_ + row - (B == Border::none ? col * (col + 1) / 2 : 0);
+    return col * side_ + row - (B == Border::none ? triangle_tiles(col) : 0);
   }
 
   __host__ __device__ constexpr TileTask operator[](int index) const { return tasks_[index]; }
 
  private:
-  static constexpr int capacity = largest_side * (largest_side + 1) / 2 * (B == Border::none ? 1 : 3);
+  /// Of tiles: A's, and with a border also those of L^-H and the corner.
+  static constexpr int triangles = B == Border::none ? 1 : 3;
+  static constexpr int capacity = triangle_tiles(largest_side) * triangles;
 
   static constexpr TileTask task_at(int row, int col, int slot, int after) {
     const auto narrow = [](int value) { return static_cast<std::int8_t>(value); };
