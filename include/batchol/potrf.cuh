@@ -3,7 +3,6 @@
 
 #include <batchol/ops/potrf/candidates.cuh>
 #include <batchol/ops/potrf/host.hpp>
-#include <batchol/ops/potrf/warp_tasks.cuh>
 #include <batchol/select/entry.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {

@@ -28,6 +28,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
   const std::vector<Range> factorizations = {{"tiny", {48, 32, 32, 32}},
                                              up_to("thread", 8),
                                              {"cta", {328, 232, 232, 160}, true, true},
+                                             {"warp_tasks", {416, 288, 288, 192}, true, true},
                                              {"resident", {64, 64, 64, 64}, true, true},
                                              {"lpanel", {3600, 3600, 3600, 1800}, false, true},
                                              up_to("tiled", any_order),
@@ -39,6 +40,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
   const Range resident = {"resident", {328, 232, 232, 160}, false, true};
   const std::vector<Range> solves = {up_to("tiny", 32),
                                      resident,
+                                     {"cta", {296, 200, 200, 128}, true, true},
                                      up_to("thread", 8),
                                      up_to("wavefront", any_order),
                                      {"sweep", {10'000, 3000, 3000, 192}, false, true},
@@ -47,7 +49,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
                                      up_to("dataflow", any_order),
                                      up_to("vendor", any_order)};
   const std::vector<Range> inverses = {up_to("tiny", 32),
-                                       {"cta", {320, 224, 224, 152}, true, true},
+                                       {"cta", {304, 200, 200, 136}, true, true},
                                        up_to("tiled", any_order),
                                        up_to("tiled_fma", any_order),
                                        up_to("dataflow", any_order)};
@@ -62,10 +64,11 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
        {up_to("tiny", 32),
         up_to("thread", 8),
         {"cta", {328, 232, 232, 160}, true, true},
+        {"warp_tasks", {320, 224, 232, 160}, true, true},
         up_to("composed", any_order)}},
       {"trtri", inverses},
       {"potri", inverses},
-      {"poinv", {{"cta", {256, 192, 192, 96}, true, true}, up_to("composed", any_order)}},
+      {"poinv", {up_to("tiny", 32), {"warp_tasks", {288, 192, 200, 136}, true, true}, up_to("composed", any_order)}},
       {"potrf_update",
        {up_to("tiny", 32), {"sweep", {2700, 1300, 1400, 650}, false, true}, up_to("wavefront", any_order)}},
       {"pstrf", {up_to("tiny", 32), {"cta", {328, 232, 232, 160}, true, true}, up_to("blocked", any_order)}},

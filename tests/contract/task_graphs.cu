@@ -1,4 +1,4 @@
-// Blocks that share a matrix must wait for each other, in whatever order they run.
+// Blocks, or warps, that share a matrix must wait for each other, in whatever order they run.
 #include "contract/trial.cuh"
 
 using namespace batchol;
@@ -8,7 +8,8 @@ namespace {
 
 bool is_task_graph(std::string_view choice) {
   const std::string_view family = detail::family_of(choice);
-  return family == Dataflow<>::name || family == Wavefront<>::name || family == Cyclic::name;
+  return family == Dataflow<>::name || family == Wavefront<>::name || family == Cyclic::name ||
+         family == WarpTasks::name;
 }
 
 }  // namespace

@@ -70,6 +70,25 @@ TEST_CASE_TEMPLATE("poinv keeps its precision on very small and very large matri
   });
 }
 
+// An inverse of L that solves L W = I, and not W L = I, has a residual that grows with the condition number.
+TEST_CASE_TEMPLATE("the inverse of a smooth, nearly singular covariance has a residual of a few roundoffs", T,
+                   ALL_SCALARS) {
+  for (const int n : on_gpu ? std::vector{24, 75, 128, 400} : std::vector{24, 43}) {
+    Matrices<T> a({.n = n});
+    for (int e = 0; e < n * n; ++e) {
+      const double distance = 1.0 * (e % n - e / n) / n;
+      const double nugget = distance == 0 ? 10 * n * roundoff<T> : 0;
+      a(0, e % n, e / n) = static_cast<Real<T>>(std::exp(-20 * distance * distance) + nugget);
+    }
+    const auto check = [&](const Factored<T>& result) {
+      CHECK(result.info == std::vector{0});
+      CHECK(n * inverse_error(dense(a, 0).hermitian(), dense(result.l, 0).hermitian()) / roundoff<T> < 15);
+    };
+    for_each_poinv(a, {}, false, check);
+    for_each_inverse(false, factors_of(a), {{}}, [&](auto /*choice*/, const auto& result) { check(result); });
+  }
+}
+
 TEST_CASE("poinv names an inverse that does not match") {
   check_rejected("inverse has 3 rows", [] { poinv(shape_only<float>(4), shape_only<float>(3), nullptr); });
 }

@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include <batchol/ops/poinv/grid.hpp>
 #include <batchol/poinv.cuh>
 
 #include "ops/potrf.cuh"
@@ -15,6 +16,7 @@ namespace batchol::tools {
 
 struct PoinvRecipe : PlainOptions {
   BATCHOL_RECIPE_FOR(Poinv, poinv)
+  using Grid = detail::PoinvGrid;
   static constexpr Signature signature = {.a = Use::updated, .info = true, .inverts = true};
 
   template <Scalar T>

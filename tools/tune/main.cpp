@@ -33,8 +33,8 @@ constexpr const char* usage = R"(usage: batchol-tune COMMAND ...
   convert FILE...              rewrite tables in the newest format, with all their times (no GPU needed)
   explain [--arch 90] SHAPE... say which choice runs a shape, and why (no GPU needed)
 
-  --op potrf                   the operations, of potrf,trsm,potrs,posv,trtri,potri,mahalanobis,
-                               potrf_update,block_tridiagonal_posv
+  --op potrf                   the operations, of potrf,trsm,potrs,posv,trtri,potri,poinv,
+                               mahalanobis,potrf_update,block_tridiagonal_posv
   --scalar f32,f64,c32,c64     the scalars
 
 A shape is n=60,batch=100000,uplo=lower. Without uplo it means both triangles.

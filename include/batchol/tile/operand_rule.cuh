@@ -61,8 +61,8 @@ struct SolveOperands : ConjugateIf {
   }
 
   /// For an item that has been looked through already.
-  __device__ __forceinline__ SolveOperands(ConjugateIf maybe_conj, bool extreme)
-      : ConjugateIf(maybe_conj), beyond_tf32(extreme), has_row_(false) {}
+  __device__ __forceinline__ SolveOperands(ConjugateIf maybe_conj, bool extreme, int rows = 0)
+      : ConjugateIf(maybe_conj), beyond_tf32(extreme), has_row_(lane_index() < rows) {}
 
   /// Of a vector, by its largest entry.
   __device__ __forceinline__ static bool is_near_underflow(float largest) { return largest > 0 && largest < 0x1p-100F; }

@@ -69,6 +69,13 @@ class Panel {
     return smaller;
   }
 
+  /// The same strips, with the exchange and the pivots of another panel.
+  __device__ __forceinline__ Panel with_pivots_of(Panel other) const {
+    Panel same = *this;
+    same.pivots_ = other.pivots_;
+    return same;
+  }
+
   /// See `Strip::opaque`.
   __device__ __forceinline__ Panel opaque() const {
     Panel same = *this;
@@ -117,12 +124,13 @@ class Panel {
     return rest;
   }
 
-  /// The packed panel from (`col`, `col`) on, a multiple of 8. It has no use for the pivots.
+  /// The packed panel from (`col`, `col`) on, a multiple of 8. It has no use for the exchange.
   __device__ __forceinline__ Panel trailing(int col) const
     requires Packed
   {
     Panel rest = *this;
     rest.first_ = strip(col).from_row(col);
+    rest.pivots_ += col / strip_width * unsigned{sizeof(StripPivots<Real<T>>)};
     rest.height_ -= col;
     return rest;
   }

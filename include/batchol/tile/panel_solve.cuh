@@ -10,6 +10,15 @@
 
 namespace batchol::detail {
 
+enum class Direction { forward, backward };
+
+/// Whether a triangle on chip has a diagonal entry for which `float` multiplies with plain FMA. The whole warp calls
+/// it.
+template <Scalar T>
+__device__ __forceinline__ bool has_extreme_diagonal(Panel<T, true> l, int n) {
+  return sizeof(Real<T>) == sizeof(float) && has_extreme_diagonal(n, [&](int k) { return l(k, k); });
+}
+
 /// The `team` extends a triangle of order `n` with the identity, to whole strips.
 template <Scalar T>
 __device__ __forceinline__ void pad_triangle(Panel<T, true> triangle, int n, Team team) {

@@ -120,6 +120,31 @@ class Product {
     }
   }
 
+  /// Puts the sum's first eight columns, from row `first` on, in `strip`.
+  __device__ __forceinline__ void write_first_strip(Strip<T> strip, int first) const {
+#pragma unroll
+    for (int row = 0; row < Rows; row += 8) {
+      const T pair[2] = {held(row, 0, 0), held(row, 0, 1)};
+      if (row >= first && exists(row)) strip.from_row(row).write(lane_row(), lane_col(), pair);
+    }
+  }
+
+  /// The sum's eight columns from each `col` on become the top of `strip(col)`.
+  template <Callable<int> Strips>
+  __device__ __forceinline__ void read_from(Strips strip) {
+#pragma unroll
+    for (int col = 0; col < Cols; col += strip_width) {
+      const Strip<T> source = strip(col);
+#pragma unroll
+      for (int row = 0; row < Rows; row += 8) {
+        T pair[2];
+        source.from_row(exists(row) ? row : 0).read(lane_row(), lane_col(), pair);
+#pragma unroll
+        for (int e = 0; e < 2; ++e) sum_[row / tile_height][col / strip_width][row / 8 % 2 * 2 + e] = pair[e];
+      }
+    }
+  }
+
   /// A lane calls `visit(i, j, element)` for each that it holds.
   template <Callable<int, int, T> Visit>
   __device__ __forceinline__ void for_each(Visit visit) const {

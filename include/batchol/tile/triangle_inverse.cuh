@@ -1,121 +1,179 @@
-// The inverse of a triangle in shared memory, and its product with its adjoint, a strip at a time.
+// The inverse of a triangle in shared memory, and its product with its adjoint, as tasks for the warps of a block.
 #pragma once
 
 #include <cstddef>
 
+#include <batchol/arch/signal.cuh>
+#include <batchol/core/callable.hpp>
 #include <batchol/tile/panel.cuh>
-#include <batchol/tile/panel_solve.cuh>
-#include <batchol/tile/product.cuh>
+#include <batchol/tile/register_tile.cuh>
+#include <batchol/tile/tile_solve.cuh>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
 
-/// Two triangles in the room of little more than one: each strip of W lies where the next strip of L does. A step that
-/// turns a strip of L into that of W thus overwrites only what the step before it has finished with.
+/// W = L^-1 is worked out by rows, from W L = I, last columns first. That is the residual which bounds the residual of
+/// W^H W: by columns, it would be tens of times as large for a smooth covariance in `float`.
 ///
-/// The whole block calls each method, after a barrier. The bits do not depend on the number of warps.
+/// The two triangles take the room of little more than one: each column of W's tiles lies where L's later columns do,
+/// which are no longer needed. Warps draw tasks from a counter, and wait only for those that were drawn earlier. The
+/// bits do not depend on the number of warps.
 template <Scalar T>
 class TriangleInverse {
  public:
-  __host__ __device__ static constexpr std::size_t bytes(std::size_t n) { return triangle_bytes<T>(n + strip_width); }
+  __host__ __device__ static constexpr std::size_t bytes(std::size_t n) {
+    return own_bytes(n) + shift_bytes(n) + triangle_bytes<T>(n);
+  }
 
   __device__ __forceinline__ TriangleInverse(T* memory, int n)
-      : n_(n),
-        size_(round_up(n, strip_width)),
-        l_(triangle_at(memory, n + strip_width)),
-        w_(triangle_at(memory + (size_ + strip_width + 1) * strip_width, n)),
-        zeros_(l_.strip(0).from_row(size_)) {}
+      : size_(round_up(n, strip_width)),
+        zeros_(arch::shared_address(memory)),
+        w_(triangle_at(memory + static_cast<unsigned>((own_bytes(n) + shift_bytes(n)) / sizeof(T)), n)),
+        l_(triangle_at(memory + static_cast<unsigned>(own_bytes(n) / sizeof(T)), n).with_pivots_of(w_)) {}
 
   __device__ __forceinline__ Panel<T, true> l() const { return l_; }
   __device__ __forceinline__ Panel<T, true> w() const { return w_; }
 
-  /// Extends L with the identity to whole strips, and clears a block to stand for those above the diagonal. This needs
-  /// no barrier before it, and none after it but the one that L itself needs.
-  __device__ __forceinline__ void pad() const {
-    pad_triangle(l_, n_, block_threads());
+  /// The same for the triangle from (`col`, `col`) on, a multiple of 8.
+  __device__ __forceinline__ TriangleInverse trailing(int col) const {
+    TriangleInverse rest = *this;
+    rest.size_ -= col;
+    rest.w_ = w_.trailing(col);
+    rest.l_ = l_.trailing(col);
+    return rest;
+  }
+
+  /// The block calls it, and a barrier follows before `run`.
+  __device__ __forceinline__ void prepare() const {
     for (int e = thread_index(); e < strip_width * strip_width; e += thread_count())
-      zeros_(e / strip_width, e % strip_width) = T(0);
+      Strip<T>(zeros_).at_offset(e * unsigned{sizeof(T)}) = T(0);
+    if (thread_index() != 0) return;
+    drawn_tasks() = warp_count();
+#pragma unroll 1
+    for (int col = 0; col < size_; col += tile_order) column_finished(col).expect(ceil_div(size_ - col, tile_order));
   }
 
-  /// W becomes L^-1, from W L = I, last strip first. It ends in a barrier.
-  __device__ __forceinline__ void invert(bool unit, bool extreme) const {
-    for (int k = thread_index(); k < size_; k += thread_count()) TriangularBlock::invert(l_, k, unit);
-    __syncthreads();
-    const SolveOperands operands({true}, extreme);
-    const TriangularBlock top({false}, false);
-    Team warps = block_warps();
+  /// The block works out W. If it `multiplies`, a warp calls `take(row, col, tile)` for each tile of W^H W that starts
+  /// on or below the diagonal. No barrier follows.
+  template <OperandRule Top, Callable<int, int, RegisterTile<T>&> Take>
+  __device__ __forceinline__ void run(const Top& top, bool extreme, bool multiplies, Take take) const {
+    // The tiles of the product lag a column behind, so that they do not wait.
+    int task = warp_index();
 #pragma unroll 1
-    for (int col = size_ - strip_width; col >= 0; col -= strip_width) {
+    for (int col = (size_ - 1) & -tile_order; col >= -tile_order; col -= tile_order) {
+      const int inverted = col >= 0 ? ceil_div(size_ - col, tile_order) : 0;
+      const int behind = col + tile_order;
+      const int tasks = inverted + (multiplies ? ceil_div(size_ - behind, tile_order) : 0);
 #pragma unroll 1
-      for (int end = size_ - warps.rank * warp_size; end > col; end -= warps.size * warp_size) {
-        const int row = max(col, end - warp_size);
-        Product<T, warp_size, strip_width> sum(end - row);
-        const auto l_block = [&](int k) { return Transposed<T>{l_.strip(col).from_row(k)}; };
-        int k = end - strip_width;
-#pragma unroll 1
-        for (; k > col && (k > row || (k - col) % (steps * strip_width) != 0); k -= strip_width) {
-          sum.add([&](int i, int /*step*/) { return w_block(row + i, k); },
-                  [&](int /*i*/, int /*step*/) { return l_block(k); }, operands);
+      while (task < tasks) {
+        if (task < inverted) {
+          invert(size_ - task * tile_order, col, top, extreme);
+        } else {
+          multiply(behind + (task - inverted) * tile_order, behind, take);
         }
-#pragma unroll 1
-        for (; k > col; k -= steps * strip_width) {
-          const Strip<T> strip = w_.strip(k).from_row(row).opaque();
-          const Strip<T> before = w_.before(strip, k).opaque();
-          sum.template add<steps>([&](int i, int step) { return (step == 0 ? strip : before).from_row(i); },
-                                  [&](int /*i*/, int step) { return l_block(k - step * strip_width); }, operands);
-        }
-        const Strip<T> target = w_.strip(col).from_row(row);
-        sum.write_to(target, 0, [&](int i, int j, T z) { return T(row + i == col + j ? 1 : 0) - z; });
-        __syncwarp();
-        if (lane_index() >= end - row) continue;
-        T x[strip_width];
-        target.read(lane_index(), 0, x);
-        substitute_backward(x, l_, col, top);
-        target.write(lane_index(), 0, x);
+        task = draw() - tasks_before(col, multiplies);
       }
-      __syncthreads();
-      // The first warp has the longest sums, so each takes its turn at that.
-      warps.rank = warps.rank + 1 < warps.size ? warps.rank + 1 : 0;
-    }
-  }
-
-  /// Calls `take(row, col, element)` for each element of the lower triangle of W^H W. Warps share the tiles, those with
-  /// the longest sums first.
-  template <Callable<int, int, T> Take>
-  __device__ __forceinline__ void multiply(Take take) const {
-    constexpr int width = 2 * strip_width;
-    const Team warps = block_warps();
-    int col = warps.rank * width;
-#pragma unroll 1
-    for (int row = 0; row < size_; row += warp_size) {
-      const int end = min(row + warp_size, round_up(size_, width));
-#pragma unroll 1
-      for (; col < end; col += warps.size * width) {
-        Product<T, warp_size, width> sum;
-#pragma unroll 1
-        for (int k = size_ - strip_width; k >= max(row, col); k -= strip_width) {
-          sum.add([&](int i, int /*step*/) { return Transposed<T>{w_block(k, row + i)}; },
-                  [&](int j, int /*step*/) { return Transposed<T>{w_block(k, col + j)}; }, FactorOperands());
-        }
-        sum.for_each([&](int i, int j, T z) {
-          if (col + j <= row + i && row + i < n_)
-            take(row + i, col + j, row + i == col + j ? T(real_part(z)) : conjugate(z));
-        });
-      }
-      col -= end;
+      task -= tasks;
     }
   }
 
  private:
-  static constexpr int steps = RealScalar<T> ? 2 : 1;
+  static constexpr unsigned zero_bytes = Panel<T>::strip_bytes(strip_width, strip_width);
 
-  __device__ __forceinline__ Strip<T> w_block(int row, int col) const {
-    return row >= col ? w_.strip(col).from_row(row) : zeros_;
+  /// The rows of W from `top` on.
+  struct RowsOfW {
+    __device__ __forceinline__ int first_row(int col) const { return max(col - top, 0); }
+    __device__ __forceinline__ Strip<T> strip(int col) const { return inverse.w_.strip(col).from_row(top).opaque(); }
+    __device__ __forceinline__ Strip<T> block(int row, int col) const { return inverse.w_block(top + row, col); }
+
+    const TriangleInverse& inverse;
+    int top, count;
+  };
+
+  /// A block of zeros, the counter, and the signals.
+  __host__ __device__ static constexpr std::size_t own_bytes(std::size_t n) {
+    return zero_bytes + round_up(ceil_div(n, tile_order) + 1, 2) * arch::Signal::bytes;
   }
 
-  int n_, size_;
-  Panel<T, true> l_, w_;
-  Strip<T> zeros_;
+  __host__ __device__ static constexpr std::size_t shift_bytes(std::size_t n) {
+    const std::size_t size = round_up(n, strip_width);
+    return Panel<T, true>::strip_bytes(size + 1, size < tile_order ? size : tile_order);
+  }
+
+  __device__ __forceinline__ int& drawn_tasks() const { return arch::shared_at<int>(zeros_ + zero_bytes); }
+
+  __device__ __forceinline__ arch::Signal column_finished(unsigned col) const {
+    return arch::Signal(zeros_ + zero_bytes + (col / tile_order + 1) * arch::Signal::bytes);
+  }
+
+  __device__ __forceinline__ int draw() const {
+    return __shfl_sync(all_lanes, lane_index() == 0 ? atomicAdd(&drawn_tasks(), 1) : 0, 0);
+  }
+
+  /// Those of the columns after `col`: the k-th from the last has k of W's tiles, and k - 1 of the product's.
+  __device__ __forceinline__ int tasks_before(int col, bool multiplies) const {
+    const int columns = (size_ - 1 - col) / tile_order;
+    return multiplies ? columns * columns : columns * (columns + 1) / 2;
+  }
+
+  __device__ __forceinline__ Strip<T> w_block(int row, int col) const {
+    return row >= col ? w_.strip(col).from_row(row) : Strip<T>(zeros_);
+  }
+
+  /// The tile whose rows come before `end`. Tiles are counted from the last row and from the first column, so that the
+  /// short ones have the shortest sums.
+  template <OperandRule Top>
+  __device__ __forceinline__ void invert(int end, int col, const Top& top, bool extreme) const {
+    const int row = max(end - tile_order, col);
+    const int open = min(end, col + tile_order) - strip_width;
+    TileSolve<Direction::backward, T, Top, RowsOfW> solver(l_, top, SolveOperands({false}, extreme),
+                                                           {*this, row, end - row});
+    RegisterTile<T> tile(end - row);
+    tile.for_each_held([&](int down, int right, T& x) {
+      const int within = right % strip_width;
+      x = T(tile.is_on_diagonal(0, within) && row + down == open - (right - within) ? 1 : 0);
+    });
+#pragma unroll 1
+    for (int known = end - strip_width; known > open; known = (known & -tile_order) - strip_width) {
+      column_finished(known).await();
+      solver.subtract(tile, open, known, known % tile_order + strip_width);
+    }
+    // Even a tile that has no terms waits for the next column, in whose place it goes.
+    if (col + tile_order < size_) column_finished(col + tile_order).await();
+    solver.solve(tile, open, open + strip_width - col);
+    column_finished(col).arrive();
+  }
+
+  template <Callable<int, int, RegisterTile<T>&> Take>
+  __device__ __forceinline__ void multiply(int row, int col, Take take) const {
+    RegisterTile<T> tile;
+    column_finished(col).await();
+    if (row == col) {
+      subtract_product<true>(row, col, tile);
+    } else {
+      subtract_product<false>(row, col, tile);
+    }
+    tile.for_each_held([&](int down, int right, T& x) {
+      x = T(0) - (row == col && tile.is_on_diagonal(down, right) ? T(real_part(x)) : conjugate(x));
+    });
+    take(row, col, tile);
+  }
+
+  template <bool OnDiagonal>
+  __device__ __forceinline__ void subtract_product(int row, int col, RegisterTile<T>& tile) const {
+#pragma unroll 1
+    for (int k = size_ - strip_width; k >= row; k -= strips_at_once<T> * strip_width) {
+      const auto columns_from = [&](int first) {
+        return [=, this](int i, int step) { return Transposed<T>{w_block(k - step * strip_width, first + i)}; };
+      };
+      tile.template subtract<strips_at_once<T>, tile_order, OnDiagonal>(
+          columns_from(row), columns_from(OnDiagonal ? row : col), FactorOperands());
+    }
+  }
+
+  int size_;
+  unsigned zeros_;
+  Panel<T, true> w_, l_;
 };
 
 }  // namespace batchol::detail

@@ -1,4 +1,4 @@
-// How the kernels that are made of a `TileGraph` divide a multiprocessor.
+// How the kernels that are made of tile tasks divide a multiprocessor.
 #pragma once
 
 #include <algorithm>
@@ -9,38 +9,40 @@
 #include <batchol/core/batch.hpp>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/tasks/tiled_factor.cuh>
+#include <batchol/tile/register_tile.cuh>
+#include <batchol/tile/tasks/plan.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 /// The warps that fit a multiprocessor, which leaves a thread 128, 168 or 255 registers.
 template <Scalar T>
-inline constexpr int tile_warps = for_scalar<T>(16, 12, 12, 8);
+#ifndef TW
+#define TW 16, 12, 12, 8
+#endif
+inline constexpr int tile_warps = for_scalar<T>(TW);
 
-/// A launch with a block for each item of up to order `n`.
-template <Scalar T, Border B = Border::none>
-class TileLaunch {
- public:
-  using Plan = TilePlan<B>;
+/// The tiles along a matrix of order `n`, or one more than a plan can have.
+inline int tiles_along(std::int64_t n) {
+  return static_cast<int>(std::clamp<std::int64_t>(ceil_div(n, tile_order), 1, TilePlan::largest_side + 1));
+}
 
-  explicit TileLaunch(std::int64_t n)
-      : side_(static_cast<int>(std::clamp<std::int64_t>(ceil_div(n, tile_order), 1, Plan::largest_side + 1))),
-        bytes_(TiledFactor<T, B>::bytes(side_)) {}
-
+/// A launch with a block for each item, in whose `bytes` of shared memory up to `useful_warps` warps find work.
+template <Scalar T>
+struct TileLaunch {
   /// Whether `Function` can take the matrices of `a` and `l`.
   template <auto Function>
   [[nodiscard]] Verdict fits(const Device& device, const Batch<const T>& a, const Batch<T>& l) const {
     constexpr std::int64_t largest = std::numeric_limits<int>::max();
     if (std::max({a.ld(), a.step(), l.ld(), l.step()}) > largest)
       return Verdict::no("the strides within a matrix must be at most", largest);
-    if (const Verdict verdict = fits_device<Function>(device, bytes_); !verdict) return verdict;
-    if (side_ > Plan::largest_side) return Verdict::no("its limit is n =", Plan::largest_side * tile_order);
+    if (const Verdict verdict = fits_device<Function>(device, bytes); !verdict) return verdict;
+    if (tiles_along(l.rows()) > TilePlan::largest_side)
+      return Verdict::no("its limit is n =", TilePlan::largest_side * tile_order);
     return Verdict::yes();
   }
 
   struct Shape {
-    Plan plan;
     ItemGrid grid;
     /// The blocks that the GPU runs at once.
     int wave;
@@ -51,17 +53,19 @@ class TileLaunch {
   [[nodiscard]] Shape shape(std::int64_t count, const Device& device) const {
     constexpr int all = tile_warps<T>;
     const auto most = static_cast<int>(std::clamp<std::int64_t>(
-        std::min(blocks_that_fit(bytes_, device), ceil_div(count, device.multiprocessors)), 1, all));
+        std::min(blocks_that_fit(bytes, device), ceil_div(count, device.multiprocessors)), 1, all));
     const bool takes_most = all / most < 4 && 4 * (all % most) <= all;
     const int resident = takes_most ? most : all / ceil_div(all, most);
-    const int warps = std::min({all / resident, Plan::tasks(side_), Plan::slots(side_) + 2});
-    return {Plan(side_), {.threads = warps * warp_size, .shared_bytes = bytes_}, resident * device.multiprocessors};
+    const int warps = std::min(all / resident, useful_warps);
+    return {{.threads = warps * warp_size, .shared_bytes = bytes}, resident * device.multiprocessors};
   }
 
- private:
-  int side_;
-  std::size_t bytes_;
+  std::size_t bytes;
+  int useful_warps;
 };
+
+/// Of a factorization with `side` tiles along it.
+constexpr int useful_factor_warps(int side) { return std::min(TilePlan::tasks(side), TilePlan::slots(side) + 2); }
 
 /// The elements from the block's item to the one that will take its place, a `wave` of blocks later; or 0.
 template <Element E>

@@ -65,7 +65,7 @@ struct Poinv {
   using Problem = detail::PoinvProblem<T>;
 
   static constexpr auto keys = Potri::keys;
-  static constexpr std::array last_resort = {Cta::name, Composed::name};
+  static constexpr std::array last_resort = {Composed::name};
 
   template <Scalar T>
   static detail::Request<Poinv, T> check(Batch<T> a, Pointer<int> info, const PoinvOptions& options) {

@@ -7,6 +7,7 @@
 #include <batchol/ops/posv/cta.cuh>
 #include <batchol/ops/posv/thread.cuh>
 #include <batchol/ops/posv/tiny.cuh>
+#include <batchol/ops/posv/warp_tasks.cuh>
 #include <batchol/select/menu.hpp>
 #include <batchol/tuned/posv.hpp>
 
@@ -15,7 +16,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Posv, T> {
-  static constexpr auto choices() { return ChoiceList<Tiny, Thread, Cta, Composed>{}; }
+  static constexpr auto choices() { return ChoiceList<Tiny, Thread, Cta, WarpTasks, Composed>{}; }
   static constexpr std::array shipped_tables = posv_tables<T>;
 };
 

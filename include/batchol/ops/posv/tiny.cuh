@@ -69,9 +69,7 @@ struct Kernel<Posv, Tiny, T> : NoScratch {
 
   template <int Order>
   static detail::ItemGrid grid(const PosvProblem<T>& problem) {
-    detail::ItemGrid grid = detail::TinyShape<T, Order>::grid(detail::PotrfPart<T>(problem.factor));
-    grid.shared_bytes += grid.items_per_block * sizeof(detail::PackedTriangle<T, Order>);
-    return grid;
+    return detail::TinyShape<T, Order>::grid_with_factors(problem.factor);
   }
 };
 

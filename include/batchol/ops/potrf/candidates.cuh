@@ -14,6 +14,7 @@
 #include <batchol/ops/potrf/thread.cuh>
 #include <batchol/ops/potrf/tiled.cuh>
 #include <batchol/ops/potrf/tiny.cuh>
+#include <batchol/ops/potrf/warp_tasks.cuh>
 #include <batchol/select/menu.hpp>
 #include <batchol/tuned/potrf.hpp>
 
@@ -26,20 +27,21 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Potrf, T> {
-  static constexpr auto native() {
+  static constexpr auto in_panels() {
     if constexpr (std::same_as<T, float>) {
-      return ChoiceList<Tiny, Thread, Cta, Lpanel<8>, Lpanel<16>, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>,
-                        Tiled<2, 64>, Tiled<4, 64>, Tiled<8, 64>, Tiled<8, 128>, Blocked<2, 32>, Blocked<4, 64>>{};
+      return ChoiceList<Lpanel<8>, Lpanel<16>, Tiled<4, 64>, Tiled<8, 64>>{};
+    } else if constexpr (std::same_as<T, double>) {
+      return ChoiceList<Lpanel<8>, Tiled<4, 64>, Tiled<8, 64>>{};
     } else if constexpr (sizeof(T) == 8) {
-      return ChoiceList<Tiny, Thread, Cta, Lpanel<8>, Tiled<2, 32>, Tiled<4, 32>, Tiled<4, 64>, Tiled<8, 64>,
-                        Blocked<2, 32>, Blocked<4, 64>>{};
+      return ChoiceList<Lpanel<8>, Tiled<4, 32>, Tiled<4, 64>>{};
     } else {
-      return ChoiceList<Tiny, Thread, Cta, Lpanel<8>, Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>, Blocked<2, 32>>{};
+      return ChoiceList<Lpanel<8>, Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>>{};
     }
   }
 
   static constexpr auto choices() {
-    return with_vendor(native() + dataflow_choices<T>() + ChoiceList<Resident<8>, TiledFma<4, 32>, Composed>{});
+    return with_vendor(ChoiceList<Tiny, Thread, Cta, WarpTasks>{} + in_panels() + ChoiceList<Blocked<2, 32>>{} +
+                       dataflow_choices<T>() + ChoiceList<Resident<8>, TiledFma<4, 32>, Composed>{});
   }
   static constexpr std::array shipped_tables = potrf_tables<T>;
 };

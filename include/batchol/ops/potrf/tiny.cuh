@@ -59,6 +59,13 @@ struct TinyShape {
     return {
         .threads = threads, .shared_bytes = sizeof(T) * groups * shared_elements(problem), .items_per_block = groups};
   }
+
+  /// For a kernel that goes on with each factor, in a `PackedTriangle`.
+  static ItemGrid grid_with_factors(const PotrfPart<T>& problem) {
+    ItemGrid larger = grid(problem);
+    larger.shared_bytes += groups * sizeof(PackedTriangle<T, Order>);
+    return larger;
+  }
 };
 
 template <Scalar T, int Order>

@@ -19,11 +19,14 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
-    potrf_warp_tasks(PotrfPart<T> problem, int wave, const __grid_constant__ TilePlan<Border::none> plan) {
+    potrf_warp_tasks(PotrfPart<T> problem, int wave, const __grid_constant__ TilePlan plan) {
+  if (problem.orders.is_class) arch::launch_dependents();
   const auto [a, l, n] = problem.item(blockIdx.x);
   if (reported_as_empty(problem, blockIdx.x, n)) return;
-  const TiledFactor<T> factor(plan, a, n, arch::dynamic_shared<T>());
-  factor.store_to(l, problem.info[blockIdx.x], problem.mixed ? 0 : upcoming_item(problem.a, wave));
+  T* const shared = arch::dynamic_shared<T>();
+  const TiledFactor<TileSlots<T>> factor(plan, a, n, {shared, plan.side()},
+                                         shared + TileSlots<T>::bytes(plan.side()) / sizeof(T));
+  factor.factor_into(l, problem.info[blockIdx.x], problem.mixed ? 0 : upcoming_item(problem.a, wave));
   if (problem.zero_other) clear_above_diagonal<warp_size>(l, n, block_threads());
 }
 
@@ -33,13 +36,20 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
 template <Scalar T>
 struct Kernel<Potrf, WarpTasks, T> : NoScratch {
   static Verdict can_run(const detail::PotrfPart<T>& problem, const Device& device) {
-    return detail::TileLaunch<T>(problem.l.rows())
-        .template fits<detail::potrf_warp_tasks<T>>(device, problem.a, problem.l);
+    return tiles(problem).template fits<detail::potrf_warp_tasks<T>>(device, problem.a, problem.l);
   }
 
   static void launch(const detail::PotrfPart<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
-    const auto [plan, grid, wave] = detail::TileLaunch<T>(problem.l.rows()).shape(problem.count(), device);
-    detail::launch_items<detail::potrf_warp_tasks<T>>(label<Potrf, WarpTasks>, problem, grid, wave, plan);
+    const auto [grid, wave] = tiles(problem).shape(problem.count(), device);
+    detail::launch_items<detail::potrf_warp_tasks<T>>(label<Potrf, WarpTasks>, problem, grid, wave,
+                                                      detail::TilePlan(detail::tiles_along(problem.l.rows())));
+  }
+
+ private:
+  static detail::TileLaunch<T> tiles(const detail::PotrfPart<T>& problem) {
+    using Store = detail::TileSlots<T>;
+    const int side = detail::tiles_along(problem.l.rows());
+    return {Store::bytes(side) + detail::TiledFactor<Store>::bytes(side), detail::useful_factor_warps(side)};
   }
 };
 

@@ -6,17 +6,18 @@
 #include <cstdint>
 #include <span>
 
-#include <batchol/ops/common/fits.cuh>
+#include <batchol/ops/common/tile_launch.cuh>
 #include <batchol/ops/potrf_backward/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/panel_solve.cuh>
+#include <batchol/tile/tile_solve.cuh>
+#ifndef BROWS
+#define BROWS 32
+#endif
 
 namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
-
-inline constexpr int backward_most_warps = 12;
 
 /// The factor L, and a square X that starts as its gradient. The whole block calls each method, which ends in a
 /// barrier.
@@ -52,25 +53,31 @@ class BackwardOnChip {
     __syncthreads();
   }
 
-  /// X becomes the Hermitian part of Phi(L^H X). The products go above the diagonal, which none of them reads.
+  /// X becomes the Hermitian part of Phi(L^H X). The products go above the diagonal, where only they themselves read.
   __device__ __forceinline__ void multiply(const SolveOperands& operands) const {
     const Team warps = block_warps();
+    int col = warps.rank * tile_order;
 #pragma unroll 1
-    for (int col = warps.rank * strip_width; col < size_; col += warps.size * strip_width) {
+    for (int row = 0; row < size_; row += tile_order) {
 #pragma unroll 1
-      for (int row = col; row < size_; row += warp_size) {
-        Product<T, warp_size, strip_width> sum;
+      for (; col <= row; col += warps.size * tile_order) {
+        RegisterTile<T> tile;
 #pragma unroll 1
-        for (int k = size_ - strip_width; k >= row; k -= strip_width) {
-          sum.add(
-              [&](int i, int /*step*/) { return Transposed<T>{k >= row + i ? l_.strip(row + i).from_row(k) : zeros_}; },
-              [&](int /*j*/, int /*step*/) { return Transposed<T>{x_.strip(col).from_row(k)}; }, operands);
+        for (int k = size_ - strip_width; k >= row; k -= strips_at_once<T> * strip_width) {
+          const auto columns = [&](auto panel, int first) {
+            return [=, this](int i, int step) {
+              const int term = k - step * strip_width;
+              return Transposed<T>{term >= max(first + i, row) ? panel.strip(first + i).from_row(term) : zeros_};
+            };
+          };
+          tile.template add<strips_at_once<T>>(columns(l_, row), columns(x_, col), operands);
         }
         __syncwarp();
-        sum.for_each([&](int i, int j, T element) {
+        tile.for_each([&](int i, int j, T element) {
           if (col + j <= row + i && row + i < size_) x_(col + j, row + i) = element * Real<T>{0.5};
         });
       }
+      col -= row + tile_order;
     }
     __syncthreads();
     for_each_pair([&](int row, int col) { set_hermitian(x_, row, col, conjugate(x_(col, row))); });
@@ -82,7 +89,11 @@ class BackwardOnChip {
     __syncthreads();
 #pragma unroll 1
     for (const bool last : {false, true}) {
-      for (int row = warp_index() * warp_size; row < size_; row += thread_count()) solve_rows(row, extreme);
+#pragma unroll 1
+      for (int row = warp_index() * BROWS; row < size_; row += warp_count() * BROWS) {
+        solve_in_tiles<Direction::backward, BROWS>(l_, size_, TriangularBlock({false}, extreme),
+                                                   {x_.from_row(row), min(size_ - row, BROWS)});
+      }
       __syncthreads();
       for_each_pair([&](int row, int col) {
         const T below = x_(row, col);
@@ -98,31 +109,6 @@ class BackwardOnChip {
   __device__ __forceinline__ Panel<T> x() const { return x_; }
 
  private:
-  /// A warp multiplies the 32 rows from `row` on by L^-1.
-  __device__ __forceinline__ void solve_rows(int row, bool extreme) const {
-    const SolveOperands operands({true}, extreme);
-#pragma unroll 1
-    for (int col = size_ - strip_width; col >= 0; col -= strip_width) {
-      const Strip<T> target = x_.strip(col).from_row(row);
-      Product<T, warp_size, strip_width> sum(size_ - row);
-#pragma unroll 2
-      for (int k = size_ - strip_width; k > col; k -= strip_width) {
-        sum.add(
-            rows_of(x_.strip(k).from_row(row).opaque()),
-            [&](int /*j*/, int /*step*/) { return Transposed<T>{l_.strip(col).from_row(k)}; }, operands);
-      }
-      sum.subtract_from(target);
-      __syncwarp();
-      if (row + lane_index() < size_) {
-        T x[strip_width];
-        target.read(lane_index(), 0, x);
-        substitute_backward(x, l_, col, TriangularBlock({false}, false));
-        target.write(lane_index(), 0, x);
-      }
-      __syncwarp();
-    }
-  }
-
   /// Calls `visit(row, col)` for each element of the lower triangle. A warp takes half a block at a time.
   template <Callable<int, int> Visit>
   __device__ __forceinline__ void for_each_pair(Visit visit) const {
@@ -142,14 +128,12 @@ class BackwardOnChip {
 };
 
 template <Scalar T>
-__global__ void __launch_bounds__(backward_most_warps* warp_size, sizeof(T) == 4 ? 2 : 1)
-    backward_cta(BackwardProblem<T> problem) {
+__global__ void __launch_bounds__(tile_warps<T>* warp_size, 1) backward_cta(BackwardProblem<T> problem) {
   const int n = problem.order(blockIdx.x);
   if (n == 0) return;
   const BackwardOnChip<T> chip(arch::dynamic_shared<T>(), n);
   chip.load(strided(problem.l[blockIdx.x]), strided(problem.l_bar[blockIdx.x]));
-  const bool extreme =
-      sizeof(Real<T>) == sizeof(float) && has_extreme_diagonal(n, [&](int k) { return chip.l()(k, k); });
+  const bool extreme = has_extreme_diagonal(chip.l(), n);
   chip.multiply(SolveOperands({false}, extreme));
   chip.solve(extreme);
   store_blocks(strided(problem.a_bar[blockIdx.x]), n, n, chip.x(), block_threads());
@@ -168,9 +152,10 @@ struct Kernel<PotrfBackward, Cta, T> : NoScratch {
   static void launch(const detail::BackwardProblem<T>& problem, const Device& device,
                      std::span<std::byte> /*scratch*/) {
     const std::size_t bytes = detail::BackwardOnChip<T>::bytes(problem.l.rows());
-    const std::int64_t tiles = detail::ceil_div(problem.l.rows(), detail::warp_size);
-    const std::int64_t share = detail::backward_most_warps / detail::blocks_that_fit(bytes, device);
-    const auto warps = static_cast<int>(std::clamp(share, tiles, 2 * tiles));
+    const std::int64_t tiles = detail::ceil_div(problem.l.rows(), BROWS);
+    const std::int64_t share = detail::tile_warps<T> / detail::blocks_that_fit(bytes, device);
+    const auto warps =
+        static_cast<int>(std::min<std::int64_t>(std::clamp(share, tiles, 2 * tiles), detail::tile_warps<T>));
     detail::launch_items<detail::backward_cta<T>>(label<PotrfBackward, Cta>, problem,
                                                   {.threads = warps * detail::warp_size, .shared_bytes = bytes});
   }

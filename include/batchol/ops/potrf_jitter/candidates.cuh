@@ -79,8 +79,9 @@ struct Kernel<PotrfJitter, Choice, T> : Kernel<Potrf, Choice, T> {
   static constexpr bool is = Choice::name == Family::name;
 
   /// A round is one launch. `Blocked` would make it many, and `Vendor` cannot pass over items.
-  using Rounds = detail::RetryRounds<
-      T, std::conditional_t<is<Tiled<>> || is<TiledFma<>> || is<Dataflow<>>, Choice, detail::LargeDataflow<T>>>;
+  using Rounds =
+      detail::RetryRounds<T, std::conditional_t<is<WarpTasks> || is<Tiled<>> || is<TiledFma<>> || is<Dataflow<>>,
+                                                Choice, detail::LargeDataflow<T>>>;
 
   static bool fits_on_chip(const Problem& problem, const Device& device) {
     return detail::triangle_bytes<T>(problem.l.rows()) <= device.shared_bytes;

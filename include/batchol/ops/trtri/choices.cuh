@@ -12,7 +12,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 constexpr auto inverse_choices() {
-  constexpr ChoiceList<Tiny, Cta, Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 32>> common;
+  constexpr ChoiceList<Tiny, Cta, Tiled<2, 32>, Tiled<4, 32>> common;
   if constexpr (sizeof(T) <= 8) {
     return common + ChoiceList<Tiled<4, 64>, Tiled<8, 64>, TiledFma<4, 32>>{} + dataflow_choices<T>();
   } else {

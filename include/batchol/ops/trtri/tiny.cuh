@@ -10,59 +10,14 @@
 #include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/packed_triangle.cuh>
+#include <batchol/tile/small_inverse.cuh>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 inline constexpr int tiny_inverse_threads = 128;
-
-/// Each thread replaces its row of the triangle, if it has one, once all have finished reading.
-template <Scalar T, int Order>
-__device__ __forceinline__ void replace_rows(PackedTriangle<T, Order>& triangle, int n, int row, const T (&x)[Order]) {
-  __syncthreads();
-#pragma unroll
-  for (int col = 0; col < Order; ++col) {
-    if (col <= row && row < n) triangle(row, col) = x[col];
-  }
-  __syncthreads();
-}
-
-/// L becomes W = L^-1. Each thread solves x L = e for its own row, reading what all the others read.
-template <Scalar T, int Order>
-__device__ __forceinline__ void invert_rows(PackedTriangle<T, Order>& l, int n, int row) {
-  if (row < n) l(row, row) = Divisor<T>::of(l(row, row)).divide(T(1));
-  __syncthreads();
-  T x[Order];
-#pragma unroll
-  for (int col = 0; col < Order; ++col) x[col] = T(col == row ? 1 : 0);
-#pragma unroll
-  for (int k = Order - 1; k >= 0; --k) {
-    if (k >= n) continue;
-    x[k] = times(x[k], l(k, k));
-#pragma unroll
-    for (int col = 0; col < k; ++col) x[col] = minus_product(x[col], x[k], conjugate(l(k, col)));
-  }
-  replace_rows(l, n, row, x);
-}
-
-/// W becomes the lower triangle of W^H W.
-template <Scalar T, int Order>
-__device__ __forceinline__ void multiply_rows(PackedTriangle<T, Order>& w, int n, int row) {
-  T x[Order] = {};
-#pragma unroll
-  for (int k = Order - 1; k >= 0; --k) {
-    if (k >= n) continue;
-    const T own = k >= row ? w(k, row) : T(0);
-#pragma unroll
-    for (int col = 0; col <= k; ++col) x[col] = plus_product(x[col], w(k, col), own);
-  }
-#pragma unroll
-  for (int col = 0; col < Order; ++col) x[col] = col == row ? T(real_part(x[col])) : x[col];
-  replace_rows(w, n, row, x);
-}
 
 /// A block has `slots` items, and a thread for each of their rows.
 template <Scalar T, int Order>
@@ -87,8 +42,7 @@ __global__ void __launch_bounds__(tiny_inverse_threads) invert_tiny(InverseProbl
   __syncthreads();
 
   if (row < n && is_singular(triangle(row, row))) atomicMin(&first_singular, static_cast<unsigned>(row));
-  invert_rows(triangle, n, row);
-  if (problem.wanted != Inverse::of_triangle) multiply_rows(triangle, n, row);
+  invert_small<Order>(triangle, n, row, problem.wanted != Inverse::of_triangle, [] { __syncthreads(); });
   const auto status = static_cast<int>(first_singular + 1);
   if (status == 0) triangle.store(matrix, n, row, problem.wanted == Inverse::of_product_whole);
   if (present && row == 0) problem.info[item] = n < 0 ? -1 : status;

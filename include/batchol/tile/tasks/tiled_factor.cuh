@@ -13,72 +13,74 @@
 
 namespace batchol::detail {
 
-/// The factorization of a matrix A of order `n` > 0.
+/// The factorization of a matrix A of order `n` > 0. The whole block calls each method, and none ends in a barrier.
+/// Unless `upcoming` is 0, a like matrix that lies so many elements after A is soon to be factored.
 ///
 /// A factor's first column often outweighs all others and has like entries, as in a constant plus a diagonal. Every
 /// element would then bear the error of the same TF32 product, up to 8 roundoffs. So `float` keeps that column apart:
 /// the block works it out first, and each task subtracts its share with plain FMA.
-template <Scalar T, Border B = Border::none>
+template <TileStore Store>
 class TiledFactor {
- public:
-  static constexpr int apart = std::same_as<Real<T>, float> ? 1 : 0;
+  using T = typename Store::Value;
 
-  static constexpr std::size_t bytes(int side) {
-    return TileGraph<T, B>::bytes(side) + sizeof(T) * apart * tile_order * (side + border_tiles);
+ public:
+  /// Besides the store's.
+  __host__ __device__ static constexpr unsigned bytes(int side) {
+    return TileGraph<Store>::bytes(side) + unsigned{sizeof(T)} * apart * tile_order * side;
   }
 
-  __device__ __forceinline__ TiledFactor(const TilePlan<B>& plan, Matrix<const T> a, int n, void* memory)
-      : graph_(plan, n, memory), a_(a, graph_.padding()) {}
+  __device__ __forceinline__ TiledFactor(const TilePlan& plan, Matrix<const T> a, int n, Store store, T* memory)
+      : graph_(plan, n, store, arch::shared_address(memory)), a_(a, graph_.padding()) {}
 
-  __device__ __forceinline__ const TileGraph<T, B>& graph() const { return graph_; }
-
-  /// The block factors A into `l`, and sets `info`. It does not end in a barrier. Unless `upcoming` is 0, a like matrix
-  /// that lies so many elements after A is soon to be factored.
-  __device__ __forceinline__ void store_to(Matrix<T> l, int& info, std::ptrdiff_t upcoming) const
-    requires(B == Border::none)
-  {
+  /// Factors A into `l`, and sets `info`.
+  __device__ __forceinline__ void factor_into(Matrix<T> l, int& info, std::ptrdiff_t upcoming) const {
     const TiledMatrix<T, apart> tiles(l, graph_.padding());
     run([&](int row, T entry) { tiles(row, graph_.padding()) = entry; },
-        [&](TileTask task, RegisterTile<T>& tile) {
-          tiles.store(task.row, task.col, graph_.finish(task, tile));
-          graph_.release(task);
-          report(task, info);
-        },
-        upcoming);
+        [&](TileTask task, const Finished& tile) { tiles.store(task.row, task.col, tile); }, info, upcoming);
   }
 
-  /// The block calls `first(row, entry)` for the entries of a column that is kept apart. Each warp calls
-  /// `finish(task, tile)` for its tasks, with the share of all earlier columns subtracted.
-  template <Callable<int, T> First, Callable<TileTask, RegisterTile<T>&> Finish>
-  __device__ __forceinline__ void run(First first, Finish finish, std::ptrdiff_t upcoming) const {
-    const int side = graph_.side();
-    graph_.run(
-        [&](TileTask task, RegisterTile<T>& tile) {
-          if (B == Border::none || task.row < side) a_.load(task.row, task.col, tile);
-        },
-        [&] { take_first_column(first); },
-        [&](TileTask next, bool starts_over) {
-          if (next.row < side && (!starts_over || upcoming != 0))
-            a_.prefetch(next.row, next.col, starts_over ? upcoming : 0);
-        },
-        [&](TileTask task, RegisterTile<T>& tile) {
-          complete_diagonal(task, tile);
-          subtract_first_column(task, tile);
-          graph_.subtract_earlier(task, tile);
-          finish(task, tile);
-        });
+  /// The same for a factor that is wanted only on chip.
+  __device__ __forceinline__ void factor(int& info, std::ptrdiff_t upcoming) const {
+    run([](int /*row*/, T /*entry*/) {}, [](TileTask /*task*/, const Finished& /*tile*/) {}, info, upcoming);
   }
 
-  /// The warp of a finished task sets `info`, if that task has the last pivot.
-  __device__ __forceinline__ void report(TileTask task, int& info) const {
-    if (task.row != task.col || task.col + 1 != graph_.side()) return;
-    const int status = graph_.status();
-    if (lane_index() == 0) info = status;
+  /// After a barrier, and before another, this gives the store the column that was kept apart.
+  __device__ __forceinline__ void complete() const
+    requires(!Store::reuses_room)
+  {
+    if constexpr (apart > 0) {
+      const Finished whole = graph_.tile_at(0, 0);
+      const int col = graph_.padding();
+      for (int row = col + 1 + thread_index(); row < graph_.side() * tile_order; row += thread_count())
+        whole.panel(whole.row + row, whole.col + col) = first_column(row);
+    }
   }
 
  private:
-  /// Of the identity, only the first row has an entry in the first column.
-  static constexpr int border_tiles = B == Border::identity ? 1 : 0;
+  using Finished = typename TileGraph<Store>::Finished;
+
+  static constexpr int apart = std::same_as<Real<T>, float> ? 1 : 0;
+
+  /// The block calls `first(row, entry)` for the entries of a column that is kept apart, and each warp
+  /// `finished(task, tile)` for its tasks.
+  template <Callable<int, T> First, Callable<TileTask, const Finished&> Take>
+  __device__ __forceinline__ void run(First first, Take finished, int& info, std::ptrdiff_t upcoming) const {
+    graph_.run([&](TileTask task, RegisterTile<T>& tile) { a_.load(task.row, task.col, tile); },
+               [&] { take_first_column(first); },
+               [&](TileTask next, bool starts_over) {
+                 if (!starts_over || upcoming != 0) a_.prefetch(next.row, next.col, starts_over ? upcoming : 0);
+               },
+               [&](TileTask task, RegisterTile<T>& tile) {
+                 complete_diagonal(task, tile);
+                 subtract_first_column(task, tile);
+                 graph_.subtract_earlier(task, tile);
+                 finished(task, graph_.finish(task, tile));
+                 graph_.release(task);
+                 if (task.col + 1 < graph_.side()) return;
+                 const int status = graph_.status();
+                 if (lane_index() == 0) info = status;
+               });
+  }
 
   /// Of the column that is kept apart, counted with the padding. It is zero down to the diagonal.
   __device__ __forceinline__ T& first_column(int row) const {
@@ -89,25 +91,20 @@ class TiledFactor {
   __device__ __forceinline__ void take_first_column(First first) const {
     if constexpr (apart > 0) {
       const int col = graph_.padding();
-      const int end = graph_.side() * tile_order;
       const Real<T> pivot = real_part(a_(col, col));
 #pragma unroll 1
-      for (int row = (col & -tile_order) + thread_index(); row < end + border_tiles * tile_order;
-           row += thread_count()) {
-        const bool below = row > col && row < end;
-        const T scaled = (below ? a_(row, col) : T(1)) * take_root(pivot).inverse_root;
-        first_column(row) = below || row == end + col % tile_order ? scaled : T(0);
-        if (below) first(row, scaled);
+      for (int row = (col & -tile_order) + thread_index(); row < graph_.side() * tile_order; row += thread_count()) {
+        const T scaled = a_(max(row, col), col) * take_root(pivot).inverse_root;
+        first_column(row) = row > col ? scaled : T(0);
+        if (row > col) first(row, scaled);
       }
     }
   }
 
-  /// Gives the padding and the border their ones.
+  /// Gives the padding its ones.
   __device__ __forceinline__ void complete_diagonal(TileTask task, RegisterTile<T>& tile) const {
-    const bool is_border = B == Border::identity && task.row == graph_.side() + task.col;
-    if (!is_border && (task.row != task.col || task.col >= graph_.side())) return;
-    const int ones = is_border ? tile_order : graph_.padding() - task.col * tile_order;
-    if (ones <= 0) return;
+    const int ones = graph_.padding() - task.col * tile_order;
+    if (task.row != task.col || ones <= 0) return;
     tile.for_each_held([&](int down, int right, T& x) {
       if (tile.is_on_diagonal(down, right) && down + tile.lane_row() < ones) x = 1;
     });
@@ -115,9 +112,7 @@ class TiledFactor {
 
   __device__ __forceinline__ void subtract_first_column(TileTask task, RegisterTile<T>& tile) const {
     if constexpr (apart > 0) {
-      const int side = graph_.side();
-      if (B == Border::identity && (task.row > side + graph_.first_tile() || task.col >= side)) return;
-      const int top = min(task.row, side) * tile_order + tile.lane_row();
+      const int top = task.row * tile_order + tile.lane_row();
       const int left = task.col * tile_order + tile.lane_col();
       tile.for_each_held([&](int down, int right, T& x) {
         x = minus_product(x, first_column(top + down), first_column(left + right));
@@ -125,7 +120,7 @@ class TiledFactor {
     }
   }
 
-  TileGraph<T, B> graph_;
+  TileGraph<Store> graph_;
   TiledMatrix<const T, apart> a_;
 };
 

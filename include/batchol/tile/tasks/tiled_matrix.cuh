@@ -9,11 +9,12 @@
 
 #include <batchol/arch/hints.cuh>
 #include <batchol/core/matrix.hpp>
-#include <batchol/tile/tasks/graph.cuh>
+#include <batchol/tile/arithmetic.cuh>
+#include <batchol/tile/tasks/stores.cuh>
 
 namespace batchol::detail {
 
-/// A lower triangle behind the padding of a `TileGraph`. A whole warp calls each method, for the tile (`row`, `col`).
+/// A lower triangle behind `padding` rows and columns. A whole warp calls each method, for the tile (`row`, `col`).
 /// Its strides fit 32 bits, so that an address takes one instruction.
 ///
 /// The first `Apart` columns are the caller's to move, but for their diagonal.
@@ -29,9 +30,6 @@ class TiledMatrix {
         col_stride_(arch::keep(static_cast<unsigned>(matrix.offset(0, 1)))),
         padding_(padding) {}
 
-  /// It becomes the other triangle of its matrix.
-  __device__ __forceinline__ void transpose() { cuda::std::swap(row_stride_, col_stride_); }
-
   /// The padding counts.
   __device__ __forceinline__ E& operator()(int row, int col) const {
     return *moved(moved(origin_, row_stride_, row), col_stride_, col);
@@ -39,32 +37,43 @@ class TiledMatrix {
 
   /// Starts to load a tile. What lies outside the triangle becomes zero.
   __device__ __forceinline__ void load(int row, int col, Tile& tile) const {
-    for_each_held(row, col, tile, [&](T& x, E* global, bool inside) { x = inside ? *global : T(0); });
+    for_each_held(row * tile_order, col * tile_order, held_inside(row * tile_order, col * tile_order), tile,
+                  [&](T& x, E* global, bool inside) { x = inside ? *global : T(0); });
   }
 
-  __device__ __forceinline__ void store(int row, int col, Tile& tile) const {
-    for_each_held(row, col, tile, [&](T& x, E* global, bool inside) {
-      if (inside) *global = x;
-    });
+  /// Stores the tile whose first element is (`top`, `left`), as far as row `end`; and if `mirrored`, also its adjoint.
+  __device__ __forceinline__ void store_hermitian(int top, int left, int end, Tile& tile, bool mirrored) const {
+    const int blocks = min(max(end - top - Tile::lane_row() + 7, 0) / 8, 4);
+    const unsigned inside = held_inside(top, left) & ((1U << blocks) - 1) * 0x11111111U;
+    TiledMatrix target = *this;
+#pragma unroll 1
+    for (int triangles = mirrored ? 2 : 1; triangles > 0; --triangles) {
+      target.for_each_held(top, left, inside, tile, [&](T& x, E* global, bool wanted) {
+        if (wanted) *global = x;
+        x = conjugate(x);
+      });
+      cuda::std::swap(target.row_stride_, target.col_stride_);
+    }
   }
 
   /// Stores a finished tile of a factor, with the roots of its pivots. The lanes run along memory.
-  __device__ __forceinline__ void store(int row, int col, Panel<T> tile) const {
+  template <bool Packed>
+  __device__ __forceinline__ void store(int row, int col, const SharedTile<T, Packed>& tile) const {
     const int lane = lane_index();
     const int first = padding_ - col * tile_order;
     const unsigned columns = first >= 0 ? ~0U << first << Apart : ~0U;
     const unsigned before = (1U << lane) - 1;
     if (row_stride_ <= col_stride_) {
       store_lines(at(row, col, lane, 0), col_stride_, row == col ? columns & before : columns,
-                  [&](int line, T(&x)[strip_width]) { tile.strip(line).read(lane, 0, x); });
+                  [&](int line, T(&x)[strip_width]) { tile.block(lane & -8, line).read(lane % 8, 0, x); });
     } else {
-      const Strip<T> own = tile.strip(lane & -strip_width);
       const unsigned rows = row == col ? ~before << 1 : ~0U;
-      store_lines(
-          at(row, col, 0, lane), row_stride_, (columns >> lane & 1) != 0 ? rows : 0,
-          [&](int line, T(&x)[strip_width]) { Transposed<T>{own.from_row(line)}.read(lane % strip_width, 0, x); });
+      store_lines(at(row, col, 0, lane), row_stride_, (columns >> lane & 1) != 0 ? rows : 0,
+                  [&](int line, T(&x)[strip_width]) {
+                    Transposed<T>{tile.block(line, lane & -8)}.read(lane % strip_width, 0, x);
+                  });
     }
-    if (row == col && lane >= first) *at(row, col, lane, lane) = take_root(tile.pivot(lane)).root;
+    if (row == col && lane >= first) *at(row, col, lane, lane) = take_root(tile.panel.pivot(tile.col + lane)).root;
   }
 
   /// Starts to bring a tile into the L2 cache: of this matrix, or of a like one that lies `offset` elements on.
@@ -121,20 +130,20 @@ class TiledMatrix {
     }
   }
 
-  /// The bits of the elements that are to be moved.
-  __device__ __forceinline__ unsigned held_inside(int row, int col) const {
+  /// The bits of the elements that are to be moved, in the tile that starts at (`top`, `left`).
+  __device__ __forceinline__ unsigned held_inside(int top, int left) const {
     const int below = Tile::lane_row() - Tile::lane_col();
     const auto blocks_if = [](bool first, bool second) {
       return (first ? diagonal_blocks : 0) | (second ? diagonal_blocks << 4 : 0);
     };
-    unsigned inside = row == col ? lower_blocks | blocks_if(below >= 0, below >= 1) : ~0U;
-    if (const int first = padding_ - col * tile_order; first + Apart > 0) {
+    unsigned inside = top == left ? lower_blocks | blocks_if(below >= 0, below >= 1) : ~0U;
+    if (const int first = padding_ - left; first + Apart > 0) {
       const int lane_col = Tile::lane_col();
       const auto columns_from = [&](unsigned from) {
         const int within = min(max(static_cast<int>(from % strip_width) - lane_col, 0), 2);
         return static_cast<unsigned>(~0ULL << (from / strip_width * 8 + within * 4));
       };
-      const bool has_corner = Apart > 0 && row == col;
+      const bool has_corner = Apart > 0 && top == left;
       inside &=
           columns_from(first + Apart) | (has_corner ? columns_from(first) & blocks_if(below == 0, below == 1) : 0);
     }
@@ -143,9 +152,8 @@ class TiledMatrix {
 
   /// Calls `visit(element, global, inside)` for each element that the lane holds.
   template <Callable<T&, E*, bool> Visit>
-  __device__ __forceinline__ void for_each_held(int row, int col, Tile& tile, Visit visit) const {
-    const unsigned inside = held_inside(row, col);
-    E* const corner = at(row, col, Tile::lane_row(), Tile::lane_col());
+  __device__ __forceinline__ void for_each_held(int top, int left, unsigned inside, Tile& tile, Visit visit) const {
+    E* const corner = &(*this)(top + Tile::lane_row(), left + Tile::lane_col());
     const auto column = [](int right) { return right / strip_width * 2 + right % 2; };
     const auto walk = [&](auto address) {
       tile.for_each_held([&](int down, int right, T& x) {
