@@ -22,6 +22,8 @@ struct Strided {
     return data[row * row_stride + col * col_stride];
   }
 
+  __host__ __device__ constexpr Strided<const T> as_const() const { return {data, row_stride, col_stride, down, unit}; }
+
   __host__ __device__ constexpr Strided transposed() const { return {data, col_stride, row_stride, !down, unit}; }
 
   __host__ __device__ constexpr std::remove_const_t<T> diagonal(std::int64_t k) const {

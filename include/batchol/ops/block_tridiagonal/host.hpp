@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include <batchol/core/host_arithmetic.hpp>
+#include <batchol/host/arithmetic.hpp>
 #include <batchol/ops/block_tridiagonal/spec.hpp>
 #include <batchol/ops/potrf/host.hpp>
 #include <batchol/ops/trsm/host.hpp>

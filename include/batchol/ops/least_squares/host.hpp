@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include <batchol/core/host_arithmetic.hpp>
+#include <batchol/host/arithmetic.hpp>
 #include <batchol/ops/least_squares/qr_factor.hpp>
 #include <batchol/select/kernel.hpp>
 

@@ -1,49 +1,41 @@
 // potrf in plain C++, on host memory.
 #pragma once
 
-#include <cmath>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <span>
 
-#include <batchol/core/host_arithmetic.hpp>
-#include <batchol/core/shift.hpp>
+#include <batchol/host/factor.hpp>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
 namespace batchol {
-namespace detail {
 
-/// Factors A, with `shift` applied to its diagonal, row by row, and returns `info`. As on the GPU, a bad pivot's root
-/// is NaN, which reaches all later rows.
-template <Scalar T>
-int factor_on_host(Matrix<const T> a, Matrix<T> l, std::int64_t n, Shift<Real<T>> shift = {}) {
-  const auto row_product = [&](std::int64_t i, std::int64_t j) {
-    return pairwise_sum(0, j, [&](auto k) { return l(i, k) * conjugate(l(j, k)); });
-  };
-  int info = 0;
-  for (std::int64_t i = 0; i < n; ++i) {
-    for (std::int64_t j = 0; j < i; ++j) l(i, j) = (a(i, j) - row_product(i, j)) / real_part(l(j, j));
-    const Real<T> pivot = shift(real_part(a(i, i))) - real_part(row_product(i, i));
-    const bool good = pivot > 0 && std::isfinite(pivot);
-    l(i, i) = good ? std::sqrt(pivot) : std::numeric_limits<Real<T>>::quiet_NaN();
-    if (!good && info == 0) info = static_cast<int>(i + 1);
-  }
-  return info;
-}
-
-}  // namespace detail
-
+/// Neighbours of the same order are factored together.
 template <Scalar T>
 struct Kernel<Potrf, Host, T> : RunsAnything, NoScratch {
   static void launch(const detail::PotrfPart<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
-    for (std::int64_t item = 0; item < problem.a.count(); ++item) {
-      const int n = problem.order(item);
-      problem.info[item] = n < 0 ? -1 : detail::factor_on_host(problem.a[item], problem.l[item], n);
-      for (std::int64_t col = 0; problem.zero_other && col < n; ++col) {
-        for (std::int64_t row = 0; row < col; ++row) problem.l[item](row, col) = 0;
+    std::array<detail::HostItem<T>, detail::HostLanes<T>::count> group{};
+    for (std::int64_t next = 0; next < problem.count();) {
+      const int n = problem.order(next);
+      if (n <= 0) {
+        problem.info[next++] = n < 0 ? -1 : 0;
+        continue;
       }
+      std::size_t size = 0;
+      for (; size < group.size() && next < problem.count() && problem.order(next) == n; ++next)
+        group[size++] = {detail::strided(problem.a[next]), detail::strided(problem.l[next]), problem.info + next};
+      detail::factor_on_host<T>({group.data(), size}, n);
+      for (std::size_t k = 0; problem.zero_other && k < size; ++k) clear_above_diagonal(group[k].l, n);
+    }
+  }
+
+ private:
+  static void clear_above_diagonal(detail::Strided<T> l, int n) {
+    const detail::Strided<T> lines = l.as_lines();
+    for (int line = 0; line < n; ++line) {
+      for (int along = l.down ? 0 : line + 1; along < (l.down ? line : n); ++along) lines(along, line) = 0;
     }
   }
 };

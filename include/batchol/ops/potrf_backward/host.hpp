@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include <batchol/host/rows.hpp>
 #include <batchol/ops/potrf_backward/solves.hpp>
 #include <batchol/ops/trsm/host.hpp>
 #include <batchol/select/kernel.hpp>
@@ -24,10 +25,9 @@ struct Kernel<PotrfBackward, Host, T> : RunsAnything, NoScratch {
           for (int j = 0; j <= i; ++j) detail::set_hermitian(a_bar, i, j, twice(i, j) / Real<T>{2});
         }
       };
-      set_to_half([&](int i, int j) {
-        return detail::pairwise_sum(
-            i, n, [&](auto k) { return detail::conjugate(problem.l[item](k, i)) * problem.l_bar[item](k, j); });
-      });
+      detail::multiply_host_triangles(detail::strided(problem.l[item]), detail::strided(problem.l_bar[item]),
+                                      detail::strided(a_bar), n);
+      set_to_half(a_bar);
       for (const SolveProblem<T>& solve : detail::backward_solves(problem.slice(item, 1)))
         Kernel<Trsm, Host, T>::launch(solve, device, {});
       set_to_half([&](int i, int j) { return a_bar(i, j) + detail::conjugate(a_bar(j, i)); });

@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include <batchol/core/host_arithmetic.hpp>
+#include <batchol/host/arithmetic.hpp>
 #include <batchol/ops/pstrf/spec.hpp>
 #include <batchol/select/kernel.hpp>
 

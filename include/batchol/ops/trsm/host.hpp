@@ -1,11 +1,12 @@
 // Triangular solves in plain C++, on host memory.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include <batchol/core/host_arithmetic.hpp>
+#include <batchol/host/rows.hpp>
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
@@ -21,12 +22,15 @@ struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
       const int n = problem.order(item);
       if (n == 0) continue;
       detail::for_each_pass(problem, item, n, [&](const detail::Pass<T>& pass) {
-        for (std::int64_t col = 0; col < problem.b.cols(); ++col) {
-          for (std::int64_t i = 0; i < n; ++i) {
-            const T known =
-                detail::pairwise_sum(0, i, [&](auto k) { return pass.maybe_conj(pass.l(i, k)) * pass.b(k, col); });
-            pass.b(i, col) = detail::quotient(pass.b(i, col) - known, pass.maybe_conj(pass.l.diagonal(i)));
-          }
+        // Rows solve X L^H = C, whose transpose has conj(L).
+        const detail::ConjugateIf maybe_conj = {!pass.maybe_conj.conjugates};
+        constexpr std::int64_t lanes = detail::HostLanes<T>::count;
+        for (std::int64_t first = 0; first < problem.b.cols(); first += lanes) {
+          const detail::Strided<T> b = pass.b.from_col(first);
+          detail::solve_host_rows<T>(
+              pass.l, n, n, static_cast<int>(std::min(problem.b.cols() - first, lanes)),
+              [&](int rhs, int k, bool /*fresh*/) { return maybe_conj(b(k, rhs)); },
+              [&](int rhs, int k, T x) { b(k, rhs) = maybe_conj(x); });
         }
       });
     }

@@ -1,37 +1,40 @@
 // Inverses in plain C++, on host memory.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 
-#include <batchol/core/host_arithmetic.hpp>
+#include <batchol/host/rows.hpp>
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
-/// Returns `info`. Each loop runs in the order that overwrites only what is no longer needed.
+/// Returns `info`. The last rows come first, since no others need them.
 template <Scalar T>
-int invert_on_host(Strided<T> l, std::int64_t n, Inverse wanted) {
+int invert_on_host(Strided<T> l, int n, Inverse wanted) {
   if (n < 0) return -1;
-  for (std::int64_t k = 0; k < n; ++k) {
-    if (is_singular(l.diagonal(k))) return static_cast<int>(k + 1);
+  for (int k = 0; k < n; ++k) {
+    if (is_singular(l.diagonal(k))) return k + 1;
   }
-  for (std::int64_t j = n - 1; j >= 0; --j) {
-    if (!l.unit) l(j, j) = quotient(T(1), l(j, j));
-    for (std::int64_t i = n - 1; i > j; --i) {
-      l(i, j) = -pairwise_sum(j + 1, i + 1, [&](auto k) { return (k < i ? l(i, k) : l.diagonal(i)) * l(k, j); }) *
-                l.diagonal(j);
-    }
+  for (int end = n; end > 0; end -= HostLanes<T>::count) {
+    // W L = I is, mirrored and conjugated, X L^H = I.
+    const Strided<T> mirrored = l.antitransposed(end);
+    solve_host_rows<T>(
+        mirrored.as_const(), end, end, std::min(end, HostLanes<T>::count),
+        [&](int row, int col, bool fresh) { return fresh ? T(row == col ? 1 : 0) : conjugate(mirrored(col, row)); },
+        [&](int row, int col, T x) {
+          if (col >= row + (l.unit ? 1 : 0)) mirrored(col, row) = conjugate(x);
+        });
   }
-  for (std::int64_t i = 0; wanted != Inverse::of_triangle && i < n; ++i) {
-    for (std::int64_t j = 0; j <= i; ++j) {
-      const T sum = pairwise_sum(i, n, [&](auto k) { return conjugate(l(k, i)) * l(k, j); });
-      if (wanted == Inverse::of_product_whole && j < i) l(j, i) = conjugate(sum);
-      l(i, j) = j < i ? sum : T(real_part(sum));
-    }
+  if (wanted == Inverse::of_triangle) return 0;
+  multiply_host_triangles(l.as_const(), l.as_const(), l, n);
+  for (int i = 0; i < n; ++i) {
+    l(i, i) = real_part(l(i, i));
+    for (int j = 0; wanted == Inverse::of_product_whole && j < i; ++j) l(j, i) = conjugate(l(i, j));
   }
   return 0;
 }
