@@ -8,7 +8,7 @@ endif()
 
 set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
 batchol_add_test(python.install ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${BATCHOL_PYTHON} ${site})
-set_tests_properties(python.install PROPERTIES FIXTURES_SETUP python)
+set_tests_properties(python.install PROPERTIES FIXTURES_SETUP python PROCESSORS 2)
 
 function(batchol_add_python_test name)
   batchol_add_test(python.${name} ${ARGN})
@@ -17,14 +17,10 @@ function(batchol_add_python_test name)
   set_tests_properties(python.${name} PROPERTIES FIXTURES_REQUIRED python ENVIRONMENT "${settings}" TIMEOUT 3600)
 endfunction()
 
-# The tests share these modules, and would otherwise sit idle while one of them compiles.
-batchol_add_python_test(compile ${BATCHOL_PYTHON} -m batchol compile --target cpu --jobs 1
-                        --dtype float32 float64 complex64 complex128)
-set_tests_properties(python.compile PROPERTIES FIXTURES_SETUP python_modules)
-
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(pytest ${BATCHOL_PYTHON} -m pytest)
-batchol_add_python_test(arrays ${pytest} -m "not gpu" ${here}/test_arrays.py ${here}/test_cache.py)
+batchol_add_python_test(arrays ${pytest} -m "not gpu" ${here}/test_arrays.py ${here}/test_cache.py
+                        ${here}/test_install.py)
 batchol_add_python_test(torch ${pytest} -m "not gpu" ${here}/test_torch.py ${here}/test_torch_programs.py
                         ${here}/test_outside_suites.py)
 batchol_add_python_test(jax ${pytest} -m "not gpu" ${here}/test_jax.py ${here}/test_sharding.py)
@@ -32,4 +28,3 @@ batchol_add_python_test(jax ${pytest} -m "not gpu" ${here}/test_jax.py ${here}/t
 batchol_add_python_test(frameworks ${pytest} -m "not gpu" ${here}/test_factors.py ${here}/test_failed_items.py
                         ${here}/test_inputs.py ${here}/test_least_squares.py ${here}/test_memory.py)
 batchol_add_python_test(gpu sh -c "nvidia-smi -L || exit 77 && exec \"$@\"" sh ${pytest} -m gpu ${here})
-set_property(TEST python.arrays python.torch python.jax python.frameworks APPEND PROPERTY FIXTURES_REQUIRED python_modules)

@@ -42,17 +42,18 @@ class Product {
   }
 
   /// Adds a rule(b)^H, for the first `Rows` rows of `a` and the first `Cols` rows of `b`, in `Steps` of eight terms.
+  /// If `Lower`, elements above the diagonal may be left out.
   ///
   /// If the last step is a factor's first strip, it `leads`. Its first column often outweighs all others and has like
   /// entries, as in a constant plus a diagonal. Every element would then bear the error of the same TF32 product, up to
   /// 8 roundoffs. So that column is multiplied with plain FMA.
-  template <int Steps = 1, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
+  template <int Steps = 1, bool Lower = false, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
     requires(Steps == 1 || (Steps == 2 && RealScalar<T>))
   __device__ __forceinline__ void add(const A& a, const B& b, const Rule& rule, bool leads = false) {
-    accumulate<Change<1, Steps, strips, false>>(a, b, rule, leads);
+    accumulate<Change<1, Steps, strips, Lower>>(a, b, rule, leads);
   }
 
-  /// Subtracts the same from the first `Width` columns. If `Lower`, elements above the diagonal may be left out.
+  /// Subtracts the same from the first `Width` columns.
   template <int Steps, int Width = Cols, bool Lower = false, ProductOperand<T> A, ProductOperand<T> B, OperandRule Rule>
     requires(Steps == 1 || (Steps == 2 && RealScalar<T>))
   __device__ __forceinline__ void subtract(const A& a, const B& b, const Rule& rule) {

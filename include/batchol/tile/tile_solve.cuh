@@ -10,12 +10,12 @@
 
 namespace batchol::detail {
 
-/// A warp's rows of unknowns. In the strip at `col`, those before `first_row(col)` are zeros, and are not stored. Any
-/// eight of them can be read as `block(row, col)`.
+/// A warp's `count` rows of unknowns, any eight of which can be read as `block(row, col)`. Those of an inverse start as
+/// rows of the identity, whose ones in the strip at `col` begin in `diagonal_row(col)`. The zeros above are not stored.
 template <class Rows, class T>
 concept UnknownRows = requires(const Rows& rows, int index) {
   { rows.count } -> std::convertible_to<int>;
-  { rows.first_row(index) } -> std::same_as<int>;
+  { rows.diagonal_row(index) } -> std::same_as<int>;
   { rows.strip(index) } -> std::same_as<Strip<T>>;
   { rows.block(index, index) } -> std::same_as<Strip<T>>;
 };
@@ -23,7 +23,7 @@ concept UnknownRows = requires(const Rows& rows, int index) {
 /// The first `count` rows of a panel.
 template <Scalar T>
 struct WholeRows {
-  __device__ __forceinline__ static int first_row(int /*col*/) { return 0; }
+  __device__ __forceinline__ static int diagonal_row(int /*col*/) { return -strip_width; }
   __device__ __forceinline__ Strip<T> strip(int col) const { return panel.strip(col).opaque(); }
   __device__ __forceinline__ Strip<T> block(int row, int col) const { return panel.strip(col).from_row(row); }
 
@@ -42,13 +42,13 @@ class TileSolve {
   }
 
   /// All `size` columns. The short tile comes first, where nothing has to be subtracted from it.
-  template <int Rows>
+  template <int Rows, int Cols>
   __device__ __forceinline__ void solve_all(int size) {
     const int first = Way == Direction::forward ? 0 : size - strip_width;
 #pragma unroll 1
-    for (int done = 0, width = (size - 1) % tile_order + 1; done < size; done += width, width = tile_order) {
+    for (int done = 0, width = (size - 1) % Cols + 1; done < size; done += width, width = Cols) {
       const int open = after(first, done);
-      RegisterTile<T, Rows> tile(round_up(x_.count, strip_width));
+      Product<T, Rows, Cols> tile(round_up(x_.count, strip_width));
       tile.read_from([&](int col) { return x_.strip(after(open, min(col, width - strip_width))); });
       subtract(tile, open, first, done);
       solve(tile, open, width);
@@ -56,8 +56,8 @@ class TileSolve {
   }
 
   /// Subtracts the share of `count` columns, from the strip at `known` on, from the tile that starts at `open`.
-  template <int Rows>
-  __device__ __forceinline__ void subtract(RegisterTile<T, Rows>& tile, int open, int known, int count) const {
+  template <int Rows, int Cols>
+  __device__ __forceinline__ void subtract(Product<T, Rows, Cols>& tile, int open, int known, int count) const {
     constexpr int depth = strips_at_once<T> * strip_width;
     if (count % depth != 0) {
       tile.template subtract<1>(unknowns(known), coefficients(open, known), operands_);
@@ -69,17 +69,21 @@ class TileSolve {
   }
 
   /// Solves for the first `width` columns of the tile that starts at `open`, and stores them.
-  template <int Rows>
-  __device__ __forceinline__ void solve(RegisterTile<T, Rows>& tile, int open, int width) {
+  template <int Rows, int Cols>
+  __device__ __forceinline__ void solve(Product<T, Rows, Cols>& tile, int open, int width) {
 #pragma unroll 1
     for (; width > 0; width -= strip_width, open = after(open, strip_width)) {
       const Strip<T> strip = x_.strip(open);
-      const int first = x_.first_row(open);
-      const bool has_row = lane_index() >= first && lane_index() < x_.count;
-      tile.write_first_strip(strip, first);
+      const int diagonal = x_.diagonal_row(open);
+      const bool has_row = lane_index() >= diagonal && lane_index() < x_.count;
+      tile.write_first_strip(strip, diagonal + strip_width);
+      if (diagonal >= 0) {
+        const T ones[2] = {T(tile.is_on_diagonal(0, 0) ? 1 : 0), T(tile.is_on_diagonal(0, 1) ? 1 : 0)};
+        strip.from_row(diagonal).write(tile.lane_row(), tile.lane_col(), ones);
+      }
       __syncwarp();
       T x[strip_width];
-      strip.read(has_row ? lane_index() : first, 0, x);
+      strip.read(has_row ? lane_index() : x_.count - 1, 0, x);
       if constexpr (Way == Direction::forward) {
         substitute_forward(x, l_, open, top_);
       } else {
@@ -119,10 +123,11 @@ class TileSolve {
   Unknowns x_;
 };
 
-/// A warp solves up to `Rows` rows of `size` columns, with a triangle whose diagonal has been inverted.
-template <Direction Way, int Rows, Scalar T>
+/// A warp solves up to `Rows` rows of `size` columns, `Cols` at a time, with a triangle whose diagonal has been
+/// inverted.
+template <Direction Way, int Rows, int Cols, Scalar T>
 __device__ __forceinline__ void solve_in_tiles(Panel<T, true> l, int size, const TriangularBlock& top, WholeRows<T> x) {
-  TileSolve<Way, T, TriangularBlock, WholeRows<T>>(l, top, top, x).template solve_all<Rows>(size);
+  TileSolve<Way, T, TriangularBlock, WholeRows<T>>(l, top, top, x).template solve_all<Rows, Cols>(size);
 }
 
 }  // namespace batchol::detail

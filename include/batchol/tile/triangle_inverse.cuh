@@ -18,7 +18,7 @@ namespace batchol::detail {
 /// The two triangles take the room of little more than one: each column of W's tiles lies where L's later columns do,
 /// which are no longer needed. Warps draw tasks from a counter, and wait only for those that were drawn earlier. The
 /// bits do not depend on the number of warps.
-template <Scalar T>
+template <Scalar T, int Rows>
 class TriangleInverse {
  public:
   __host__ __device__ static constexpr std::size_t bytes(std::size_t n) {
@@ -50,30 +50,30 @@ class TriangleInverse {
     if (thread_index() != 0) return;
     drawn_tasks() = warp_count();
 #pragma unroll 1
-    for (int col = 0; col < size_; col += tile_order) column_finished(col).expect(ceil_div(size_ - col, tile_order));
+    for (int col = 0; col < size_; col += tile_order) column_finished(col).expect(tiles_from(col));
   }
 
   /// The block works out W. If it `multiplies`, a warp calls `take(row, col, tile)` for each tile of W^H W that starts
   /// on or below the diagonal. No barrier follows.
-  template <OperandRule Top, Callable<int, int, RegisterTile<T>&> Take>
+  template <OperandRule Top, Callable<int, int, RegisterTile<T, Rows>&> Take>
   __device__ __forceinline__ void run(const Top& top, bool extreme, bool multiplies, Take take) const {
     // The tiles of the product lag a column behind, so that they do not wait.
     int task = warp_index();
+    int passed = 0;
 #pragma unroll 1
     for (int col = (size_ - 1) & -tile_order; col >= -tile_order; col -= tile_order) {
-      const int inverted = col >= 0 ? ceil_div(size_ - col, tile_order) : 0;
       const int behind = col + tile_order;
-      const int tasks = inverted + (multiplies ? ceil_div(size_ - behind, tile_order) : 0);
+      const int inverted = passed + (col >= 0 ? tiles_from(col) : 0);
+      const int multiplied = inverted + (multiplies && behind < size_ ? tiles_from(behind) : 0);
 #pragma unroll 1
-      while (task < tasks) {
+      for (; task < multiplied; task = draw()) {
         if (task < inverted) {
-          invert(size_ - task * tile_order, col, top, extreme);
+          invert(size_ - (task - passed) * Rows, col, top, extreme);
         } else {
-          multiply(behind + (task - inverted) * tile_order, behind, take);
+          multiply(behind + (task - inverted) * Rows, behind, take);
         }
-        task = draw() - tasks_before(col, multiplies);
       }
-      task -= tasks;
+      passed = multiplied;
     }
   }
 
@@ -82,7 +82,7 @@ class TriangleInverse {
 
   /// The rows of W from `top` on.
   struct RowsOfW {
-    __device__ __forceinline__ int first_row(int col) const { return max(col - top, 0); }
+    __device__ __forceinline__ int diagonal_row(int col) const { return col - top; }
     __device__ __forceinline__ Strip<T> strip(int col) const { return inverse.w_.strip(col).from_row(top).opaque(); }
     __device__ __forceinline__ Strip<T> block(int row, int col) const { return inverse.w_block(top + row, col); }
 
@@ -110,11 +110,7 @@ class TriangleInverse {
     return __shfl_sync(all_lanes, lane_index() == 0 ? atomicAdd(&drawn_tasks(), 1) : 0, 0);
   }
 
-  /// Those of the columns after `col`: the k-th from the last has k of W's tiles, and k - 1 of the product's.
-  __device__ __forceinline__ int tasks_before(int col, bool multiplies) const {
-    const int columns = (size_ - 1 - col) / tile_order;
-    return multiplies ? columns * columns : columns * (columns + 1) / 2;
-  }
+  __device__ __forceinline__ int tiles_from(int row) const { return divided(size_ - row + Rows - 1, Rows).quotient; }
 
   __device__ __forceinline__ Strip<T> w_block(int row, int col) const {
     return row >= col ? w_.strip(col).from_row(row) : Strip<T>(zeros_);
@@ -124,15 +120,11 @@ class TriangleInverse {
   /// short ones have the shortest sums.
   template <OperandRule Top>
   __device__ __forceinline__ void invert(int end, int col, const Top& top, bool extreme) const {
-    const int row = max(end - tile_order, col);
+    const int row = max(end - Rows, col);
     const int open = min(end, col + tile_order) - strip_width;
     TileSolve<Direction::backward, T, Top, RowsOfW> solver(l_, top, SolveOperands({false}, extreme),
                                                            {*this, row, end - row});
-    RegisterTile<T> tile(end - row);
-    tile.for_each_held([&](int down, int right, T& x) {
-      const int within = right % strip_width;
-      x = T(tile.is_on_diagonal(0, within) && row + down == open - (right - within) ? 1 : 0);
-    });
+    RegisterTile<T, Rows> tile(end - row);
 #pragma unroll 1
     for (int known = end - strip_width; known > open; known = (known & -tile_order) - strip_width) {
       column_finished(known).await();
@@ -144,30 +136,33 @@ class TriangleInverse {
     column_finished(col).arrive();
   }
 
-  template <Callable<int, int, RegisterTile<T>&> Take>
+  template <Callable<int, int, RegisterTile<T, Rows>&> Take>
   __device__ __forceinline__ void multiply(int row, int col, Take take) const {
-    RegisterTile<T> tile;
+    RegisterTile<T, Rows> tile;
     column_finished(col).await();
     if (row == col) {
-      subtract_product<true>(row, col, tile);
+      add_product<true>(row, col, tile);
     } else {
-      subtract_product<false>(row, col, tile);
+      add_product<false>(row, col, tile);
     }
-    tile.for_each_held([&](int down, int right, T& x) {
-      x = T(0) - (row == col && tile.is_on_diagonal(down, right) ? T(real_part(x)) : conjugate(x));
-    });
+    if constexpr (ComplexScalar<T>) {
+      tile.for_each_held([&](int down, int right, T& x) {
+        const bool is_real = row + down + tile.lane_row() == col + right + tile.lane_col();
+        x = is_real ? T(real_part(x)) : conjugate(x);
+      });
+    }
     take(row, col, tile);
   }
 
   template <bool OnDiagonal>
-  __device__ __forceinline__ void subtract_product(int row, int col, RegisterTile<T>& tile) const {
+  __device__ __forceinline__ void add_product(int row, int col, RegisterTile<T, Rows>& tile) const {
 #pragma unroll 1
     for (int k = size_ - strip_width; k >= row; k -= strips_at_once<T> * strip_width) {
       const auto columns_from = [&](int first) {
         return [=, this](int i, int step) { return Transposed<T>{w_block(k - step * strip_width, first + i)}; };
       };
-      tile.template subtract<strips_at_once<T>, tile_order, OnDiagonal>(
-          columns_from(row), columns_from(OnDiagonal ? row : col), FactorOperands());
+      tile.template add<strips_at_once<T>, OnDiagonal>(columns_from(row), columns_from(OnDiagonal ? row : col),
+                                                       FactorOperands());
     }
   }
 

@@ -29,7 +29,7 @@ __device__ __forceinline__ void substitute_in_warp(Panel<T, true> l, int size, c
   for (int done = 0; done < size; done += warp_size) {
     const int position = min(done + lane_index(), size - 1);
     const int k = forward ? position : size - 1 - position;
-    // They are conjugated, and those of a strip that comes after the lane's equation are any.
+    // In a strip that comes after the lane's equation, others stand in for them.
     const auto read_coefficients = [&](int col, T(&coefficients)[strip_width]) {
       if constexpr (forward) {
         l.strip(col).read(max(k, col), 0, coefficients);
@@ -48,18 +48,21 @@ __device__ __forceinline__ void substitute_in_warp(Panel<T, true> l, int size, c
       x -= conjugate(strip_dot(coefficients, vectors.strip(strip_at(solved)), row));
     }
     const T diagonal = forward ? l(k, k) : conjugate(l(k, k));
-    const auto divided = [&] { return top.divide(x, diagonal, l, k & -strip_width, k % strip_width); };
-#pragma unroll 1
-    for (int solved = done; solved < min(done + warp_size, size); solved += strip_width) {
+    // A lane whose equation is solved goes on with any coefficients, since its unknown has been passed on.
+#pragma unroll
+    for (int lane = 0; lane < warp_size; lane += strip_width) {
+      if (done + lane >= size) continue;
       T coefficients[strip_width];
-      read_coefficients(strip_at(solved), coefficients);
+      T known[strip_width];
+      read_coefficients(strip_at(done + lane), coefficients);
 #pragma unroll
       for (int e = 0; e < strip_width; ++e) {
-        const T known = broadcast<warp_size>(divided(), solved - done + e);
-        if (position > solved + e) x = minus_product(x, known, coefficients[forward ? e : strip_width - 1 - e]);
+        const int j = forward ? e : strip_width - 1 - e;
+        known[j] = broadcast<warp_size>(top.divide(x, diagonal, l, k & -strip_width, k % strip_width), lane + e);
+        x = minus_product(x, known[j], coefficients[j]);
       }
+      if (lane_index() == 0) vectors.strip(strip_at(done + lane)).write(row, 0, known);
     }
-    if (done + lane_index() < size) vectors(row, k) = divided();
     __syncwarp();
   }
 }

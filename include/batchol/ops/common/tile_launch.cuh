@@ -15,12 +15,9 @@
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-/// The warps that fit a multiprocessor, which leaves a thread 128, 168 or 255 registers.
-template <Scalar T>
-#ifndef TW
-#define TW 16, 12, 12, 8
-#endif
-inline constexpr int tile_warps = for_scalar<T>(TW);
+/// The warps that fit a multiprocessor, if each has a tile of that many `Rows`. A thread has 128, 168 or 255 registers.
+template <Scalar T, int Rows = tile_order>
+inline constexpr int tile_warps = Rows == tile_order ? for_scalar<T>(16, 8, 8, 8) : for_scalar<T>(16, 16, 16, 12);
 
 /// The tiles along a matrix of order `n`, or one more than a plan can have.
 inline int tiles_along(std::int64_t n) {
@@ -28,7 +25,7 @@ inline int tiles_along(std::int64_t n) {
 }
 
 /// A launch with a block for each item, in whose `bytes` of shared memory up to `useful_warps` warps find work.
-template <Scalar T>
+template <Scalar T, int Rows = tile_order>
 struct TileLaunch {
   /// Whether `Function` can take the matrices of `a` and `l`.
   template <auto Function>
@@ -51,7 +48,7 @@ struct TileLaunch {
   /// The fewer warps a block has, the less they wait for each other. So the blocks that can be resident divide the
   /// warps; but fewer blocks do, where that uses them much better, or gives each scheduler as many of a large block's.
   [[nodiscard]] Shape shape(std::int64_t count, const Device& device) const {
-    constexpr int all = tile_warps<T>;
+    constexpr int all = tile_warps<T, Rows>;
     const auto most = static_cast<int>(std::clamp<std::int64_t>(
         std::min(blocks_that_fit(bytes, device), ceil_div(count, device.multiprocessors)), 1, all));
     const bool takes_most = all / most < 4 && 4 * (all % most) <= all;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <span>
+#include <type_traits>
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/poinv/spec.hpp>
@@ -41,7 +42,7 @@ struct Kernel<Poinv, Tiny, T> : NoScratch {
   static Verdict can_run(const detail::PoinvProblem<T>& problem, const Device& device) {
     const detail::PotrfPart<T>& factor = problem.factor;
     if (factor.a.step() != 1 || factor.l.step() != 1) return Verdict::no("it does not take interleaved items");
-    return detail::RowOrders::fits(factor.l.rows(), [&]<int Order>() {
+    return Orders::fits(factor.l.rows(), [&]<int Order>() {
       return detail::fits_device<detail::poinv_tiny<T, Order>>(
           device, detail::TinyShape<T, Order>::grid_with_factors(factor).shared_bytes);
     });
@@ -49,13 +50,17 @@ struct Kernel<Poinv, Tiny, T> : NoScratch {
 
   static void launch(const detail::PoinvProblem<T>& problem, const Device& /*device*/,
                      std::span<std::byte> /*scratch*/) {
-    detail::RowOrders::with_least(problem.factor.l.rows(), [&]<int Order>() {
+    Orders::with_least(problem.factor.l.rows(), [&]<int Order>() {
       using Shape = detail::TinyShape<T, Order>;
       detail::launch_items<detail::poinv_tiny<T, Order>>(label<Poinv, Tiny>, problem,
                                                          Shape::grid_with_factors(problem.factor),
                                                          Shape::shared_elements(problem.factor));
     });
   }
+
+ private:
+  /// Larger complex ones have more code than the instruction cache holds.
+  using Orders = std::conditional_t<RealScalar<T>, detail::RowOrders, detail::OrderSizes<4, 8, 12, 16>>;
 };
 
 }  // namespace batchol

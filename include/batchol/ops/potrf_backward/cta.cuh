@@ -11,9 +11,6 @@
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/block_copy.cuh>
 #include <batchol/tile/tile_solve.cuh>
-#ifndef BROWS
-#define BROWS 32
-#endif
 
 namespace batchol {
 namespace detail {
@@ -21,9 +18,16 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 /// The factor L, and a square X that starts as its gradient. The whole block calls each method, which ends in a
 /// barrier.
-template <Scalar T>
+///
+/// `Wide` tiles take fewer instructions for a large matrix. Those of one strip leave registers for more blocks.
+template <Scalar T, bool Wide>
 class BackwardOnChip {
  public:
+  static constexpr int rows = Wide ? solved_rows<T> : warp_size;
+  static constexpr int cols = Wide ? tile_order : strip_width;
+  /// On a multiprocessor.
+  static constexpr int most_warps = Wide ? tile_warps<T, rows> : for_scalar<T>(24, 12, 12, 12);
+
   __host__ __device__ static std::size_t bytes(std::size_t n) {
     const std::size_t size = round_up(n, strip_width);
     return triangle_bytes<T>(n) + Panel<T>::strip_bytes(size + 1, size) +
@@ -53,31 +57,32 @@ class BackwardOnChip {
     __syncthreads();
   }
 
-  /// X becomes the Hermitian part of Phi(L^H X). The products go above the diagonal, where only they themselves read.
+  /// X becomes the Hermitian part of Phi(L^H X). The products go above the diagonal, which no other reads.
   __device__ __forceinline__ void multiply(const SolveOperands& operands) const {
+    constexpr int steps = Wide && rows == tile_order ? strips_at_once<T> : 1;
     const Team warps = block_warps();
-    int col = warps.rank * tile_order;
+    int tile_index = warps.rank;
 #pragma unroll 1
-    for (int row = 0; row < size_; row += tile_order) {
+    for (int col = 0; col < size_; tile_index -= ceil_div(size_ - col, rows), col += cols) {
 #pragma unroll 1
-      for (; col <= row; col += warps.size * tile_order) {
-        RegisterTile<T> tile;
+      for (; col + tile_index * rows < size_; tile_index += warps.size) {
+        const int row = col + tile_index * rows;
+        Product<T, rows, cols> tile;
 #pragma unroll 1
-        for (int k = size_ - strip_width; k >= row; k -= strips_at_once<T> * strip_width) {
+        for (int k = size_ - strip_width; k >= row; k -= steps * strip_width) {
           const auto columns = [&](auto panel, int first) {
             return [=, this](int i, int step) {
               const int term = k - step * strip_width;
               return Transposed<T>{term >= max(first + i, row) ? panel.strip(first + i).from_row(term) : zeros_};
             };
           };
-          tile.template add<strips_at_once<T>>(columns(l_, row), columns(x_, col), operands);
+          tile.template add<steps>(columns(l_, row), columns(x_, col), operands);
         }
         __syncwarp();
         tile.for_each([&](int i, int j, T element) {
           if (col + j <= row + i && row + i < size_) x_(col + j, row + i) = element * Real<T>{0.5};
         });
       }
-      col -= row + tile_order;
     }
     __syncthreads();
     for_each_pair([&](int row, int col) { set_hermitian(x_, row, col, conjugate(x_(col, row))); });
@@ -90,9 +95,9 @@ class BackwardOnChip {
 #pragma unroll 1
     for (const bool last : {false, true}) {
 #pragma unroll 1
-      for (int row = warp_index() * BROWS; row < size_; row += warp_count() * BROWS) {
-        solve_in_tiles<Direction::backward, BROWS>(l_, size_, TriangularBlock({false}, extreme),
-                                                   {x_.from_row(row), min(size_ - row, BROWS)});
+      for (int row = warp_index() * rows; row < size_; row += warp_count() * rows) {
+        solve_in_tiles<Direction::backward, rows, cols>(l_, size_, TriangularBlock({false}, extreme),
+                                                        {x_.from_row(row), min(size_ - row, rows)});
       }
       __syncthreads();
       for_each_pair([&](int row, int col) {
@@ -112,9 +117,9 @@ class BackwardOnChip {
   /// Calls `visit(row, col)` for each element of the lower triangle. A warp takes half a block at a time.
   template <Callable<int, int> Visit>
   __device__ __forceinline__ void for_each_pair(Visit visit) const {
-    constexpr int rows = warp_size / strip_width;
+    constexpr int half = warp_size / strip_width;
     const Team warps = block_warps();
-    for (int top = warps.rank * rows; top < size_; top += warps.size * rows) {
+    for (int top = warps.rank * half; top < size_; top += warps.size * half) {
       const int row = top + lane_index() / strip_width;
       for (int col = lane_index() % strip_width; col <= row; col += strip_width) visit(row, col);
     }
@@ -127,11 +132,12 @@ class BackwardOnChip {
   Strip<T> zeros_;
 };
 
-template <Scalar T>
-__global__ void __launch_bounds__(tile_warps<T>* warp_size, 1) backward_cta(BackwardProblem<T> problem) {
+template <Scalar T, bool Wide>
+__global__ void __launch_bounds__(BackwardOnChip<T, Wide>::most_warps* warp_size, 1)
+    backward_cta(BackwardProblem<T> problem) {
   const int n = problem.order(blockIdx.x);
   if (n == 0) return;
-  const BackwardOnChip<T> chip(arch::dynamic_shared<T>(), n);
+  const BackwardOnChip<T, Wide> chip(arch::dynamic_shared<T>(), n);
   chip.load(strided(problem.l[blockIdx.x]), strided(problem.l_bar[blockIdx.x]));
   const bool extreme = has_extreme_diagonal(chip.l(), n);
   chip.multiply(SolveOperands({false}, extreme));
@@ -144,20 +150,34 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1) backward_cta(Back
 
 template <Scalar T>
 struct Kernel<PotrfBackward, Cta, T> : NoScratch {
-  static Verdict can_run(const detail::BackwardProblem<T>& problem, const Device& device) {
-    return detail::fits_device<detail::backward_cta<T>>(device, detail::BackwardOnChip<T>::bytes(problem.l.rows()));
+  using Problem = detail::BackwardProblem<T>;
+
+  static Verdict can_run(const Problem& problem, const Device& device) {
+    return detail::fits_device<detail::backward_cta<T, false>>(device, bytes(problem));
   }
 
-  /// A warp for each 32 rows, and where few blocks are resident as many again for the other steps.
-  static void launch(const detail::BackwardProblem<T>& problem, const Device& device,
-                     std::span<std::byte> /*scratch*/) {
-    const std::size_t bytes = detail::BackwardOnChip<T>::bytes(problem.l.rows());
-    const std::int64_t tiles = detail::ceil_div(problem.l.rows(), BROWS);
-    const std::int64_t share = detail::tile_warps<T> / detail::blocks_that_fit(bytes, device);
-    const auto warps =
-        static_cast<int>(std::min<std::int64_t>(std::clamp(share, tiles, 2 * tiles), detail::tile_warps<T>));
-    detail::launch_items<detail::backward_cta<T>>(label<PotrfBackward, Cta>, problem,
-                                                  {.threads = warps * detail::warp_size, .shared_bytes = bytes});
+  static void launch(const Problem& problem, const Device& device, std::span<std::byte> /*scratch*/) {
+    if constexpr (RealScalar<T>) {
+      if (problem.l.rows() > largest_narrow) return launch<true>(problem, device);
+    }
+    launch<false>(problem, device);
+  }
+
+ private:
+  /// Complex products leave too few warps to gain from wide tiles.
+  static constexpr int largest_narrow = 56;
+
+  static std::size_t bytes(const Problem& problem) { return detail::BackwardOnChip<T, false>::bytes(problem.l.rows()); }
+
+  /// A warp for each tile of rows, and where few blocks are resident as many again for the other steps.
+  template <bool Wide>
+  static void launch(const Problem& problem, const Device& device) {
+    using Chip = detail::BackwardOnChip<T, Wide>;
+    const std::int64_t tiles = detail::ceil_div(problem.l.rows(), Chip::rows);
+    const std::int64_t share = Chip::most_warps / detail::blocks_that_fit(bytes(problem), device);
+    const auto warps = static_cast<int>(std::min<std::int64_t>(std::clamp(share, tiles, 2 * tiles), Chip::most_warps));
+    detail::launch_items<detail::backward_cta<T, Wide>>(
+        label<PotrfBackward, Cta>, problem, {.threads = warps * detail::warp_size, .shared_bytes = bytes(problem)});
   }
 };
 

@@ -17,16 +17,9 @@ namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-#ifndef SOLVED_ROWS
-#define SOLVED_ROWS 32
-#endif
-/// The right-hand sides of a warp.
-template <Scalar T>
-inline constexpr int solved_rows = SOLVED_ROWS;
-
 /// An item takes `chunks` blocks, each with `cols` right-hand sides as the rows of a panel.
 template <Scalar T>
-__global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
+__global__ void __launch_bounds__(tile_warps<T, solved_rows<T>>* warp_size, 1)
     solve_cta(SolveProblem<T> problem, unsigned chunks, int cols) {
   const unsigned item = blockIdx.x / chunks;
   const int n = problem.order(item);
@@ -49,7 +42,7 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
   if (x.count > 0) fetch_blocks(b, x.count, n, x.panel, lanes);
   arch::commit_copies();
   pad_triangle(l, n, block_threads());
-  for (int col = n; col < size && lanes.rank < x.count; ++col) x.panel(lanes.rank, col) = T(0);
+  for (int col = n; col < size && lane_index() < x.count; ++col) x.panel(lane_index(), col) = T(0);
   arch::wait_for_copies<1>();
   __syncthreads();
   const bool extreme = !problem.unit_diagonal && has_extreme_diagonal(l, n);
@@ -60,8 +53,8 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
 
   // Rows solve X L^H = C, whose transpose has conj(L).
   const TriangularBlock top({!problem.conjugate}, extreme, x.count);
-  if (problem.forward) solve_in_tiles<Direction::forward, solved_rows<T>>(l, size, top, x);
-  if (problem.backward) solve_in_tiles<Direction::backward, solved_rows<T>>(l, size, top, x);
+  if (problem.forward) solve_in_tiles<Direction::forward, solved_rows<T>, tile_order>(l, size, top, x);
+  if (problem.backward) solve_in_tiles<Direction::backward, solved_rows<T>, tile_order>(l, size, top, x);
   store_blocks(b, x.count, n, x.panel, lanes);
 }
 
@@ -88,7 +81,7 @@ struct Kernel<Op, Cta, T> : NoScratch {
     const std::int64_t resident = std::min(detail::blocks_that_fit(shared_bytes, device),
                                            detail::ceil_div(problem.count() * chunks, device.multiprocessors));
     const std::int64_t helpers =
-        std::min(detail::tile_warps<T> / resident, detail::ceil_div(problem.l.rows(), detail::tile_height));
+        std::min(most_warps / resident, detail::ceil_div(problem.l.rows(), detail::tile_height));
     const auto warps = static_cast<int>(std::max<std::int64_t>(detail::ceil_div(cols, rows), helpers));
     detail::launch_items<detail::solve_cta<T>>(
         label<Op, Cta>, problem,
@@ -98,6 +91,7 @@ struct Kernel<Op, Cta, T> : NoScratch {
 
  private:
   static constexpr int rows = detail::solved_rows<T>;
+  static constexpr int most_warps = detail::tile_warps<T, rows>;
 
   static std::size_t bytes(const SolveProblem<T>& problem, std::int64_t cols) {
     // No GPU has the shared memory for this order, and the sizes of larger ones could overflow.
@@ -112,9 +106,9 @@ struct Kernel<Op, Cta, T> : NoScratch {
     std::int64_t best = 1;
     std::int64_t most_at_work = 0;
     const std::int64_t spread = detail::ceil_div(problem.count() * groups, device.multiprocessors);
-    for (std::int64_t warps = std::min<std::int64_t>({groups, spread, detail::tile_warps<T>}); warps > 0; --warps) {
+    for (std::int64_t warps = std::min<std::int64_t>({groups, spread, most_warps}); warps > 0; --warps) {
       const std::int64_t blocks =
-          std::min(detail::blocks_that_fit(bytes(problem, warps * rows), device), detail::tile_warps<T> / warps);
+          std::min(detail::blocks_that_fit(bytes(problem, warps * rows), device), most_warps / warps);
       const std::int64_t at_work = std::min(blocks * groups / detail::ceil_div(groups, warps), spread);
       if (at_work <= most_at_work) continue;
       best = warps;

@@ -17,14 +17,14 @@ namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
-__global__ void __launch_bounds__(tile_warps<T>* warp_size, 1) invert_cta(InverseProblem<T> problem) {
+__global__ void __launch_bounds__(tile_warps<T, solved_rows<T>>* warp_size, 1) invert_cta(InverseProblem<T> problem) {
   const int n = problem.order(blockIdx.x);
   if (n <= 0) {
     if (thread_index() == 0) problem.info[blockIdx.x] = n;
     return;
   }
   const Strided<T> matrix = problem.triangle(blockIdx.x);
-  const TriangleInverse<T> inverse(arch::dynamic_shared<T>(), n);
+  const TriangleInverse<T, solved_rows<T>> inverse(arch::dynamic_shared<T>(), n);
   fetch_blocks(matrix, n, n, inverse.l(), block_threads());
   arch::commit_copies();
   pad_triangle(inverse.l(), n, block_threads());
@@ -43,10 +43,11 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1) invert_cta(Invers
   __syncthreads();
 
   const bool multiplies = problem.wanted != Inverse::of_triangle;
-  inverse.run(TriangularBlock({false}, false), extreme, multiplies, [&](int row, int col, RegisterTile<T>& tile) {
-    TiledMatrix<T, 0>(problem.l[blockIdx.x], 0)
-        .store_hermitian(row, col, n, tile, problem.wanted == Inverse::of_product_whole);
-  });
+  inverse.run(TriangularBlock({false}, false), extreme, multiplies,
+              [&](int row, int col, RegisterTile<T, solved_rows<T>>& tile) {
+                TiledMatrix<T, 0>(problem.l[blockIdx.x], 0)
+                    .store_hermitian(row, col, n, tile, problem.wanted == Inverse::of_product_whole);
+              });
   if (multiplies) return;
   __syncthreads();
   store_blocks(matrix, n, n, inverse.w(), block_threads());
@@ -69,8 +70,11 @@ struct Kernel<Op, Cta, T> : NoScratch {
   }
 
  private:
-  static detail::TileLaunch<T> tiles(const InverseProblem<T>& problem) {
-    return {detail::TriangleInverse<T>::bytes(problem.l.rows()), 2 * detail::tiles_along(problem.l.rows())};
+  static constexpr int rows = detail::solved_rows<T>;
+
+  static detail::TileLaunch<T, rows> tiles(const InverseProblem<T>& problem) {
+    return {detail::TriangleInverse<T, rows>::bytes(problem.l.rows()),
+            2 * detail::tile_order / rows * detail::tiles_along(problem.l.rows())};
   }
 };
 

@@ -42,9 +42,12 @@ class TiledMatrix {
   }
 
   /// Stores the tile whose first element is (`top`, `left`), as far as row `end`; and if `mirrored`, also its adjoint.
-  __device__ __forceinline__ void store_hermitian(int top, int left, int end, Tile& tile, bool mirrored) const {
-    const int blocks = min(max(end - top - Tile::lane_row() + 7, 0) / 8, 4);
-    const unsigned inside = held_inside(top, left) & ((1U << blocks) - 1) * 0x11111111U;
+  template <int Rows>
+  __device__ __forceinline__ void store_hermitian(int top, int left, int end, RegisterTile<T, Rows>& tile,
+                                                  bool mirrored) const {
+    const int blocks = min(max(end - top - Tile::lane_row() + 7, 0) / 8, Rows / 8);
+    const int within = top % tile_order;
+    const unsigned inside = held_inside(top - within, left) >> within / 8 & ((1U << blocks) - 1) * 0x11111111U;
     TiledMatrix target = *this;
 #pragma unroll 1
     for (int triangles = mirrored ? 2 : 1; triangles > 0; --triangles) {
@@ -151,8 +154,9 @@ class TiledMatrix {
   }
 
   /// Calls `visit(element, global, inside)` for each element that the lane holds.
-  template <Callable<T&, E*, bool> Visit>
-  __device__ __forceinline__ void for_each_held(int top, int left, unsigned inside, Tile& tile, Visit visit) const {
+  template <int Rows, Callable<T&, E*, bool> Visit>
+  __device__ __forceinline__ void for_each_held(int top, int left, unsigned inside, RegisterTile<T, Rows>& tile,
+                                                Visit visit) const {
     E* const corner = &(*this)(top + Tile::lane_row(), left + Tile::lane_col());
     const auto column = [](int right) { return right / strip_width * 2 + right % 2; };
     const auto walk = [&](auto address) {

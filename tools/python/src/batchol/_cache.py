@@ -1,88 +1,110 @@
-"""Compiles shared libraries with nvcc, and keeps them for later processes."""
+"""Keeps compiled libraries for later processes.
 
+A library's file is `<name>.cuda<major>.<digest>.so`. It appears in one step, and the digest shows that it is whole. So
+nothing depends on the locks, which only save processes from compiling the same thing.
+"""
+
+import contextlib
 import fcntl
 import functools
 import hashlib
 import os
 import platform
-import re
-import shutil
-import subprocess
-import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from batchol._toolkit import FLAGS, PACKAGE
 from batchol._version import __version__
 
-PACKAGE: Path = Path(__file__).parent
 
-_FLAGS: tuple[str, ...] = ("-std=c++20", "-O2", "-shared", "-Xcompiler=-fPIC,-fvisibility=hidden")
-_INSTALL: str = (
-    "Install the CUDA Toolkit, 12.4 or newer (https://developer.nvidia.com/cuda-downloads), and GCC 11 or newer. "
-    "Then put nvcc on PATH, or set CUDA_HOME. The toolkit needs no GPU."
-)
+class Entry(NamedTuple):
+    path: Path
+    name: str
+    target: str
+    #: The major release of the toolkit that compiled it.
+    cuda: int
+
+    def is_whole(self) -> bool:
+        try:
+            return self.path.name == _file_name(self.name, self.cuda, self.path)
+        except OSError:
+            return False
 
 
-def library(name: str, target: str, source: str, definitions: str = "", flags: Sequence[str] = ()) -> Path:
-    """The library `name`, compiled from `source` in native/ after the text `definitions`."""
-    folder: Path = _release_folder() / f"{platform.machine()}-{target}"
-    nvcc: str | None = _find_nvcc()
-    if nvcc is None:
-        # The cache was filled elsewhere, or before the toolkit was taken away.
-        for path in sorted(folder.glob(f"cuda-*/{name}.so"), reverse=True):
-            return path
-        raise RuntimeError(f"batchol compiles {name} at its first use, but nvcc is missing. {_INSTALL}")
+def folders() -> list[Path]:
+    """The one that the user names, and then the user's own."""
+    own: Path = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "batchol")
+    roots: list[str | Path] = [os.environ.get("BATCHOL_CACHE_DIR") or own, own]
+    return list(dict.fromkeys(Path(os.path.expanduser(root)).absolute() / _release() for root in roots))
 
-    path = folder / f"cuda-{_toolkit_version(nvcc)}" / f"{name}.so"
-    if path.exists():
-        return path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # The lock ends with the process that holds it, and the library appears in one step, so a kill leaves no harm.
-    with path.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not path.exists():
-            _compile(nvcc, path, f'{definitions}\n#include "{source}"\n', Path(source).suffix, flags)
+
+def entries(name: str = "*", target: str = "*") -> Iterator[Entry]:
+    """Damaged ones too."""
+    for folder in (*folders(), *_temporary):
+        for path in sorted(Path(folder).glob(f"{_target_folder(target)}/{name}.cuda[0-9][0-9].*.so"), reverse=True):
+            own, cuda, _, _ = path.name.rsplit(".", 3)
+            yield Entry(path, own, path.parent.name.removeprefix(_target_folder("")), int(cuda.removeprefix("cuda")))
+
+
+def add(name: str, target: str, cuda: int, make: Callable[[Path], Path]) -> Path:
+    """Keeps the library that `make` leaves in an empty folder, unless another process has meanwhile kept one."""
+    folder: Path = _writable_folder(_target_folder(target))
+    with _locked(folder / f"{name}.lock"):
+        for entry in entries(name, target):
+            if entry.cuda == cuda and entry.is_whole():
+                return entry.path
+        with tempfile.TemporaryDirectory(dir=folder) as work:
+            made: Path = make(Path(work))
+            path: Path = made.replace(folder / _file_name(name, cuda, made))
+        for entry in entries(name, target):
+            if entry.path.parent == folder and not entry.is_whole():
+                entry.path.unlink(missing_ok=True)
     return path
 
 
-def _compile(nvcc: str, path: Path, text: str, language: str, flags: Sequence[str]) -> None:
-    if os.environ.get("BATCHOL_QUIET") != "1":
-        print(f"batchol: compiling {path.stem} once, into {path.parent}; this may take minutes", file=sys.stderr)
-    with tempfile.TemporaryDirectory(dir=path.parent) as work:
-        source: Path = Path(work, "generated").with_suffix(language)
-        source.write_text(text)
-        made: Path = Path(work, path.name)
-        includes: list[str] = [f"-I{PACKAGE / 'include'}", f"-I{PACKAGE / 'native'}"]
-        command: list[str] = [nvcc, *_FLAGS, *includes, *flags, str(source), "-o", str(made)]
-        outcome: subprocess.CompletedProcess[str] = subprocess.run(command, capture_output=True, text=True, check=False)
-        if outcome.returncode != 0:
-            raise RuntimeError(
-                f"batchol could not compile {path.stem} with {nvcc}, which needs GCC 11 or newer:\n"
-                f"{outcome.stdout}{outcome.stderr}"
-            )
-        made.replace(path)
+#: Where no cache can be written, libraries last as long as the process.
+_temporary: list[str] = []
 
 
-def _release_folder() -> Path:
-    home: Path = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "batchol")
-    return Path(os.environ.get("BATCHOL_CACHE_DIR") or home).expanduser().absolute() / _release()
+def _writable_folder(name: str) -> Path:
+    for folder in folders():
+        with contextlib.suppress(OSError):
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder / name).close()
+            return folder / name
+    _temporary[:] = [_temporary_folder().name]
+    Path(_temporary[0], name).mkdir(exist_ok=True)
+    return Path(_temporary[0], name)
+
+
+@functools.cache
+def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="batchol-")
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Some file systems have no locks, and the file may be another user's."""
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            fcntl.flock(stack.enter_context(path.open("w")), fcntl.LOCK_EX)
+        yield
+
+
+def _target_folder(target: str) -> str:
+    return f"{platform.machine()}-{target}"
+
+
+def _file_name(name: str, cuda: int, library: Path) -> str:
+    return f"{name}.cuda{cuda}.{hashlib.sha256(library.read_bytes()).hexdigest()[:16]}.so"
 
 
 @functools.cache
 def _release() -> str:
     """An install from git may have the version of another, so the source counts too."""
-    digest = hashlib.sha256(" ".join(_FLAGS).encode())
+    digest = hashlib.sha256(" ".join(FLAGS).encode())
     for path in sorted([*(PACKAGE / "include").rglob("*.*"), *(PACKAGE / "native").iterdir()]):
         digest.update(path.read_bytes())
     return f"{__version__}-{digest.hexdigest()[:12]}"
-
-
-def _find_nvcc() -> str | None:
-    home: str | None = os.environ.get("CUDA_HOME")
-    return shutil.which("nvcc", path=f"{home}/bin" if home else f"{os.environ.get('PATH', '')}:/usr/local/cuda/bin")
-
-
-@functools.cache
-def _toolkit_version(nvcc: str) -> str:
-    return str(re.findall(r"V([\d.]+)", subprocess.check_output([nvcc, "--version"], text=True))[0])

@@ -3,15 +3,14 @@
 import ctypes
 import functools
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from batchol import _cache
+from batchol._libraries import CPU as CPU
+from batchol._libraries import library
 from batchol._operations import OPERATIONS, Operation, Options
-
-#: The target of `Host`. A GPU's is its architecture, such as "sm_90".
-CPU: str = "cpu"
+from batchol._toolkit import Source
 
 #: The functions whose modules need nothing from a call but its dtype.
 FUNCTIONS: tuple[str, ...] = tuple(
@@ -46,21 +45,29 @@ def definitions_for(operation: Operation, options: Options) -> str:
     )
 
 
-def compiled(function: str, dtype: str, target: str, definitions: str = "") -> Path:
-    """Kernels take long to compile, so each function has its own module. On the CPU, one has them all."""
+def source(functions: Sequence[str], dtype: str, on_cpu: bool, definitions: str = "") -> Source:
+    """That of a module with one function, or with several."""
     scalar: str = dtype if dtype in _TYPES else "float32"
-    together: bool = target == CPU and not definitions
-    name: str = "all" if together else function
+    name: str = functions[0] if len(functions) == 1 else "all"
     if definitions:
         name += "-" + hashlib.sha256(definitions.encode()).hexdigest()[:16]
-    exports: str = " ".join(f"BATCHOL_EXPORT({each})" for each in (FUNCTIONS if together else [function]))
     definitions += (
-        f"#define BATCHOL_POLICY batchol::{'Host' if target == CPU else 'Automatic'}\n"
+        f"#define BATCHOL_POLICY batchol::{'Host' if on_cpu else 'Automatic'}\n"
         f"#define BATCHOL_SCALAR {_TYPES[scalar]}\n"
-        f"#define BATCHOL_FUNCTIONS {exports}\n"
+        f"#define BATCHOL_FUNCTIONS {' '.join(f'BATCHOL_EXPORT({function})' for function in functions)}\n"
     )
-    flags: list[str] = ["-Wno-deprecated-gpu-targets"] if target == CPU else [f"-arch={target}"]
-    return _cache.library(f"{name}.{scalar}", target, "module.cu", definitions, flags)
+    return Source(f"{name}.{scalar}", "module.cu", definitions)
+
+
+def xla_handler(headers: Path | str) -> Source:
+    """`headers` is the folder of XLA's. Its interface is stable, so later releases of JAX take the same library."""
+    return Source("xla", "xla_handler.cpp", flags=("-isystem", str(headers), "-cudart=none", "-ldl"))
+
+
+def compiled(function: str, dtype: str, target: str, definitions: str = "") -> Path:
+    """Kernels take long to compile, so each function has its own module. On the CPU, one has them all."""
+    together: bool = target == CPU and not definitions
+    return library(source(FUNCTIONS if together else [function], dtype, target == CPU, definitions), target)
 
 
 @functools.cache

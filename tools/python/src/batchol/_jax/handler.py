@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import jax
-import jaxlib.version
 
-from batchol import _cache, _modules
+from batchol import _modules
+from batchol._libraries import library
 from batchol._operations import Operation, Options
 from batchol._version import __version__
 
@@ -20,19 +20,18 @@ _reasons: list[ctypes.Array[ctypes.c_char]] = []
 
 
 def compiled() -> Path:
-    flags: list[str] = ["-isystem", jax.ffi.include_dir(), "-Wno-deprecated-gpu-targets"]
-    return _cache.library(f"xla-{jaxlib.version.__version__}", _modules.CPU, "xla_handler.cpp", flags=flags)
+    return library(_modules.xla_handler(jax.ffi.include_dir()), _modules.CPU)
 
 
 @functools.cache
 def register() -> ctypes.CDLL:
     """Starts no backend: JAX keeps the registration for a platform until that starts."""
-    library: ctypes.CDLL = ctypes.CDLL(str(compiled()))
-    library.batchol_on_request(_request)
+    handler: ctypes.CDLL = ctypes.CDLL(str(compiled()))
+    handler.batchol_on_request(_request)
     for platform in ("cpu", "CUDA"):
-        jax.ffi.register_ffi_target(NAME, jax.ffi.pycapsule(library[f"batchol_{platform.lower()}"]), platform=platform)
+        jax.ffi.register_ffi_target(NAME, jax.ffi.pycapsule(handler[f"batchol_{platform.lower()}"]), platform=platform)
     jax.ffi.register_ffi_target_as_batch_partitionable(NAME)
-    return library
+    return handler
 
 
 def function_name(operation: Operation, dtype: str, options: Options) -> str:

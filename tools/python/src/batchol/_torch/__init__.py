@@ -32,7 +32,11 @@ def call(operation: Operation, arrays: Sequence[Any], options: Options) -> Seque
 
 
 def _call(operation: Operation, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
-    return autograd.call(operation.name, tensors, options)  # type: ignore[no-any-return]
+    if torch.compiler.is_dynamo_compiling():
+        from batchol._torch import compiling
+
+        return compiling.call(operation.name, tensors, options)  # type: ignore[no-any-return]
+    return autograd.call(operation.name, tensors, options)
 
 
 def _promoted(tensors: Sequence[Tensor]) -> list[Tensor]:

@@ -23,7 +23,7 @@ class _Algebra(Algebra):
     xp: ClassVar[ModuleType] = torch
 
     def call(self, name: str, arrays: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
-        return call(name, arrays, options)  # type: ignore[no-any-return]
+        return call(name, arrays, options)
 
     def diagonal_matrices(self, diagonals: Tensor) -> Tensor:
         return torch.diag_embed(diagonals)
@@ -136,11 +136,9 @@ def mapped(
     operation: Operation, tensors: Sequence[Tensor], dims: Sequence[int | None], options: Options
 ) -> Sequence[Tensor]:
     moved: list[Tensor] = [t if dim is None else t.movedim(dim, 0) for t, dim in zip(tensors, dims, strict=True)]
-    return call(operation.name, aligned(operation, moved, [dim is not None for dim in dims]), options)  # type: ignore[no-any-return]
+    return call(operation.name, aligned(operation, moved, [dim is not None for dim in dims]), options)
 
 
-# Dynamo refuses a Function that has a `jvp`. The compiler's later stages trace through this.
-@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
 def call(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
     differentiated: bool = _differentiated(tensors)
     transformed: bool = private.transformed()

@@ -11,7 +11,8 @@
 #include <utility>
 #include <vector>
 
-#include <cuda_runtime_api.h>
+#include <cuda.h>
+#include <dlfcn.h>
 #include <xla/ffi/api/ffi.h>
 
 #include "interface.hpp"
@@ -102,20 +103,29 @@ ffi::Error run_on_cpu(ffi::Dictionary attributes, ffi::RemainingArgs inputs, ffi
   return run("cpu", nullptr, allocate, copy, attributes, inputs, results);
 }
 
+/// A function of the driver, which XLA has loaded. The runtime would tie this library to one release of CUDA.
+template <class Signature>
+Signature* driver_function(const char* name) {
+  return reinterpret_cast<Signature*>(dlsym(dlopen("libcuda.so.1", RTLD_LAZY), name));
+}
+
 /// XLA has made the stream's GPU the current one.
 ffi::Error run_on_gpu(void* stream, ffi::ScratchAllocator allocator, ffi::Dictionary attributes,
                       ffi::RemainingArgs inputs, ffi::RemainingRets results) {
-  int device = 0;
+  static auto* const get_device = driver_function<CUresult(CUdevice*)>("cuCtxGetDevice");
+  static auto* const get_attribute = driver_function<decltype(cuDeviceGetAttribute)>("cuDeviceGetAttribute");
+  static auto* const copy_async = driver_function<CUresult(void*, const void*, std::size_t, void*)>("cuMemcpyAsync");
+  CUdevice device = 0;
   int major = 0;
   int minor = 0;
-  cudaError_t status = cudaGetDevice(&device);
-  if (status == cudaSuccess) status = cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device);
-  if (status == cudaSuccess) status = cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device);
-  if (status != cudaSuccess) return ffi::Error::Internal(std::string("batchol: ") + cudaGetErrorString(status));
+  CUresult status = get_device(&device);
+  if (status == CUDA_SUCCESS) status = get_attribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+  if (status == CUDA_SUCCESS) status = get_attribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+  if (status != CUDA_SUCCESS) return ffi::Error::Internal("batchol: the driver gives error " + std::to_string(status));
 
   const auto allocate = [&](std::size_t bytes) { return allocator.Allocate(bytes).value_or(nullptr); };
   const auto copy = [&](void* to, const void* from, std::size_t bytes) {
-    return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, static_cast<cudaStream_t>(stream)) == cudaSuccess;
+    return copy_async(to, from, bytes, stream) == CUDA_SUCCESS;
   };
   const std::string target = "sm_" + std::to_string(major) + std::to_string(minor);
   return run(target, stream, allocate, copy, attributes, inputs, results);
