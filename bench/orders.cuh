@@ -29,6 +29,7 @@ class OrderBench {
                        timer_.time_read(sizeof(T) * detail::triangle_size(n) * shape.count));
       add<PosvRecipe>("posv 1 (on chip)", solve, "potrf", factoring);
       add<PotriRecipe>("potri (on chip)", shape, "potrf", factoring);
+      add<PoinvRecipe>("poinv (on chip)", shape, "potrf + potri", factoring + rows_.back().microseconds);
     }
   }
 
@@ -78,7 +79,8 @@ class OrderBench {
 
   const Timer& timer_;
   std::vector<Comparison>& rows_;
-  tools::Workloads<T, tools::PotrfRecipe, tools::PotrsRecipe, tools::PosvRecipe, tools::PotriRecipe> workloads_;
+  tools::Workloads<T, tools::PotrfRecipe, tools::PotrsRecipe, tools::PosvRecipe, tools::PotriRecipe, tools::PoinvRecipe>
+      workloads_;
 };
 
 }  // namespace batchol::bench

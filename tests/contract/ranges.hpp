@@ -40,7 +40,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
   const Range resident = {"resident", {328, 232, 232, 160}, false, true};
   const std::vector<Range> solves = {up_to("tiny", 32),
                                      resident,
-                                     {"cta", {296, 200, 200, 128}, true, true},
+                                     {"cta", {296, 216, 216, 144}, true, true},
                                      up_to("thread", 8),
                                      up_to("wavefront", any_order),
                                      {"sweep", {10'000, 3000, 3000, 192}, false, true},

@@ -27,7 +27,10 @@ def run_without_nvcc(folder, *arguments):
     [
         ("numpy", "assert not {'torch', 'jax'} & sys.modules.keys()"),
         ("jax.numpy", ""),
-        ("torch", "batchol.cholesky(a.requires_grad_()).real.sum().backward(); assert 'torch._dynamo' not in sys.modules"),
+        (
+            "torch",
+            "batchol.cholesky(a.requires_grad_()).real.sum().backward(); assert 'torch._dynamo' not in sys.modules",
+        ),
     ],
     ids=["numpy", "jax", "torch"],
 )

@@ -39,6 +39,10 @@ function(batchol_add_kernels name)
     target_compile_options(${name}_${scalar} PRIVATE ${batchol_optimise} ${ARGN})
     target_link_libraries(${name}_${scalar} PUBLIC batchol::batchol batchol_tool_headers)
     target_link_libraries(${name} INTERFACE ${name}_${scalar})
+    if(NOT BATCHOL_RUN_KERNELS)
+      # The assembler still checks their PTX.
+      set_target_properties(${name}_${scalar} PROPERTIES CUDA_ARCHITECTURES 90-virtual)
+    endif()
   endforeach()
 endfunction()
 

@@ -30,7 +30,9 @@ def _info() -> Iterator[str]:
         yield f"modules in the cache, {folder}:"
         for entry in _cache.entries():
             if entry.path.is_relative_to(folder):
-                yield f"  {entry.name} for {entry.target}, from CUDA {entry.cuda}" + ", damaged" * (not entry.is_whole())
+                yield f"  {entry.name} for {entry.target}, from CUDA {entry.cuda}" + ", damaged" * (
+                    not entry.is_whole()
+                )
 
 
 def _compile(arguments: argparse.Namespace) -> list[Path]:

@@ -1,6 +1,7 @@
 """The framework of NumPy and CuPy arrays. Any other DLPack array is viewed as one of those."""
 
 import contextlib
+import ctypes
 import functools
 import sys
 from collections.abc import Callable, Sequence
@@ -20,6 +21,13 @@ _HOST_MEMORY: tuple[int, ...] = (1, 3)
 _CUDA_MEMORY: tuple[int, ...] = (2, 13)
 
 _SCALARS: frozenset[np.dtype[Any]] = frozenset(map(np.dtype, SCALARS))
+_HEADER_BYTES: int = object.__basicsize__
+_word_at: Callable[[int], ctypes.c_size_t] = ctypes.c_size_t.from_address
+
+
+@functools.lru_cache(maxsize=1024)
+def _in_elements(strides: Shape, size: int) -> Shape | None:
+    return None if any(stride % size for stride in strides) else tuple(stride // size for stride in strides)
 
 
 class _NumPy:
@@ -29,9 +37,11 @@ class _NumPy:
 
     def describe(self, array: Any) -> tuple[Shape, Shape | None, Any, str]:
         size: int = array.itemsize
-        aligned: bool = size > 0 and not any(offset % size for offset in (self.pointer(array), *array.strides))
-        strides: Shape | None = tuple(stride // size for stride in array.strides) if aligned else None
-        return array.shape, strides, array.dtype, _device(array)
+        aligned: bool = size > 0 and self.pointer(array) % size == 0
+        return array.shape, _in_elements(array.strides, size) if aligned else None, array.dtype, self.device(array)
+
+    def device(self, array: Any) -> str:
+        return "cpu"
 
     def target(self, device: str) -> str:
         return _modules.CPU
@@ -40,13 +50,14 @@ class _NumPy:
         return 0
 
     def pointer(self, array: Any) -> int:
-        return int(array.ctypes.data)
+        # In NumPy's ABI, it follows the object's header. `array.ctypes` would take as long as the rest of a small call.
+        return _word_at(id(array) + _HEADER_BYTES).value
 
     def empty(self, shape: Shape, dtype: str, device: str) -> Any:
         return self.xp.empty(shape, dtype)
 
     def copy(self, array: Any, shape: Shape, upper: bool | None) -> Any:
-        whole: Any = self.xp.broadcast_to(array, shape)
+        whole: Any = array if array.shape == shape else self.xp.broadcast_to(array, shape)
         if upper is None:
             return whole.copy(order="C")
         return self.xp.ascontiguousarray(self.xp.triu(whole) if upper else self.xp.tril(whole))
@@ -56,6 +67,9 @@ class _NumPy:
 
 
 class _CuPy(_NumPy):
+    def device(self, array: Any) -> str:
+        return _device(array)
+
     def target(self, device: str) -> str:
         return f"sm_{self.xp.cuda.Device().compute_capability}"
 
@@ -128,6 +142,13 @@ def _restorer(library: _NumPy, array: Any) -> Callable[[Any], Any] | None:
 
 
 def call(operation: Operation, arrays: Sequence[Any], options: Options) -> Sequence[Any]:
+    for array in arrays:
+        if type(array) is not np.ndarray or array.dtype not in _SCALARS:
+            return _call_converted(operation, arrays, options)
+    return call_with_vector(_NUMPY.run, operation, arrays, options)
+
+
+def _call_converted(operation: Operation, arrays: Sequence[Any], options: Options) -> Sequence[Any]:
     devices: list[str] = []
     for argument, array in zip(operation.inputs, arrays, strict=True):
         if not hasattr(array, "__dlpack__"):
@@ -158,6 +179,8 @@ def failure_check(array: Any) -> FailureCheck | None:
 
 
 def _raise_failure(operation: Operation, last: Any) -> None:
+    if type(last) is np.ndarray and not np.count_nonzero(operation.info(last)):
+        return
     device: str = _device(last)
     library: _NumPy = _library(device)
     with library.on_device(device):

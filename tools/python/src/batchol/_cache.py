@@ -42,8 +42,8 @@ def folders() -> list[Path]:
 
 def entries(name: str = "*", target: str = "*") -> Iterator[Entry]:
     """Damaged ones too."""
-    for folder in (*folders(), *_temporary):
-        for path in sorted(Path(folder).glob(f"{_target_folder(target)}/{name}.cuda[0-9][0-9].*.so"), reverse=True):
+    for folder in folders() + _temporary:
+        for path in sorted(folder.glob(f"{_target_folder(target)}/{name}.cuda[0-9][0-9].*.so"), reverse=True):
             own, cuda, _, _ = path.name.rsplit(".", 3)
             yield Entry(path, own, path.parent.name.removeprefix(_target_folder("")), int(cuda.removeprefix("cuda")))
 
@@ -65,7 +65,7 @@ def add(name: str, target: str, cuda: int, make: Callable[[Path], Path]) -> Path
 
 
 #: Where no cache can be written, libraries last as long as the process.
-_temporary: list[str] = []
+_temporary: list[Path] = []
 
 
 def _writable_folder(name: str) -> Path:
@@ -74,9 +74,9 @@ def _writable_folder(name: str) -> Path:
             (folder / name).mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=folder / name).close()
             return folder / name
-    _temporary[:] = [_temporary_folder().name]
-    Path(_temporary[0], name).mkdir(exist_ok=True)
-    return Path(_temporary[0], name)
+    _temporary[:] = [Path(_temporary_folder().name)]
+    (_temporary[0] / name).mkdir(exist_ok=True)
+    return _temporary[0] / name
 
 
 @functools.cache

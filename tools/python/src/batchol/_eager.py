@@ -47,14 +47,14 @@ def run(library: Library, operation: Operation, arrays: Sequence[Any], options: 
     entry, plan, copies, layouts, memory = _prepare(library, operation, described, options)
     device: Hashable = described[0][-1]
 
-    inputs: list[Any] = list(arrays)
+    operands: list[Any] = list(arrays)
     for index, shape in copies:
-        inputs[index] = library.copy(arrays[index], shape, None)
-    results: list[Any] = [
-        library.empty(shape, dtype, device) if start is None else library.copy(arrays[start], shape, upper)
-        for shape, dtype, start, upper in layouts
-    ]
-    pointers: list[int] = list(map(library.pointer, inputs + results))
+        operands[index] = library.copy(arrays[index], shape, None)
+    for shape, dtype, start, upper in layouts:
+        operands.append(
+            library.empty(shape, dtype, device) if start is None else library.copy(arrays[start], shape, upper)
+        )
+    pointers: list[int] = list(map(library.pointer, operands))
     stream: int = library.stream(device)
 
     status: int = entry.run(plan, memory.pack(stream, 0, 0, *pointers))
@@ -66,7 +66,7 @@ def run(library: Library, operation: Operation, arrays: Sequence[Any], options: 
         raise ArgumentValueError(operation.function, entry.last_error().decode().partition(": ")[2])
     if status != 0:
         raise RuntimeError(entry.last_error().decode())
-    return results
+    return operands[len(arrays) :]
 
 
 @functools.lru_cache(maxsize=1024)

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from batchol import _arrays
 from batchol._errors import FailureCheck
 from batchol._operations import Operation, Options
 
@@ -35,6 +36,4 @@ def framework_of(arrays: Sequence[Any]) -> Framework:
                 from batchol import _jax
 
                 return _jax
-    from batchol import _arrays
-
     return _arrays

@@ -43,7 +43,9 @@ def library(source: Source, target: str) -> Path:
 
     def make(folder: Path) -> Path:
         if os.environ.get("BATCHOL_QUIET") != "1":
-            print(f"batchol: compiling {source.name} once, into {folder.parent}; this may take minutes", file=sys.stderr)
+            print(
+                f"batchol: compiling {source.name} once, into {folder.parent}; this may take minutes", file=sys.stderr
+            )
         return toolkit.compile(source, [] if target == CPU else [f"-arch={target}"], folder)
 
     return _cache.add(source.name, target, toolkit.major, make)
