@@ -129,6 +129,7 @@ def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=Fal
     yield Case("cholesky_jitter", (a,), cholesky(a), side, first)
     yield Case("cholesky_solve", (b, factor), np.linalg.solve(whole, b), side)
     yield Case("cholesky_inverse", (factor,), np.linalg.inv(whole), side)
+    yield Case("inv", (a,), np.linalg.inv(a), side)
     yield Case("solve", (a, b), np.linalg.solve(a, b), side)
     yield Case("solve_triangular", (general, b), np.linalg.solve(triangle(general, upper), b), side)
     options = {**side, "left": False, "unitriangular": True}

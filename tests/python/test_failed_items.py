@@ -27,6 +27,7 @@ CHAINS = {
     "solve": lambda a, b, u: batchol.solve(a, b, upper=u, **QUIET),
     "cholesky_solve": lambda a, b, u: batchol.cholesky_solve(b, factor(a, u), u),
     "solve_triangular": lambda a, b, u: batchol.solve_triangular(factor(a, u), b, upper=u, left=u),
+    "inv": lambda a, b, u: batchol.inv(a, upper=u, **QUIET),
     "cholesky_inverse": lambda a, b, u: batchol.cholesky_inverse(factor(a, u), u, **QUIET),
     "triangular_inverse": lambda a, b, u: batchol.triangular_inverse(factor(a, u), upper=u, **QUIET),
     "logdet": lambda a, b, u: batchol.logdet(factor(a, u)),

@@ -23,7 +23,7 @@ def smooth(case):
 
     def call(*inputs):
         inputs = list(inputs)
-        if case.name in ("cholesky_ex", "cholesky_jitter", "solve"):
+        if case.name in ("cholesky_ex", "cholesky_jitter", "solve", "inv"):
             inputs[0] = (inputs[0] + adjoint(inputs[0])) / 2
         return case.run(bj, *inputs)
 

@@ -7,7 +7,7 @@ from torch.autograd import gradcheck, gradgradcheck
 
 import batchol.torch as bt
 
-HERMITIAN = ("cholesky", "cholesky_ex", "cholesky_jitter", "solve")
+HERMITIAN = ("cholesky", "cholesky_ex", "cholesky_jitter", "solve", "inv")
 
 
 def tensors(case, device, **options):

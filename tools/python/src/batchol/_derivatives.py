@@ -110,6 +110,16 @@ def _inverse_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arra
     return m.zero_where_unused(g, m.stored(m.times(x, m.times(-2 * hermitian_part(g), m.times(x, m.lower(factor))))))
 
 
+def _inv_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
+    (x,) = saved
+    return -m.times(x, m.times(hermitian_part(tangents[0]), x))
+
+
+def _inv_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
+    """The map from the tangent is its own adjoint."""
+    return m.zero_where_unused(g, _inv_tangent(m, saved, (g,)))
+
+
 def _triangular_inverse_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
     (x,) = saved
     return -m.times(x, m.times(m.triangle(tangents[0]), x))
@@ -169,6 +179,7 @@ RULES: dict[str, Rule] = {
     "solve_triangular": _TRIANGULAR,
     "solve_triangular_right": _TRIANGULAR,
     "cholesky_inverse": Rule(_factor_and_result, _inverse_tangent, _inverse_gradient),
+    "inv": Rule(_result, _inv_tangent, _inv_gradient),
     "triangular_inverse": Rule(_result, _triangular_inverse_tangent, _triangular_inverse_gradient),
     "logdet": Rule(_inputs, _logdet_tangent, _logdet_gradient),
     "product": Rule(_other_operands, _product_tangent, _product_gradient),

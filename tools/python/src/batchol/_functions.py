@@ -21,6 +21,7 @@ __all__: list[str] = [
     "cholesky_residual",
     "cholesky_solve",
     "cholesky_update",
+    "inv",
     "least_squares",
     "logdet",
     "mahalanobis",
@@ -174,6 +175,11 @@ def solve_triangular(
 def solve(A: Array, B: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
     """The X with A X = B, for a positive definite A of which one triangle is read."""
     return _call_checked("solve", (A, B), (upper,), check_errors)[1]
+
+
+def inv(A: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
+    """The inverse of a positive definite A, of which one triangle is read."""
+    return _call_checked("inv", (A,), (upper,), check_errors)[0]
 
 
 def triangular_inverse(A: Array, *, upper: bool, check_errors: bool = True) -> Array:

@@ -107,6 +107,7 @@ OPERATIONS: dict[str, Operation] = {
             shares=True,
             suffix="_right",
         ),
+        Operation("inv", {"A": "nn"}, (Result("nn"), _INFO), fails=True),
         Operation("cholesky_inverse", {"L": "nn"}, (Result("nn", start="L"), _INFO), fails=True, failure=_SINGULAR),
         Operation(
             "triangular_inverse",

@@ -63,6 +63,13 @@ void cholesky_inverse(Call<T>& call) {
 }
 
 template <Policy P, Scalar T>
+void inv(Call<T>& call) {
+  PoinvOptions options = call.options();
+  options.both_triangles = true;
+  BATCHOL_RUN(poinv, call.matrices(0), call.matrices(1), call.info());
+}
+
+template <Policy P, Scalar T>
 void triangular_inverse(Call<T>& call) {
   TrtriOptions options = call.options();
   BATCHOL_RUN(trtri, call.matrices(1), call.info());
