@@ -72,6 +72,28 @@ def test_cholesky_is_that_of_jax_numpy():
         np.testing.assert_allclose(bj.cholesky(a, **options), jnp.linalg.cholesky(a, **options), equal_nan=True)
 
 
+@pytest.mark.filterwarnings("ignore:jax.scipy.linalg.*batched 1D solves")
+@pytest.mark.parametrize("lower", [False, True])
+def test_scipys_forms_are_those_of_jax_scipy(lower):
+    draw = Draw("complex128")
+    a = draw.definite(3, 3) + 0.1 * (np.triu if lower else np.tril)(draw.any(3, 3, 3), 1 if lower else -1)
+    sides = [draw.any(3), draw.any(3, 3), draw.any(3, 3, 2).real]
+
+    def results(linalg):
+        factor = linalg.cho_factor(a, lower)
+        assert factor[1] is lower
+        yield linalg.cholesky(a, lower=lower, check_finite=False)
+        for b, trans, unit in zip(sides, (0, "T", 2), (False, False, True), strict=True):
+            yield linalg.cho_solve(factor, b)
+            yield linalg.solve_triangular(a, b, trans, lower, unit)
+
+    for found, wanted in zip(*jax.jit(lambda: [list(results(m)) for m in (bj.scipy, jax.scipy.linalg)])(), strict=True):
+        assert_close(found, np.asarray(wanted))
+    check_grads(jax.jit(lambda x: bj.scipy.cholesky(x, lower)), (a,), order=1)
+    with pytest.raises(ValueError, match="trans is 'H'; expected one of"):
+        bj.scipy.solve_triangular(a, a, "H")
+
+
 def test_a_gradient_takes_the_fused_kernel():
     text = jax.jit(jax.grad(lambda a: bj.cholesky(a).sum())).lower(np.eye(3)).as_text()
     assert re.findall(r'function = "\[\S+ \\22(\w+)', text) == ["cholesky", "cholesky_backward"]

@@ -59,7 +59,8 @@ class Summary(NamedTuple, Generic[Array]):
     first_info: Array
 
 
-def _call(name: str, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
+def call(name: str, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
+    """The results of an operation, with no check of `info`."""
     return _call_in(framework_of(arrays), OPERATIONS[name], arrays, options)
 
 
@@ -128,7 +129,7 @@ def cholesky_ex(
 ) -> CholeskyResult[Array]:
     """The factor, and for each item 0 or the 1-based index of its first bad pivot. As `torch.linalg.cholesky_ex`."""
     L, info = (
-        _call_checked("cholesky", (A,), (upper,), True) if check_errors else _call("cholesky", (A,), (upper, False))
+        _call_checked("cholesky", (A,), (upper,), True) if check_errors else call("cholesky", (A,), (upper, False))
     )
     if out is None:
         return CholeskyResult(L, info)
@@ -154,7 +155,7 @@ def cholesky_jitter(
 @_with_aliases(input="B", input2="L")
 def cholesky_solve(B: Array, L: Array, upper: bool = False, *, out: Array | None = None) -> Array:
     """The X with A X = B, where L is the factor of A. As `torch.cholesky_solve`."""
-    return _stored("cholesky_solve", _call("cholesky_solve", (L, B), (upper,))[0], out)
+    return _stored("cholesky_solve", call("cholesky_solve", (L, B), (upper,))[0], out)
 
 
 @_with_aliases(input="L")
@@ -169,7 +170,7 @@ def solve_triangular(
 ) -> Array:
     """The X with A X = B, or X A = B, for a triangle A. As `torch.linalg.solve_triangular`."""
     name: str = "solve_triangular" if left else "solve_triangular_right"
-    return _stored("solve_triangular", _call(name, (A, B), (upper, left, False, unitriangular))[0], out)
+    return _stored("solve_triangular", call(name, (A, B), (upper, left, False, unitriangular))[0], out)
 
 
 def solve(A: Array, B: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
@@ -189,17 +190,17 @@ def triangular_inverse(A: Array, *, upper: bool, check_errors: bool = True) -> A
 
 def logdet(L: Array) -> Array:
     """The logarithm of the determinant of the A whose factor is L, in either triangle."""
-    return _call("logdet", (L,), (False,))[0]
+    return call("logdet", (L,), (False,))[0]
 
 
 def mahalanobis(L: Array, X: Array, *, upper: bool = False) -> Array:
     """x^H A^-1 x for each column x of X, where L is the factor of A. X is (..., n, k), and the result (..., k)."""
-    return _call("mahalanobis", (L, X), (upper,))[0]
+    return call("mahalanobis", (L, X), (upper,))[0]
 
 
 def cholesky_residual(A: Array, L: Array, *, upper: bool = False) -> Array:
     """The backward error of the factor L of A, in units of roundoff. A healthy factor gives a few."""
-    return _call("cholesky_residual", (A, L), (upper,))[0]
+    return call("cholesky_residual", (A, L), (upper,))[0]
 
 
 def cholesky_update(
@@ -208,7 +209,7 @@ def cholesky_update(
     """The factor of L L^H + X X^H, or of L L^H - X X^H. Only a downdate can fail: an update may be singular."""
     if downdate:
         return _call_checked("cholesky_update", (L, X), (upper, True), check_errors)[0]
-    return _call("cholesky_update", (L, X), (upper, False, False))[0]
+    return call("cholesky_update", (L, X), (upper, False, False))[0]
 
 
 def pivoted_cholesky(
@@ -229,7 +230,7 @@ def pivoted_cholesky(
 
 def cholesky_backward(L: Array, grad: Array, *, upper: bool = False) -> Array:
     """The gradient of A, from its factor L and that factor's gradient."""
-    return _call("cholesky_backward", (L, grad), (upper,))[0]
+    return call("cholesky_backward", (L, grad), (upper,))[0]
 
 
 def least_squares(X: Array, Y: Array, *, ridge: float = 0.0, check_errors: bool = True) -> Array:
@@ -247,7 +248,7 @@ def block_tridiagonal_cholesky(
 
 def block_tridiagonal_cholesky_solve(B: Array, D: Array, E: Array, *, upper: bool = False) -> Array:
     """The X with A X = B, where D and E are the blocks of the factor of A. B is (..., t, n, k)."""
-    return _call("block_tridiagonal_cholesky_solve", (D, E, B), (upper,))[0]
+    return call("block_tridiagonal_cholesky_solve", (D, E, B), (upper,))[0]
 
 
 def block_tridiagonal_solve(D: Array, E: Array, B: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
@@ -259,7 +260,7 @@ def summarize(info: Array) -> Summary[Array]:
     """How many entries of `info` are not 0, the flat index of the first (or -1), and its value."""
     flat: Any = info.reshape(-1) if hasattr(info, "reshape") else info
     # The low halves of 64-bit counts, which JAX may not have.
-    words: Any = _call("summarize", (flat,), (False,))[1]
+    words: Any = call("summarize", (flat,), (False,))[1]
     return Summary(words[0], words[2], words[4])
 
 
@@ -277,4 +278,4 @@ def transform_reduce(
     `reduce` is a C++ expression in `a` and `b`, and `transform` one in `x`, `row` and `col`.
     """
     index: int = _index("transform_reduce", "elements", elements, ("all", "triangle", "diagonal"))
-    return _call("transform_reduce", (A,), (upper, index, init, reduce, transform))[0]
+    return call("transform_reduce", (A,), (upper, index, init, reduce, transform))[0]

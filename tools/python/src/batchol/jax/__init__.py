@@ -12,6 +12,7 @@ import numpy as np
 from batchol import _functions
 from batchol._algebra import adjoint, hermitian_part
 from batchol._jax import handler, promoted
+from batchol.jax import scipy as scipy
 
 # An exported program may run before any of these functions. Without a compiler, the first of them says what is missing.
 with contextlib.suppress(RuntimeError, OSError):
@@ -32,17 +33,6 @@ def _on_jax(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _
     return wrapper
 
 
-@jax.custom_jvp
-def _read_from_below(a: jax.Array) -> jax.Array:
-    """`a`, with a tangent whose Hermitian part is that of the matrix that its lower triangle stands for."""
-    return a
-
-
-@_read_from_below.defjvp
-def _(primals: tuple[jax.Array], tangents: tuple[jax.Array]) -> tuple[jax.Array, jax.Array]:
-    return _read_from_below(*primals), jnp.tril(tangents[0]) + jnp.tril(tangents[0], -1)
-
-
 @functools.partial(jax.jit, static_argnames=("upper", "symmetrize_input"))
 def cholesky(a: jax.Array, *, upper: bool = False, symmetrize_input: bool = True) -> jax.Array:
     """As `jax.numpy.linalg.cholesky`. Without `symmetrize_input` the lower triangle is read, which saves a pass."""
@@ -51,7 +41,7 @@ def cholesky(a: jax.Array, *, upper: bool = False, symmetrize_input: bool = True
         return _functions.cholesky(a)  # refuses it by name
     if symmetrize_input:
         return _functions.cholesky(hermitian_part(a), upper=upper)  # type: ignore[no-any-return]
-    lower: jax.Array = _functions.cholesky(_read_from_below(a))
+    lower: jax.Array = scipy.cholesky(a, lower=True)
     return adjoint(lower) if upper else lower
 
 
