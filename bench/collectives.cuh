@@ -8,10 +8,10 @@
 
 #include <batchol/device.cuh>
 
-#include "common/workload.cuh"
 #include "comparison.hpp"
 #include "shared_library.hpp"
 #include "timer.cuh"
+#include "timing/workload.cuh"
 
 namespace batchol::bench {
 

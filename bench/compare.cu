@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "cli/arguments.hpp"
+#include "cli/files.hpp"
 #include "cliffs.cuh"
 #include "collectives.cuh"
-#include "common/arguments.hpp"
-#include "common/files.hpp"
 #include "common/gpu.hpp"
 #include "factor_use.cuh"
 #include "interleaved.cuh"

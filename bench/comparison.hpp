@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include <batchol/core/text.hpp>
+#include <batchol/base/text.hpp>
 
-#include "common/statistics.hpp"
+#include "timing/statistics.hpp"
 
 namespace batchol::bench {
 

@@ -8,11 +8,11 @@
 
 #include <batchol/runtime/cublas.hpp>
 
-#include "common/cusolver_peer.hpp"
 #include "comparison.hpp"
 #include "floor.cuh"
 #include "ops/recipes.cuh"
 #include "timer.cuh"
+#include "timing/cusolver_peer.hpp"
 
 namespace batchol::bench {
 

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <vector>
 
-#include <batchol/core/integer.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/runtime/cublas.hpp>
 
-#include "common/statistics.hpp"
-#include "common/stopwatch.cuh"
-#include "common/workload.cuh"
+#include "timing/statistics.hpp"
+#include "timing/stopwatch.cuh"
+#include "timing/workload.cuh"
 
 namespace batchol::bench {
 

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/workload.cuh"
 #include "comparison.hpp"
 #include "ops/posv.cuh"
 #include "timer.cuh"
+#include "timing/workload.cuh"
 
 namespace batchol::bench {
 

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <batchol/base/text.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/core/text.hpp>
 #include <batchol/runtime/current_device.hpp>
 
 #include "common/device_array.hpp"

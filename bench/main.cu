@@ -10,16 +10,16 @@
 
 #include <batchol/ops/potrf/grid.hpp>
 
-#include "common/arguments.hpp"
-#include "common/cusolver_peer.hpp"
-#include "common/files.hpp"
+#include "cli/arguments.hpp"
+#include "cli/files.hpp"
+#include "cli/progress.hpp"
 #include "common/gpu.hpp"
-#include "common/progress.hpp"
-#include "common/workload.cuh"
 #include "floor.cuh"
 #include "magma.hpp"
 #include "report.hpp"
 #include "timer.cuh"
+#include "timing/cusolver_peer.hpp"
+#include "timing/workload.cuh"
 
 namespace {
 

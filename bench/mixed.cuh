@@ -8,11 +8,11 @@
 #include <random>
 #include <vector>
 
-#include "common/workload.cuh"
 #include "comparison.hpp"
 #include "magma.hpp"
 #include "ops/potrf_residual.cuh"
 #include "timer.cuh"
+#include "timing/workload.cuh"
 
 namespace batchol::bench {
 

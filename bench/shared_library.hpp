@@ -6,7 +6,7 @@
 
 #include <dlfcn.h>
 
-#include <batchol/core/text.hpp>
+#include <batchol/base/text.hpp>
 
 namespace batchol::bench {
 

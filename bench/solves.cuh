@@ -8,13 +8,13 @@
 
 #include <batchol/ops/potrf/grid.hpp>
 
-#include "common/cusolver_peer.hpp"
-#include "common/workload.cuh"
 #include "comparison.hpp"
 #include "ops/posv.cuh"
 #include "ops/potrf_jitter.cuh"
 #include "ops/potri.cuh"
 #include "timer.cuh"
+#include "timing/cusolver_peer.hpp"
+#include "timing/workload.cuh"
 
 namespace batchol::bench {
 

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "common/scalars.hpp"
-#include "common/statistics.hpp"
-#include "common/stopwatch.cuh"
-#include "common/workload.cuh"
+#include "timing/statistics.hpp"
+#include "timing/stopwatch.cuh"
+#include "timing/workload.cuh"
 
 namespace batchol::bench {
 

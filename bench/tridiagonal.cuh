@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "common/tridiagonal_workload.cuh"
 #include "comparison.hpp"
 #include "timer.cuh"
+#include "timing/tridiagonal_workload.cuh"
 
 namespace batchol::bench {
 

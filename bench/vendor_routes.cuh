@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <limits>
 
-#include "common/cusolver_peer.hpp"
-#include "common/workload.cuh"
 #include "ops/potri.cuh"
 #include "ops/potrs.cuh"
 #include "ops/trsm.cuh"
 #include "timer.cuh"
+#include "timing/cusolver_peer.hpp"
+#include "timing/workload.cuh"
 
 namespace batchol::bench {
 

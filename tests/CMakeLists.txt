@@ -42,6 +42,7 @@ batchol_add_test(programs.real_matrices ${programs}/real_matrices.sh $<TARGET_FI
 batchol_add_test(programs.command_lines ${programs}/command_lines.sh $<TARGET_FILE:batchol-quickstart>
                  $<TARGET_FILE:batchol-tune> $<TARGET_FILE:batchol-bench> $<TARGET_FILE:batchol-compare>)
 batchol_add_test(programs.doc_code ${programs}/doc_code.sh ${CMAKE_CUDA_COMPILER})
+batchol_add_test(programs.layers ${programs}/layers.sh)
 batchol_add_test(programs.public_names ${programs}/public_names.sh)
 foreach(route find_package FetchContent add_subdirectory nvcc)
   batchol_add_test(consumer.${route} ${programs}/consumer.sh ${CMAKE_COMMAND} ${CMAKE_CUDA_COMPILER} ${route})

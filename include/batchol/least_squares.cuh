@@ -14,12 +14,13 @@ inline namespace BATCHOL_DETAIL_CALLER {
 /// `info[b]` is 0, or the 1-based index of a column of X that is not finite or, with no ridge, depends on those before
 /// it to working precision. That item of `w` is then NaN.
 template <class Policy = Automatic, Scalar T>
-void least_squares(Input<T> x, Input<T> y, Batch<T> w, Pointer<int> info, const LeastSquaresOptions& options = {}) {
+void least_squares(detail::Input<T> x, detail::Input<T> y, Batch<T> w, Pointer<int> info,
+                   const LeastSquaresOptions& options = {}) {
   detail::call<LeastSquares, Policy>(options, x, y, w, info).run();
 }
 
 BATCHOL_DETAIL_COMPANIONS(least_squares, LeastSquares, (Scalar T),
-                          (Input<T> x, Input<T> y, Batch<T> w, Pointer<int> info,
+                          (detail::Input<T> x, detail::Input<T> y, Batch<T> w, Pointer<int> info,
                            const LeastSquaresOptions& options = {}),
                           (x, y, w, info))
 

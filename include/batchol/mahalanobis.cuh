@@ -12,12 +12,13 @@ inline namespace BATCHOL_DETAIL_CALLER {
 /// the triangle `options.uplo`. One item of `l` may serve all of `x`, which is not changed; and one
 /// vector may serve all of `l`, as a view with a stride of 0.
 template <class Policy = Automatic, Element E>
-void mahalanobis(Batch<E> l, Input<E> x, RealOutputFor<E> out, const Options& options = {}) {
+void mahalanobis(Batch<E> l, detail::Input<E> x, detail::RealOutputFor<E> out, const Options& options = {}) {
   detail::call<Mahalanobis, Policy>(options, l, x, out).run();
 }
 
 BATCHOL_DETAIL_COMPANIONS(mahalanobis, Mahalanobis, (Element E),
-                          (Batch<E> l, Input<E> x, RealOutputFor<E> out, const Options& options = {}), (l, x, out))
+                          (Batch<E> l, detail::Input<E> x, detail::RealOutputFor<E> out, const Options& options = {}),
+                          (l, x, out))
 
 }  // namespace BATCHOL_DETAIL_CALLER
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

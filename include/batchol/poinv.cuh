@@ -21,12 +21,12 @@ BATCHOL_DETAIL_COMPANIONS(poinv, Poinv, (Scalar T), (Batch<T> a, Pointer<int> in
 
 /// The same out of place: `inverse` shares no memory with `a`, and may differ from it in layout.
 template <class Policy = Automatic, Scalar T>
-void poinv(Input<T> a, Batch<T> inverse, Pointer<int> info, const PoinvOptions& options = {}) {
+void poinv(detail::Input<T> a, Batch<T> inverse, Pointer<int> info, const PoinvOptions& options = {}) {
   detail::call<Poinv, Policy>(options, a, inverse, info).run();
 }
 
 BATCHOL_DETAIL_QUERIES(poinv, Poinv, (Scalar T),
-                       (Input<T> a, Batch<T> inverse, Pointer<int> info, const PoinvOptions& options = {}),
+                       (detail::Input<T> a, Batch<T> inverse, Pointer<int> info, const PoinvOptions& options = {}),
                        (a, inverse, info))
 
 }  // namespace BATCHOL_DETAIL_CALLER

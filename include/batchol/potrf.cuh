@@ -25,12 +25,13 @@ BATCHOL_DETAIL_COMPANIONS(potrf, Potrf, (Scalar T), (Batch<T> a, Pointer<int> in
 
 /// The same out of place: the factor goes to `l`, which shares no memory with `a` and may differ from it in layout.
 template <class Policy = Automatic, Scalar T>
-void potrf(Input<T> a, Batch<T> l, Pointer<int> info, const PotrfOptions& options = {}) {
+void potrf(detail::Input<T> a, Batch<T> l, Pointer<int> info, const PotrfOptions& options = {}) {
   detail::call<Potrf, Policy>(options, a, l, info).run();
 }
 
 BATCHOL_DETAIL_QUERIES(potrf, Potrf, (Scalar T),
-                       (Input<T> a, Batch<T> l, Pointer<int> info, const PotrfOptions& options = {}), (a, l, info))
+                       (detail::Input<T> a, Batch<T> l, Pointer<int> info, const PotrfOptions& options = {}),
+                       (a, l, info))
 
 }  // namespace BATCHOL_DETAIL_CALLER
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -12,12 +12,13 @@ inline namespace BATCHOL_DETAIL_CALLER {
 /// factor's gradient, each in the triangle `options.uplo`. For a lower factor that is the Hermitian part of L^-H
 /// Phi(L^H L_bar) L^-1, where Phi keeps the lower triangle and halves the diagonal.
 template <class Policy = Automatic, Scalar T>
-void potrf_backward(Input<T> l, Input<T> l_bar, Batch<T> a_bar, const Options& options = {}) {
+void potrf_backward(detail::Input<T> l, detail::Input<T> l_bar, Batch<T> a_bar, const Options& options = {}) {
   detail::call<PotrfBackward, Policy>(options, l, l_bar, a_bar).run();
 }
 
 BATCHOL_DETAIL_COMPANIONS(potrf_backward, PotrfBackward, (Scalar T),
-                          (Input<T> l, Input<T> l_bar, Batch<T> a_bar, const Options& options = {}), (l, l_bar, a_bar))
+                          (detail::Input<T> l, detail::Input<T> l_bar, Batch<T> a_bar, const Options& options = {}),
+                          (l, l_bar, a_bar))
 
 }  // namespace BATCHOL_DETAIL_CALLER
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

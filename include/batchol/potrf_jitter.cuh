@@ -16,13 +16,13 @@ inline namespace BATCHOL_DETAIL_CALLER {
 /// diagonal is not finite, or if the shift is relative and the diagonal has no positive entry: then s is 0, and `info`
 /// reports the failure.
 template <class Policy = Automatic, Scalar T>
-void potrf_jitter(Input<T> a, Batch<T> l, Pointer<int> info, RealOutput<Real<T>> jitter,
+void potrf_jitter(detail::Input<T> a, Batch<T> l, Pointer<int> info, RealOutput<Real<T>> jitter,
                   const JitterOptions& options = {}) {
   detail::call<PotrfJitter, Policy>(options, a, l, info, jitter).run();
 }
 
 BATCHOL_DETAIL_COMPANIONS(potrf_jitter, PotrfJitter, (Scalar T),
-                          (Input<T> a, Batch<T> l, Pointer<int> info, RealOutput<Real<T>> jitter,
+                          (detail::Input<T> a, Batch<T> l, Pointer<int> info, RealOutput<Real<T>> jitter,
                            const JitterOptions& options = {}),
                           (a, l, info, jitter))
 

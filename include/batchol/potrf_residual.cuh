@@ -12,12 +12,13 @@ inline namespace BATCHOL_DETAIL_CALLER {
 /// triangles `options.uplo`. It is worked out in about twice the precision. A healthy factor gives a few, and a failed
 /// one NaN.
 template <class Policy = Automatic, Element E>
-void potrf_residual(Batch<E> a, Input<E> l, RealOutputFor<E> out, const Options& options = {}) {
+void potrf_residual(Batch<E> a, detail::Input<E> l, detail::RealOutputFor<E> out, const Options& options = {}) {
   detail::call<PotrfResidual, Policy>(options, a, l, out).run();
 }
 
 BATCHOL_DETAIL_COMPANIONS(potrf_residual, PotrfResidual, (Element E),
-                          (Batch<E> a, Input<E> l, RealOutputFor<E> out, const Options& options = {}), (a, l, out))
+                          (Batch<E> a, detail::Input<E> l, detail::RealOutputFor<E> out, const Options& options = {}),
+                          (a, l, out))
 
 }  // namespace BATCHOL_DETAIL_CALLER
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -15,12 +15,13 @@ inline namespace BATCHOL_DETAIL_CALLER {
 /// `info[b]` becomes 0, or the 1-based index of the first diagonal entry of the result that is not positive and finite.
 /// A failed downdate makes that entry NaN, and leaves the block before it a valid factor.
 template <class Policy = Automatic, Scalar T>
-void potrf_update(Batch<T> l, Input<T> x, Pointer<int> info, const UpdateOptions& options = {}) {
+void potrf_update(Batch<T> l, detail::Input<T> x, Pointer<int> info, const UpdateOptions& options = {}) {
   detail::call<PotrfUpdate, Policy>(options, l, x, info).run();
 }
 
 BATCHOL_DETAIL_COMPANIONS(potrf_update, PotrfUpdate, (Scalar T),
-                          (Batch<T> l, Input<T> x, Pointer<int> info, const UpdateOptions& options = {}), (l, x, info))
+                          (Batch<T> l, detail::Input<T> x, Pointer<int> info, const UpdateOptions& options = {}),
+                          (l, x, info))
 
 }  // namespace BATCHOL_DETAIL_CALLER
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

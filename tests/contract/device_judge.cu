@@ -3,10 +3,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "common/tridiagonal_workload.cuh"
-#include "common/workload.cuh"
 #include "ops/recipes.cuh"
 #include "support/testing.hpp"
+#include "timing/tridiagonal_workload.cuh"
+#include "timing/workload.cuh"
 
 using namespace batchol;
 using tools::check_cuda;

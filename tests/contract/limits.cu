@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "common/workload.cuh"
 #include "contract/ranges.hpp"
 #include "contract/trial.cuh"
+#include "timing/workload.cuh"
 
 using namespace batchol;
 using namespace batchol::test;

@@ -3,9 +3,9 @@
 
 #include <batchol/batchol.cuh>
 
-#include "common/workload.cuh"
 #include "gpu/stream_tools.cuh"
 #include "support/solve.cuh"
+#include "timing/workload.cuh"
 
 using namespace batchol;
 using namespace batchol::test;

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/workload.cuh"
 #include "support/factor.cuh"
+#include "timing/workload.cuh"
 
 using namespace batchol;
 using namespace batchol::test;

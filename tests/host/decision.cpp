@@ -8,7 +8,7 @@
 
 #include <batchol/select/decision.hpp>
 
-#include "common/files.hpp"
+#include "cli/files.hpp"
 #include "support/testing.hpp"
 #include "tune/sheet.hpp"
 

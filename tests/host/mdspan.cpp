@@ -10,7 +10,7 @@
 #include <cuda/mdspan>
 #endif
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/mdspan_view.hpp>
 
 #include "support/testing.hpp"

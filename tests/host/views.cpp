@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/views.hpp>
 
 #include "support/testing.hpp"

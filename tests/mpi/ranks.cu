@@ -13,9 +13,9 @@
 #include <batchol/potrf.cuh>
 #include <batchol/summarize.cuh>
 
-#include "common/covariance.hpp"
 #include "common/gpu.hpp"
 #include "support/results.hpp"
+#include "timing/covariance.hpp"
 
 using namespace batchol;
 using test::Results;

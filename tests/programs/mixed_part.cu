@@ -7,9 +7,9 @@
 
 #include <batchol/batchol.cuh>
 
-#include "common/backward_error.hpp"
-#include "common/covariance.hpp"
+#include "checking/backward_error.hpp"
 #include "common/device_array.hpp"
+#include "timing/covariance.hpp"
 
 #ifndef PART
 #define PART first

@@ -39,4 +39,4 @@ if [[ ${1:-} == --print ]]; then
   exit
 fi
 diff <(sed -E 's/ *#.*//; /^$/d' "$here/public_names.txt" | LC_ALL=C sort) <(declared) ||
-  { echo "a released name must stay (<); add a new one (>) to public_names.txt if it is meant to be public" && exit 1; }
+  { echo "public_names.txt (<) differs from the headers (>); a name that users do not need belongs in detail" && exit 1; }

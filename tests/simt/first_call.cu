@@ -10,7 +10,7 @@
 
 #include <batchol/potrf.cuh>
 
-#include "common/files.hpp"
+#include "cli/files.hpp"
 #include "gpus.hpp"
 #include "support/standard_error.hpp"
 

@@ -6,7 +6,7 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/arch/signal.cuh>
 #include <batchol/runtime/launch.cuh>
-#include <batchol/tile/task_graph.cuh>
+#include <batchol/tile/tasks/task_graph.cuh>
 
 #include "support/testing.hpp"
 

@@ -7,8 +7,8 @@
 #include <numbers>
 #include <random>
 
-#include "common/covariance.hpp"
 #include "common/scalars.hpp"
+#include "timing/covariance.hpp"
 
 namespace batchol::test {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <batchol/core/views.hpp>
 
-#include "common/backward_error.hpp"
+#include "checking/backward_error.hpp"
 
 namespace batchol::test {
 

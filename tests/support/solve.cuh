@@ -6,10 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "common/covariance.hpp"
 #include "support/dense.hpp"
 #include "support/factor.cuh"
 #include "support/results.hpp"
+#include "timing/covariance.hpp"
 
 namespace batchol::test {
 

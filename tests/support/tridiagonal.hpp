@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/covariance.hpp"
 #include "support/matrices.hpp"
+#include "timing/covariance.hpp"
 
 namespace batchol::test {
 

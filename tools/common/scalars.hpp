@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include <batchol/base/text.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/core/text.hpp>
 
 namespace batchol::tools {
 

@@ -6,7 +6,7 @@
 
 #include <batchol/potrf_residual.cuh>
 
-#include "common/backward_error.hpp"
+#include "checking/backward_error.hpp"
 #include "ops/recipe.cuh"
 
 BATCHOL_SHARE_KERNELS(batchol::PotrfResidual);

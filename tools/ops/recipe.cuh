@@ -8,7 +8,7 @@
 
 #include <batchol/select/entry.hpp>
 
-#include "common/probe.hpp"
+#include "checking/probe.hpp"
 #include "common/scalars.hpp"
 
 namespace batchol::tools {

@@ -10,16 +10,16 @@
 #include <utility>
 #include <vector>
 
-#include "common/arguments.hpp"
-#include "common/backward_error.hpp"
-#include "common/covariance.hpp"
-#include "common/cusolver_peer.hpp"
+#include "checking/backward_error.hpp"
+#include "cli/arguments.hpp"
 #include "common/device_array.hpp"
 #include "common/gpu.hpp"
-#include "common/statistics.hpp"
-#include "common/stopwatch.cuh"
 #include "ops/potrf.cuh"
 #include "quickstart/matrix_market.hpp"
+#include "timing/covariance.hpp"
+#include "timing/cusolver_peer.hpp"
+#include "timing/statistics.hpp"
+#include "timing/stopwatch.cuh"
 
 namespace {
 

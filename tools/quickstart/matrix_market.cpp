@@ -12,7 +12,7 @@
 #include <system_error>
 #include <utility>
 
-#include <batchol/core/text.hpp>
+#include <batchol/base/text.hpp>
 
 namespace batchol::tools {
 namespace {

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "common/statistics.hpp"
+#include "timing/statistics.hpp"
 #include "tune/measure.hpp"
 
 namespace batchol::tools {

@@ -5,9 +5,9 @@
 #include <chrono>
 #include <memory>
 
-#include "common/stopwatch.cuh"
-#include "common/tridiagonal_workload.cuh"
-#include "common/workload.cuh"
+#include "timing/stopwatch.cuh"
+#include "timing/tridiagonal_workload.cuh"
+#include "timing/workload.cuh"
 #include "tune/sources.hpp"
 #include "tune/subject.hpp"
 

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include <batchol/core/integer.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/select/table_files.hpp>
 
-#include "common/arguments.hpp"
+#include "cli/arguments.hpp"
 #include "common/gpu.hpp"
 #include "common/scalars.hpp"
 #include "tune/audit.hpp"

@@ -11,7 +11,7 @@
 
 #include <batchol/select/families.hpp>
 
-#include "common/statistics.hpp"
+#include "timing/statistics.hpp"
 #include "tune/prospects.hpp"
 #include "tune/subject.hpp"
 

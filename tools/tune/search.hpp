@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/progress.hpp"
+#include "cli/progress.hpp"
 #include "tune/measure.hpp"
 #include "tune/prospects.hpp"
 #include "tune/refinement.hpp"

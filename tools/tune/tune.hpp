@@ -9,7 +9,7 @@
 
 #include <batchol/select/table_files.hpp>
 
-#include "common/files.hpp"
+#include "cli/files.hpp"
 #include "tune/search.hpp"
 
 namespace batchol::tools {

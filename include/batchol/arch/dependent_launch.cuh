@@ -1,7 +1,7 @@
 // Programmatic dependent launch: a kernel starts while the one before it still runs, which hides the launch latency.
 #pragma once
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail::arch {
 

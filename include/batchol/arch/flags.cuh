@@ -1,7 +1,7 @@
 // Counters in global memory, through which the blocks of one launch wait for each other.
 #pragma once
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail::arch {
 

@@ -1,7 +1,7 @@
 // What the compiler cannot know by itself.
 #pragma once
 
-#include <batchol/core/standard.hpp>
+#include <batchol/base/standard.hpp>
 
 namespace batchol::detail::arch {
 

@@ -6,7 +6,7 @@
 //   c: (g, 2t), (g, 2t + 1), (g + 8, 2t), (g + 8, 2t + 1)   of the 16x8 result.
 #pragma once
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail::arch {
 

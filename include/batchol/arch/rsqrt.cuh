@@ -1,7 +1,7 @@
 // The special-function unit's estimates of 1 / sqrt(x).
 #pragma once
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail::arch {
 

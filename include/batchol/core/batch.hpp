@@ -171,11 +171,11 @@ class Batch {
   detail::Geometry geometry_;
 };
 
+namespace detail {
+
 /// A parameter that takes a mutable or a read-only view of the scalar that another parameter has fixed.
 template <Element T>
 using Input = std::type_identity_t<Batch<const T>>;
-
-namespace detail {
 
 /// What the factories and the argument checks may do with a batch, and users may not.
 struct BatchAccess {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <batchol/core/text.hpp>
+#include <batchol/base/text.hpp>
 
 namespace batchol {
 

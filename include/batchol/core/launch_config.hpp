@@ -6,7 +6,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 

@@ -1,8 +1,8 @@
 // The view of one matrix.
 #pragma once
 
+#include <batchol/base/standard.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/core/standard.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 

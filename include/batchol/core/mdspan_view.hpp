@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <batchol/core/lazy.hpp>
+#include <batchol/base/lazy.hpp>
 #include <batchol/core/views.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {

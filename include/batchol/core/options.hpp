@@ -10,9 +10,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include <batchol/base/text.hpp>
 #include <batchol/core/error.hpp>
 #include <batchol/core/pointer.hpp>
-#include <batchol/core/text.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 

@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {

@@ -4,10 +4,8 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <type_traits>
 
-#include <batchol/core/operand.hpp>
 #include <batchol/core/pointer.hpp>
 #include <batchol/core/scalar.hpp>
 
@@ -35,23 +33,23 @@ class RealOutput {
   /// The array from `index` on.
   [[nodiscard]] RealOutput from(std::int64_t index) const {
     RealOutput rest = *this;
-    rest.data_ = static_cast<std::byte*>(data_) + index * size();
+    rest.data_ = static_cast<std::byte*>(data_) + index * element_bytes();
     return rest;
   }
 
-  [[nodiscard]] detail::Operand operand(std::string_view name, std::int64_t count) const {
-    return {name, data_, count, size(), size(), true};
-  }
+  [[nodiscard]] const void* data() const { return data_; }
+  [[nodiscard]] std::size_t element_bytes() const { return wide_ ? sizeof(double) : sizeof(R); }
 
  private:
-  [[nodiscard]] std::size_t size() const { return wide_ ? sizeof(double) : sizeof(R); }
-
   void* data_ = nullptr;
   bool wide_ = false;
 };
+
+namespace detail {
 
 /// The `RealOutput` that goes with views of `E`.
 template <Element E>
 using RealOutputFor = RealOutput<Real<std::remove_const_t<E>>>;
 
+}  // namespace detail
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -5,7 +5,7 @@
 #include <cuda/std/complex>
 #include <cuda/std/limits>
 
-#include <batchol/core/standard.hpp>
+#include <batchol/base/standard.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 

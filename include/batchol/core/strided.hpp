@@ -1,9 +1,9 @@
 // A matrix that can be mirrored, so that one kernel serves both directions of a substitution.
 #pragma once
 
+#include <batchol/base/standard.hpp>
 #include <batchol/core/matrix.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/core/standard.hpp>
 
 namespace batchol::detail {
 

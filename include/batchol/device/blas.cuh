@@ -2,7 +2,7 @@
 #pragma once
 
 #include <batchol/device/small_matrix.cuh>
-#include <batchol/tile/register_product.cuh>
+#include <batchol/tile/product/register_product.cuh>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::device {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <batchol/device/small_matrix.cuh>
-#include <batchol/tile/column_solve.cuh>
-#include <batchol/tile/lane_update.cuh>
+#include <batchol/tile/factor/lane_update.cuh>
+#include <batchol/tile/factor/panel_factor.cuh>
 #include <batchol/tile/log_of_product.cuh>
-#include <batchol/tile/panel_factor.cuh>
+#include <batchol/tile/solve/column_solve.cuh>
 
 namespace batchol::detail {
 

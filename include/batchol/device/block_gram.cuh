@@ -3,7 +3,7 @@
 
 #include <batchol/device/block_factor.cuh>
 #include <batchol/device/element_source.cuh>
-#include <batchol/tile/gram.cuh>
+#include <batchol/tile/factor/gram.cuh>
 
 namespace batchol::device {
 

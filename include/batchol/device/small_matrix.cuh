@@ -1,7 +1,7 @@
 // Matrices whose sizes are known at compile time.
 #pragma once
 
-#include <batchol/core/callable.hpp>
+#include <batchol/base/callable.hpp>
 #include <batchol/core/matrix.hpp>
 
 namespace batchol::detail {

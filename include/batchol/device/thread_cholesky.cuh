@@ -5,10 +5,10 @@
 #include <batchol/device/element_source.cuh>
 #include <batchol/device/small_matrix.cuh>
 #include <batchol/tile/arithmetic.cuh>
-#include <batchol/tile/lane_rows.cuh>
-#include <batchol/tile/lane_update.cuh>
+#include <batchol/tile/factor/lane_rows.cuh>
+#include <batchol/tile/factor/lane_update.cuh>
 #include <batchol/tile/log_of_product.cuh>
-#include <batchol/tile/thread_column.cuh>
+#include <batchol/tile/solve/thread_column.cuh>
 
 namespace batchol::device {
 

@@ -1,16 +1,16 @@
 // Cholesky for a warp, or for each of its groups of lanes.
 #pragma once
 
+#include <batchol/base/standard.hpp>
 #include <batchol/core/matrix.hpp>
-#include <batchol/core/standard.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/device/element_source.cuh>
 #include <batchol/device/small_matrix.cuh>
-#include <batchol/tile/column_solve.cuh>
-#include <batchol/tile/lane_update.cuh>
+#include <batchol/tile/factor/lane_update.cuh>
+#include <batchol/tile/factor/register_triangle.cuh>
+#include <batchol/tile/layout/packed_triangle.cuh>
 #include <batchol/tile/log_of_product.cuh>
-#include <batchol/tile/packed_triangle.cuh>
-#include <batchol/tile/register_triangle.cuh>
+#include <batchol/tile/solve/column_solve.cuh>
 
 namespace batchol::device {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <batchol/core/divisor.hpp>
+#include <batchol/numerics/divisor.hpp>
 
 namespace batchol::detail {
 

@@ -7,10 +7,10 @@
 #include <span>
 
 #include <batchol/core/matrix.hpp>
-#include <batchol/core/shift.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/host/lanes.hpp>
 #include <batchol/host/rows.hpp>
+#include <batchol/numerics/shift.hpp>
 
 namespace batchol::detail {
 

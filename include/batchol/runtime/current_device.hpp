@@ -5,8 +5,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <batchol/base/per_device.hpp>
 #include <batchol/core/device.hpp>
-#include <batchol/core/per_device.hpp>
 #include <batchol/runtime/status.hpp>
 
 namespace batchol::detail {

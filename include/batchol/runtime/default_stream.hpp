@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_CALLER {

@@ -11,7 +11,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail {
 

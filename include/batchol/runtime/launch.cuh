@@ -7,10 +7,10 @@
 #include <cuda_runtime.h>
 
 #include <batchol/arch/dependent_launch.cuh>
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
+#include <batchol/base/per_device.hpp>
 #include <batchol/core/device.hpp>
 #include <batchol/core/launch_config.hpp>
-#include <batchol/core/per_device.hpp>
 #include <batchol/runtime/current_device.hpp>
 #include <batchol/runtime/default_stream.hpp>
 #include <batchol/runtime/range.hpp>

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <limits>
 
-#include <batchol/core/build.hpp>
-#include <batchol/core/integer.hpp>
+#include <batchol/base/build.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/runtime/launch.cuh>
 
 namespace batchol::detail {

@@ -6,8 +6,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <batchol/base/per_device.hpp>
 #include <batchol/core/options.hpp>
-#include <batchol/core/per_device.hpp>
 #include <batchol/runtime/capture.hpp>
 #include <batchol/runtime/graph_memory.hpp>
 #include <batchol/runtime/status.hpp>

@@ -11,8 +11,8 @@
 #include <string>
 #include <vector>
 
-#include <batchol/core/build.hpp>
-#include <batchol/core/checks.hpp>
+#include <batchol/base/build.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/runtime/current_device.hpp>
 #include <batchol/runtime/stream_memory.hpp>

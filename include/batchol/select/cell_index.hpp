@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include <batchol/core/lazy.hpp>
+#include <batchol/base/lazy.hpp>
 #include <batchol/select/keys.hpp>
 
 namespace batchol::detail {

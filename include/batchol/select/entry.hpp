@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 #include <batchol/core/mdspan_view.hpp>
 #include <batchol/core/views.hpp>
 #include <batchol/runtime/default_stream.hpp>

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include <batchol/core/text.hpp>
+#include <batchol/base/text.hpp>
 #include <batchol/select/choice.hpp>
 
 namespace batchol::detail {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include <batchol/core/text.hpp>
+#include <batchol/base/text.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 

@@ -8,10 +8,10 @@
 #include <span>
 #include <string>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
+#include <batchol/base/text.hpp>
 #include <batchol/core/device.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/core/text.hpp>
 #include <batchol/select/choice.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
@@ -49,6 +49,8 @@ struct NoScratch {
   }
 };
 
+namespace detail {
+
 /// A base for a `Kernel` that has no limits.
 struct RunsAnything {
   template <class Problem>
@@ -56,6 +58,8 @@ struct RunsAnything {
     return Verdict::yes();
   }
 };
+
+}  // namespace detail
 
 /// A choice that works on host memory says so with `static constexpr bool on_host = true`. No GPU is asked anything.
 template <class Choice>

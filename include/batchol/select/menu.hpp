@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/select/choice.hpp>
 #include <batchol/select/decision.hpp>

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <batchol/core/operand.hpp>
+#include <batchol/checks/operand.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/select/keys.hpp>

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include <batchol/core/text.hpp>
+#include <batchol/base/text.hpp>
 #include <batchol/select/families.hpp>
 
 namespace batchol::detail {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/select/call.hpp>
 #include <batchol/select/context.hpp>

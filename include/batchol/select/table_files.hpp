@@ -14,8 +14,8 @@
 
 #include <dirent.h>
 
+#include <batchol/base/text.hpp>
 #include <batchol/core/error.hpp>
-#include <batchol/core/text.hpp>
 #include <batchol/select/keys.hpp>
 #include <batchol/select/table.hpp>
 #include <batchol/select/table_text.hpp>

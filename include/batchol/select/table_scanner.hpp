@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include <batchol/base/text.hpp>
 #include <batchol/core/error.hpp>
-#include <batchol/core/text.hpp>
 
 namespace batchol::detail {
 

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <utility>
 
+#include <batchol/base/lazy.hpp>
+#include <batchol/base/text.hpp>
 #include <batchol/core/error.hpp>
-#include <batchol/core/lazy.hpp>
-#include <batchol/core/text.hpp>
 #include <batchol/select/keys.hpp>
 #include <batchol/select/table.hpp>
 #include <batchol/select/table_scanner.hpp>

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <batchol/arch/rsqrt.cuh>
-#include <batchol/core/divisor.hpp>
+#include <batchol/base/standard.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/core/standard.hpp>
+#include <batchol/numerics/divisor.hpp>
 
 namespace batchol::detail {
 

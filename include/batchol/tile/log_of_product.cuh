@@ -1,7 +1,7 @@
 // The logarithm of a long product, for the price of one logarithm.
 #pragma once
 
-#include <batchol/core/standard.hpp>
+#include <batchol/base/standard.hpp>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {

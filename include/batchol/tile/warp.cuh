@@ -1,9 +1,9 @@
 // A thread's place in its warp and block, and exchange between lanes. Blocks are one-dimensional.
 #pragma once
 
-#include <batchol/core/callable.hpp>
+#include <batchol/base/callable.hpp>
+#include <batchol/base/standard.hpp>
 #include <batchol/core/scalar.hpp>
-#include <batchol/core/standard.hpp>
 
 namespace batchol::detail {
 

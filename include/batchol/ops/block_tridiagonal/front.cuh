@@ -5,10 +5,10 @@
 #include <cstdint>
 
 #include <batchol/ops/block_tridiagonal/elimination.hpp>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/outer_products.cuh>
-#include <batchol/tile/panel_factor.cuh>
-#include <batchol/tile/vector_solve.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/factor/panel_factor.cuh>
+#include <batchol/tile/product/outer_products.cuh>
+#include <batchol/tile/solve/vector_solve.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

@@ -26,7 +26,7 @@ void subtract_on_host(Strided<T> c, std::int64_t n, std::int64_t cols, Strided<T
 }  // namespace detail
 
 template <Scalar T>
-struct Kernel<BlockTridiagonalPotrf, Host, T> : RunsAnything, NoScratch {
+struct Kernel<BlockTridiagonalPotrf, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::TridiagonalProblem<T>& problem, const Device& device,
                      std::span<std::byte> /*scratch*/) {
     const int n = problem.order();
@@ -50,7 +50,7 @@ struct Kernel<BlockTridiagonalPotrf, Host, T> : RunsAnything, NoScratch {
 };
 
 template <Scalar T>
-struct Kernel<BlockTridiagonalPotrs, Host, T> : RunsAnything, NoScratch {
+struct Kernel<BlockTridiagonalPotrs, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::TridiagonalProblem<T>& problem, const Device& device,
                      std::span<std::byte> /*scratch*/) {
     for (std::int64_t system = 0; system < problem.count(); ++system) {

@@ -5,7 +5,7 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/block_tridiagonal/elimination.hpp>
-#include <batchol/tile/generated_product.cuh>
+#include <batchol/tile/product/generated_product.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

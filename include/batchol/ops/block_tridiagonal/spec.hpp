@@ -9,7 +9,7 @@
 #include <limits>
 #include <string_view>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/ops/block_tridiagonal/problem.hpp>
 #include <batchol/select/families.hpp>
@@ -105,8 +105,8 @@ struct BlockTridiagonalPotrs : detail::TridiagonalSpec {
   static constexpr std::array last_resort = {Cta::name, Composed::name};
 
   template <Scalar T>
-  static detail::Request<BlockTridiagonalPotrs, T> check(Input<T> d, Input<T> e, Batch<T> b, std::int64_t blocks,
-                                                         const Options& options) {
+  static detail::Request<BlockTridiagonalPotrs, T> check(detail::Input<T> d, detail::Input<T> e, Batch<T> b,
+                                                         std::int64_t blocks, const Options& options) {
     using detail::BatchAccess;
     return {
         with_rhs(name,

@@ -10,7 +10,7 @@
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/lane_rows.cuh>
+#include <batchol/tile/factor/lane_rows.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

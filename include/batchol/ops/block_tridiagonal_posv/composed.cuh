@@ -12,7 +12,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<BlockTridiagonalPosv, Composed, T> : RunsAnything {
+struct Kernel<BlockTridiagonalPosv, Composed, T> : detail::RunsAnything {
   /// Both steps decide here, so whatever either refuses is thrown before the first writes.
   static std::size_t scratch_bytes(const detail::TridiagonalProblem<T>& problem, const detail::Context& context) {
     return std::max(detail::step<BlockTridiagonalPotrf, T>(problem, context).scratch_bytes(),

@@ -10,7 +10,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<BlockTridiagonalPosv, Host, T> : RunsAnything, NoScratch {
+struct Kernel<BlockTridiagonalPosv, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::TridiagonalProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
     Kernel<BlockTridiagonalPotrf, Host, T>::launch(problem, device, scratch);
     Kernel<BlockTridiagonalPotrs, Host, T>::launch(problem, device, scratch);

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 #include <batchol/core/device.hpp>
 #include <batchol/runtime/capture.hpp>
 #include <batchol/runtime/launch.cuh>

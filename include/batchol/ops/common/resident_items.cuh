@@ -6,10 +6,10 @@
 #include <cstdint>
 
 #include <batchol/arch/shared_memory.cuh>
+#include <batchol/base/integer.hpp>
 #include <batchol/core/device.hpp>
-#include <batchol/core/integer.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/strip.cuh>
+#include <batchol/tile/layout/strip.cuh>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {

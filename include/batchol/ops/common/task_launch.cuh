@@ -13,7 +13,7 @@
 #include <batchol/runtime/stream_memory.hpp>
 #include <batchol/select/families.hpp>
 #include <batchol/select/operation.hpp>
-#include <batchol/tile/task_graph.cuh>
+#include <batchol/tile/tasks/task_graph.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

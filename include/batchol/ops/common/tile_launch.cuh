@@ -9,7 +9,7 @@
 #include <batchol/core/batch.hpp>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/register_tile.cuh>
+#include <batchol/tile/product/register_tile.cuh>
 #include <batchol/tile/tasks/plan.hpp>
 
 namespace batchol::detail {

@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include <batchol/select/families.hpp>
-#include <batchol/tile/slab.cuh>
+#include <batchol/tile/solve/slab.cuh>
 
 namespace batchol::detail {
 

@@ -14,7 +14,7 @@
 #include <batchol/ops/posv/candidates.cuh>
 #include <batchol/ops/potrf/candidates.cuh>
 #include <batchol/select/steps.hpp>
-#include <batchol/tile/generated_product.cuh>
+#include <batchol/tile/product/generated_product.cuh>
 
 namespace batchol {
 namespace detail {
@@ -122,7 +122,7 @@ __global__ void check_gram_solutions(LeastSquaresProblem<T> problem, GramParts<T
 }  // namespace detail
 
 template <Scalar T>
-struct Kernel<LeastSquares, Composed, T> : RunsAnything {
+struct Kernel<LeastSquares, Composed, T> : detail::RunsAnything {
   using Problem = detail::LeastSquaresProblem<T>;
 
   static std::size_t scratch_bytes(const Problem& problem, const detail::Context& context) {

@@ -11,9 +11,9 @@
 #include <batchol/ops/least_squares/spec.hpp>
 #include <batchol/ops/least_squares/warp_qr.cuh>
 #include <batchol/ops/potrf/cta.cuh>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/gram.cuh>
-#include <batchol/tile/vector_solve.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/factor/gram.cuh>
+#include <batchol/tile/solve/vector_solve.cuh>
 
 namespace batchol {
 namespace detail {

@@ -14,7 +14,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<LeastSquares, Host, T> : RunsAnything, NoScratch {
+struct Kernel<LeastSquares, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::LeastSquaresProblem<T>& problem, const Device& /*device*/,
                      std::span<std::byte> /*scratch*/) {
     const std::int64_t m = problem.x.rows();

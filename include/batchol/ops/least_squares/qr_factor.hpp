@@ -5,9 +5,9 @@
 
 #include <cuda/std/limits>
 
-#include <batchol/core/divisor.hpp>
-#include <batchol/core/either_side.hpp>
-#include <batchol/core/rotation.hpp>
+#include <batchol/base/either_side.hpp>
+#include <batchol/numerics/divisor.hpp>
+#include <batchol/numerics/rotation.hpp>
 #include <batchol/ops/least_squares/probe.hpp>
 #include <batchol/ops/least_squares/spec.hpp>
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/select/families.hpp>
@@ -54,7 +54,7 @@ struct LeastSquares {
   static constexpr std::array last_resort = {Cta::name, Composed::name};
 
   template <Scalar T>
-  static detail::Request<LeastSquares, T> check(Input<T> x, Input<T> y, Batch<T> w, Pointer<int> info,
+  static detail::Request<LeastSquares, T> check(detail::Input<T> x, detail::Input<T> y, Batch<T> w, Pointer<int> info,
                                                 const LeastSquaresOptions& options) {
     constexpr detail::Checks check(name);
     if (x.rows() != y.rows())

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include <batchol/ops/least_squares/qr_factor.hpp>
-#include <batchol/tile/lane_update.cuh>
+#include <batchol/tile/factor/lane_update.cuh>
 
 namespace batchol::detail {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/ops/logdet/job.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
@@ -17,10 +17,10 @@ struct Logdet : detail::ReductionSpec {
   using Problem = detail::ReductionProblem<detail::LogdetJob<T>>;
 
   template <Element E>
-  static detail::Request<Logdet, std::remove_const_t<E>> check(Batch<E> l, RealOutputFor<E> out,
+  static detail::Request<Logdet, std::remove_const_t<E>> check(Batch<E> l, detail::RealOutputFor<E> out,
                                                                const Options& options) {
     detail::Checks(name).square("l", l);
-    return {{{{}, l, out}, options.stream}, {{{"l", Input<E>(l)}, out.operand("out", l.count())}}};
+    return {{{{}, l, out}, options.stream}, {{{"l", detail::Input<E>(l)}, {"out", out, l.count()}}}};
   }
 };
 

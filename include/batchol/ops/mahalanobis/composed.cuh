@@ -25,7 +25,7 @@ __global__ void copy_vectors(Distances<T> part) {
 }  // namespace detail
 
 template <Scalar T>
-struct Kernel<Mahalanobis, Composed, T> : RunsAnything {
+struct Kernel<Mahalanobis, Composed, T> : detail::RunsAnything {
   using Problem = detail::MahalanobisProblem<T>;
 
   static std::size_t scratch_bytes(const Problem& problem, const detail::Context& context) {

@@ -12,7 +12,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<Mahalanobis, Host, T> : RunsAnything {
+struct Kernel<Mahalanobis, Host, T> : detail::RunsAnything {
   using Problem = detail::MahalanobisProblem<T>;
 
   static std::size_t scratch_bytes(const Problem& problem, const Device& /*device*/) {

@@ -97,7 +97,8 @@ struct Mahalanobis {
   static constexpr std::array last_resort = {Composed::name};
 
   template <Element E>
-  static detail::Request<Mahalanobis, std::remove_const_t<E>> check(Batch<E> l, Input<E> x, RealOutputFor<E> out,
+  static detail::Request<Mahalanobis, std::remove_const_t<E>> check(Batch<E> l, detail::Input<E> x,
+                                                                    detail::RealOutputFor<E> out,
                                                                     const Options& options) {
     detail::Checks(name).solvable("l", l, "x", x);
     if (!detail::fits(x.count(), x.cols(), 0, std::numeric_limits<std::int64_t>::max() / sizeof(double))) {
@@ -105,7 +106,7 @@ struct Mahalanobis {
                      " cols, which overflows; expected under 2^63 bytes of results");
     }
     return {{detail::lower_view(l, options.uplo), x, out, options.uplo == Uplo::upper, options.stream},
-            {{{"l", Input<E>(l)}, {"x", x}, out.operand("out", x.count() * x.cols())}}};
+            {{{"l", detail::Input<E>(l)}, {"x", x}, {"out", out, x.count() * x.cols()}}}};
   }
 
   template <Scalar T>

@@ -31,7 +31,7 @@ __global__ void spoil_failed(PoinvProblem<T> problem) {
 
 /// A failed factor has its first NaN at the pivot that failed, so potri reports the same `info` again.
 template <Scalar T>
-struct Kernel<Poinv, Composed, T> : RunsAnything {
+struct Kernel<Poinv, Composed, T> : detail::RunsAnything {
   using Problem = detail::PoinvProblem<T>;
 
   static std::size_t scratch_bytes(const Problem& problem, const detail::Context& context) {

@@ -12,7 +12,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<Poinv, Host, T> : RunsAnything, NoScratch {
+struct Kernel<Poinv, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::PoinvProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
     Kernel<Potrf, Host, T>::launch(problem.factorization(), device, scratch);
     Kernel<Potri, Host, T>::launch(problem.inversion(), device, scratch);

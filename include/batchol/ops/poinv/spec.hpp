@@ -75,7 +75,8 @@ struct Poinv {
   }
 
   template <Scalar T>
-  static detail::Request<Poinv, T> check(Input<T> a, Batch<T> inverse, Pointer<int> info, const PoinvOptions& options) {
+  static detail::Request<Poinv, T> check(detail::Input<T> a, Batch<T> inverse, Pointer<int> info,
+                                         const PoinvOptions& options) {
     return {
         {detail::potrf_problem(detail::Checks(name), a, inverse, info.get(), detail::common(options), false, "inverse"),
          options.both_triangles},

@@ -8,8 +8,8 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/poinv/spec.hpp>
 #include <batchol/ops/potrf/tiny.cuh>
-#include <batchol/tile/packed_triangle.cuh>
-#include <batchol/tile/small_inverse.cuh>
+#include <batchol/tile/layout/packed_triangle.cuh>
+#include <batchol/tile/solve/small_inverse.cuh>
 
 namespace batchol {
 namespace detail {

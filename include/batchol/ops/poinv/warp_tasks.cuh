@@ -8,8 +8,8 @@
 #include <batchol/ops/common/tile_launch.cuh>
 #include <batchol/ops/poinv/spec.hpp>
 #include <batchol/ops/potrf/block_item.cuh>
+#include <batchol/tile/solve/triangle_inverse.cuh>
 #include <batchol/tile/tasks/tiled_factor.cuh>
-#include <batchol/tile/triangle_inverse.cuh>
 
 namespace batchol {
 namespace detail {

@@ -14,7 +14,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<Posv, Composed, T> : RunsAnything {
+struct Kernel<Posv, Composed, T> : detail::RunsAnything {
   /// Both steps decide here, so whatever either refuses is thrown before the first writes.
   static std::size_t scratch_bytes(const PosvProblem<T>& problem, const detail::Context& context) {
     return std::max(detail::step<Potrf, T>(detail::factor_part(problem), context).scratch_bytes(),

@@ -11,7 +11,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<Posv, Host, T> : RunsAnything, NoScratch {
+struct Kernel<Posv, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const PosvProblem<T>& problem, const Device& device, std::span<std::byte> scratch) {
     Kernel<Potrf, Host, T>::launch(detail::factor_part(problem), device, scratch);
     Kernel<Potrs, Host, T>::launch(problem.solve, device, scratch);

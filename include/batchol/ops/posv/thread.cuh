@@ -8,7 +8,7 @@
 #include <batchol/device/thread_cholesky.cuh>
 #include <batchol/ops/common/thread_kernel.cuh>
 #include <batchol/ops/posv/fused.hpp>
-#include <batchol/tile/thread_column.cuh>
+#include <batchol/tile/solve/thread_column.cuh>
 
 namespace batchol {
 namespace detail {

@@ -8,8 +8,8 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/posv/fused.hpp>
 #include <batchol/ops/potrf/tiny.cuh>
-#include <batchol/tile/lane_columns.cuh>
-#include <batchol/tile/packed_triangle.cuh>
+#include <batchol/tile/layout/packed_triangle.cuh>
+#include <batchol/tile/solve/lane_columns.cuh>
 
 namespace batchol {
 namespace detail {

@@ -7,8 +7,8 @@
 
 #include <batchol/ops/posv/fused.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/vector_solve.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/solve/vector_solve.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

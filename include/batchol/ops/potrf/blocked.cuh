@@ -13,9 +13,9 @@
 #include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/other_triangle.cuh>
-#include <batchol/tile/slab.cuh>
-#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
+#include <batchol/tile/copy/tile_copy.cuh>
+#include <batchol/tile/solve/slab.cuh>
 
 namespace batchol {
 namespace detail {

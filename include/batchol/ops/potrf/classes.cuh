@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include <batchol/core/integer.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/ops/potrf/cta.cuh>
 #include <batchol/ops/potrf/cta_runs.cuh>
 #include <batchol/ops/potrf/spec.hpp>

@@ -12,12 +12,12 @@
 #include <batchol/ops/potrf/block_item.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/other_triangle.cuh>
-#include <batchol/tile/panel.cuh>
-#include <batchol/tile/panel_factor.cuh>
-#include <batchol/tile/strip.cuh>
-#include <batchol/tile/triangle_copy.cuh>
-#include <batchol/tile/triangle_traffic.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
+#include <batchol/tile/copy/triangle_copy.cuh>
+#include <batchol/tile/factor/panel_factor.cuh>
+#include <batchol/tile/factor/triangle_traffic.cuh>
+#include <batchol/tile/layout/panel.cuh>
+#include <batchol/tile/layout/strip.cuh>
 
 namespace batchol {
 namespace detail {

@@ -9,7 +9,7 @@
 #include <batchol/ops/common/task_launch.cuh>
 #include <batchol/ops/potrf/block_item.cuh>
 #include <batchol/ops/potrf/factor_slab.cuh>
-#include <batchol/tile/other_triangle.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
 
 namespace batchol {
 namespace detail {

@@ -1,13 +1,13 @@
 // A slab of a factorization: what `Tiled`, `Blocked` and `Dataflow` are made of.
 #pragma once
 
-#include <batchol/core/integer.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/ops/potrf/spec.hpp>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/panel_factor.cuh>
-#include <batchol/tile/panel_solve.cuh>
-#include <batchol/tile/slab.cuh>
-#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/copy/tile_copy.cuh>
+#include <batchol/tile/factor/panel_factor.cuh>
+#include <batchol/tile/solve/panel_solve.cuh>
+#include <batchol/tile/solve/slab.cuh>
 
 namespace batchol::detail {
 

@@ -14,7 +14,7 @@ namespace batchol {
 
 /// Neighbours of the same order are factored together.
 template <Scalar T>
-struct Kernel<Potrf, Host, T> : RunsAnything, NoScratch {
+struct Kernel<Potrf, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::PotrfPart<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     std::array<detail::HostItem<T>, detail::HostLanes<T>::count> group{};
     for (std::int64_t next = 0; next < problem.count();) {

@@ -13,10 +13,10 @@
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/arithmetic.cuh>
-#include <batchol/tile/other_triangle.cuh>
-#include <batchol/tile/panel.cuh>
-#include <batchol/tile/panel_factor.cuh>
-#include <batchol/tile/strip.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
+#include <batchol/tile/factor/panel_factor.cuh>
+#include <batchol/tile/layout/panel.cuh>
+#include <batchol/tile/layout/strip.cuh>
 
 namespace batchol {
 namespace detail {

@@ -6,7 +6,7 @@
 #include <cuda/std/limits>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/tile/warp.cuh>
 

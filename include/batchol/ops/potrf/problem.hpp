@@ -31,9 +31,6 @@ struct PotrfProblem {
   /// The scratch that a kernel should keep within, if it can.
   std::size_t scratch_budget = 0;
 
-  /// Not meant for use, and kept for kernels that read them. They have these values for any kernel of a user's own.
-  static constexpr bool pinned = true, is_step = false;
-
   __host__ __device__ constexpr std::int64_t count() const { return l.count(); }
 
   struct Item {

@@ -9,10 +9,10 @@
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/common/resident_items.cuh>
 #include <batchol/ops/potrf/spec.hpp>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/lane_rows.cuh>
-#include <batchol/tile/other_triangle.cuh>
-#include <batchol/tile/vector_solve.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
+#include <batchol/tile/factor/lane_rows.cuh>
+#include <batchol/tile/solve/vector_solve.cuh>
 
 namespace batchol {
 namespace detail {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/ops/potrf/part.hpp>
 #include <batchol/ops/potrf/problem.hpp>
 #include <batchol/select/families.hpp>
@@ -75,7 +75,8 @@ struct Potrf {
   }
 
   template <Scalar T>
-  static detail::Request<Potrf, T> check(Input<T> a, Batch<T> l, Pointer<int> info, const PotrfOptions& options) {
+  static detail::Request<Potrf, T> check(detail::Input<T> a, Batch<T> l, Pointer<int> info,
+                                         const PotrfOptions& options) {
     return {detail::potrf_problem(detail::Checks(name), a, l, info.get(), detail::common(options), options.zero_other),
             {{{"a", a}, {"l", l}, {"info", info.get(), a.count()}}}};
   }

@@ -7,7 +7,7 @@
 #include <batchol/device/thread_cholesky.cuh>
 #include <batchol/ops/common/thread_kernel.cuh>
 #include <batchol/ops/potrf/spec.hpp>
-#include <batchol/tile/other_triangle.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
 
 namespace batchol {
 namespace detail {

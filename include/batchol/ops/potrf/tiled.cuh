@@ -12,8 +12,8 @@
 #include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/other_triangle.cuh>
-#include <batchol/tile/slab.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
+#include <batchol/tile/solve/slab.cuh>
 
 namespace batchol {
 namespace detail {

@@ -13,8 +13,8 @@
 #include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/other_triangle.cuh>
-#include <batchol/tile/register_triangle.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
+#include <batchol/tile/factor/register_triangle.cuh>
 
 namespace batchol {
 namespace detail {

@@ -11,7 +11,7 @@
 
 #include <cuda/std/limits>
 
-#include <batchol/core/integer.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/core/pointer.hpp>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/potrf/spec.hpp>

@@ -10,7 +10,7 @@
 #include <batchol/ops/potrf/block_item.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/other_triangle.cuh>
+#include <batchol/tile/copy/other_triangle.cuh>
 #include <batchol/tile/tasks/tiled_factor.cuh>
 
 namespace batchol {

@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <span>
 
-#include <batchol/core/triangle_order.hpp>
+#include <batchol/numerics/triangle_order.hpp>
 #include <batchol/ops/potrf_backward/solves.hpp>
 #include <batchol/ops/trsm/candidates.cuh>
 #include <batchol/select/steps.hpp>
-#include <batchol/tile/generated_product.cuh>
+#include <batchol/tile/product/generated_product.cuh>
 
 namespace batchol {
 namespace detail {

@@ -9,8 +9,8 @@
 #include <batchol/ops/common/tile_launch.cuh>
 #include <batchol/ops/potrf_backward/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/tile_solve.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/solve/tile_solve.cuh>
 
 namespace batchol {
 namespace detail {

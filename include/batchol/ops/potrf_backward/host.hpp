@@ -13,7 +13,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<PotrfBackward, Host, T> : RunsAnything, NoScratch {
+struct Kernel<PotrfBackward, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::BackwardProblem<T>& problem, const Device& device,
                      std::span<std::byte> /*scratch*/) {
     for (std::int64_t item = 0; item < problem.count(); ++item) {

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include <batchol/core/callable.hpp>
-#include <batchol/core/checks.hpp>
-#include <batchol/core/either_side.hpp>
+#include <batchol/base/callable.hpp>
+#include <batchol/base/either_side.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/select/families.hpp>
 #include <batchol/select/keys.hpp>
@@ -63,7 +63,8 @@ struct PotrfBackward {
   static constexpr std::array last_resort = {Cta::name, Composed::name};
 
   template <Scalar T>
-  static detail::Request<PotrfBackward, T> check(Input<T> l, Input<T> l_bar, Batch<T> a_bar, const Options& options) {
+  static detail::Request<PotrfBackward, T> check(detail::Input<T> l, detail::Input<T> l_bar, Batch<T> a_bar,
+                                                 const Options& options) {
     constexpr detail::Checks check(name);
     const auto like_l = [&](std::string_view other_name, const auto& other) {
       check.solvable("l", l, other_name, other);

@@ -3,9 +3,9 @@
 
 #include <cuda/std/limits>
 
-#include <batchol/core/callable.hpp>
-#include <batchol/core/either_side.hpp>
-#include <batchol/core/shift.hpp>
+#include <batchol/base/callable.hpp>
+#include <batchol/base/either_side.hpp>
+#include <batchol/numerics/shift.hpp>
 #include <batchol/ops/potrf_jitter/spec.hpp>
 
 namespace batchol::detail {

@@ -65,8 +65,8 @@ struct PotrfJitter : Potrf {
   using Problem = detail::RetryProblem<T>;
 
   template <Scalar T>
-  static detail::Request<PotrfJitter, T> check(Input<T> a, Batch<T> l, Pointer<int> info, RealOutput<Real<T>> jitter,
-                                               const JitterOptions& options) {
+  static detail::Request<PotrfJitter, T> check(detail::Input<T> a, Batch<T> l, Pointer<int> info,
+                                               RealOutput<Real<T>> jitter, const JitterOptions& options) {
     constexpr detail::Checks check(name);
     constexpr int most_tries = 64;
     const double first = options.first_shift.value_or(sizeof(Real<T>) == sizeof(float) ? 1e-6 : 1e-9);
@@ -83,7 +83,7 @@ struct PotrfJitter : Potrf {
     const PotrfProblem<T> attempt =
         detail::potrf_problem(check, a, l, info.get(), detail::common(options), options.zero_other);
     return {{attempt, jitter, first, options.growth, options.tries, options.scale},
-            {{{"a", a}, {"l", l}, {"info", info.get(), a.count()}, jitter.operand("jitter", a.count())}}};
+            {{{"a", a}, {"l", l}, {"info", info.get(), a.count()}, {"jitter", jitter, a.count()}}}};
   }
 };
 

@@ -7,7 +7,7 @@
 #include <cuda/std/limits>
 
 #include <batchol/core/real_output.hpp>
-#include <batchol/core/triangle_order.hpp>
+#include <batchol/numerics/triangle_order.hpp>
 #include <batchol/ops/reduce/spec.hpp>
 
 namespace batchol::detail {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/ops/potrf_residual/job.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
@@ -17,13 +17,14 @@ struct PotrfResidual : detail::ReductionSpec {
   using Problem = detail::ReductionProblem<detail::ResidualJob<T>>;
 
   template <Element E>
-  static detail::Request<PotrfResidual, std::remove_const_t<E>> check(Batch<E> a, Input<E> l, RealOutputFor<E> out,
+  static detail::Request<PotrfResidual, std::remove_const_t<E>> check(Batch<E> a, detail::Input<E> l,
+                                                                      detail::RealOutputFor<E> out,
                                                                       const Options& options) {
     detail::Checks(name).alike(a, l);
-    const Input<E> matrices = detail::lower_view(detail::with_orders_of(a, l), options.uplo);
-    const Input<E> factors = detail::lower_view(detail::with_orders_of(l, a), options.uplo);
+    const detail::Input<E> matrices = detail::lower_view(detail::with_orders_of(a, l), options.uplo);
+    const detail::Input<E> factors = detail::lower_view(detail::with_orders_of(l, a), options.uplo);
     return {{{{}, matrices, factors, out}, options.stream},
-            {{{"a", Input<E>(a)}, {"l", l}, out.operand("out", l.count())}}};
+            {{{"a", detail::Input<E>(a)}, {"l", l}, {"out", out, l.count()}}}};
   }
 };
 

@@ -6,9 +6,9 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/potrf_update/spec.hpp>
-#include <batchol/tile/lane_update.cuh>
-#include <batchol/tile/tile_copy.cuh>
-#include <batchol/tile/tile_stream.cuh>
+#include <batchol/tile/copy/tile_copy.cuh>
+#include <batchol/tile/copy/tile_stream.cuh>
+#include <batchol/tile/factor/lane_update.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

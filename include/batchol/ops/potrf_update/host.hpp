@@ -8,14 +8,14 @@
 #include <span>
 #include <vector>
 
-#include <batchol/core/rotation.hpp>
+#include <batchol/numerics/rotation.hpp>
 #include <batchol/ops/potrf_update/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<PotrfUpdate, Host, T> : RunsAnything, NoScratch {
+struct Kernel<PotrfUpdate, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::UpdateProblem<T>& problem, const Device& /*device*/,
                      std::span<std::byte> /*scratch*/) {
     for (std::int64_t item = 0; item < problem.count(); ++item) {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/select/families.hpp>
 #include <batchol/select/keys.hpp>
@@ -67,7 +67,7 @@ struct PotrfUpdate {
   static constexpr std::array last_resort = {Tiny::name, Wavefront<>::name, Sweep<>::name};
 
   template <Scalar T>
-  static detail::Request<PotrfUpdate, T> check(Batch<T> l, Input<T> x, Pointer<int> info,
+  static detail::Request<PotrfUpdate, T> check(Batch<T> l, detail::Input<T> x, Pointer<int> info,
                                                const UpdateOptions& options) {
     constexpr detail::Checks check(name);
     check.solvable("l", l, "x", x);

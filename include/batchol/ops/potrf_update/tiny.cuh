@@ -11,8 +11,8 @@
 #include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/ops/potrf_update/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/lane_update.cuh>
-#include <batchol/tile/packed_triangle.cuh>
+#include <batchol/tile/factor/lane_update.cuh>
+#include <batchol/tile/layout/packed_triangle.cuh>
 
 namespace batchol {
 namespace detail {

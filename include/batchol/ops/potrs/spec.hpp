@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/ops/trsm/spec.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
@@ -24,7 +24,7 @@ struct Potrs : detail::SolveSpec {
   static constexpr std::string_view name = "potrs";
 
   template <Scalar T>
-  static detail::Request<Potrs, T> check(Input<T> l, Batch<T> b, const Options& options) {
+  static detail::Request<Potrs, T> check(detail::Input<T> l, Batch<T> b, const Options& options) {
     return {detail::potrs_problem(detail::Checks(name), "l", l, b, options), {{{"l", l}, {"b", b}}}};
   }
 };

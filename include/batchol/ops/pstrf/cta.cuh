@@ -9,8 +9,8 @@
 #include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/ops/pstrf/steps.cuh>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/outer_products.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/product/outer_products.cuh>
 
 namespace batchol {
 namespace detail {

@@ -15,7 +15,7 @@
 namespace batchol {
 
 template <Scalar T>
-struct Kernel<Pstrf, Host, T> : RunsAnything, NoScratch {
+struct Kernel<Pstrf, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::PivotedProblem<T>& problem, const Device& /*device*/,
                      std::span<std::byte> /*scratch*/) {
     for (std::int64_t item = 0; item < problem.count(); ++item) {

@@ -7,9 +7,9 @@
 #include <optional>
 #include <string_view>
 
-#include <batchol/core/callable.hpp>
-#include <batchol/core/checks.hpp>
-#include <batchol/core/either_side.hpp>
+#include <batchol/base/callable.hpp>
+#include <batchol/base/either_side.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/select/families.hpp>
 #include <batchol/select/keys.hpp>

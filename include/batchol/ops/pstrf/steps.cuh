@@ -7,7 +7,7 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/core/strided.hpp>
 #include <batchol/ops/pstrf/spec.hpp>
-#include <batchol/tile/panel.cuh>
+#include <batchol/tile/layout/panel.cuh>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {

@@ -13,7 +13,7 @@
 #include <batchol/ops/pstrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/arithmetic.cuh>
-#include <batchol/tile/packed_triangle.cuh>
+#include <batchol/tile/layout/packed_triangle.cuh>
 
 namespace batchol {
 namespace detail {

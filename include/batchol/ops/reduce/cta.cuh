@@ -8,7 +8,7 @@
 #include <span>
 
 #include <batchol/arch/dependent_launch.cuh>
-#include <batchol/core/integer.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/core/pointer.hpp>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/reduce/group.cuh>

@@ -38,7 +38,7 @@ void reduce_on_host(const Job& job) {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <detail::ReductionOperation Op, detail::Datum T>
-struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
+struct Kernel<Op, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const detail::Task<Op, T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     detail::reduce_on_host(problem.job);
   }

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/core/integer.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/ops/reduce/group.cuh>
 
 namespace batchol::detail {

@@ -10,7 +10,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include <batchol/core/either_side.hpp>
+#include <batchol/base/either_side.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/select/families.hpp>
 #include <batchol/select/operation.hpp>

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/views.hpp>
 #include <batchol/ops/summarize/job.hpp>
 

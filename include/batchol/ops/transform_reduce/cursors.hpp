@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
-#include <batchol/core/integer.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
-#include <batchol/core/triangle_order.hpp>
+#include <batchol/numerics/triangle_order.hpp>
 
 namespace batchol::detail {
 

@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <batchol/base/either_side.hpp>
 #include <batchol/core/batch.hpp>
-#include <batchol/core/either_side.hpp>
 #include <batchol/core/options.hpp>
 #include <batchol/core/pointer.hpp>
-#include <batchol/core/triangle_order.hpp>
+#include <batchol/numerics/triangle_order.hpp>
 #include <batchol/ops/reduce/spec.hpp>
 #include <batchol/ops/transform_reduce/cursors.hpp>
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include <batchol/core/checks.hpp>
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/views.hpp>
 #include <batchol/ops/transform_reduce/job.hpp>
 
@@ -41,7 +41,7 @@ struct TransformReduce : detail::ReductionSpec {
                      " elements, which overflows; expected under 2^63 in all");
     }
     return {{{a, out, init, reduce, transform, options.elements, options.uplo, options.whole_batch}, options.stream},
-            {{{"a", Input<E>(a)}, {"out", out, options.whole_batch ? 1 : a.count()}}}};
+            {{{"a", detail::Input<E>(a)}, {"out", out, options.whole_batch ? 1 : a.count()}}}};
   }
 };
 

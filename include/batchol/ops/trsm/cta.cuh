@@ -10,8 +10,8 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/tile_launch.cuh>
 #include <batchol/ops/trsm/spec.hpp>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/tile_solve.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/solve/tile_solve.cuh>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {

@@ -15,7 +15,7 @@ namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <detail::SolveOperation Op, Scalar T>
-struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
+struct Kernel<Op, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const SolveProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     if (Op::is_empty(problem)) return;  // Other operations' host kernels call this one directly.
     for (std::int64_t item = 0; item < problem.count(); ++item) {

@@ -6,9 +6,9 @@
 
 #include <cuda_runtime_api.h>
 
+#include <batchol/base/callable.hpp>
+#include <batchol/base/either_side.hpp>
 #include <batchol/core/batch.hpp>
-#include <batchol/core/callable.hpp>
-#include <batchol/core/either_side.hpp>
 #include <batchol/core/strided.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {

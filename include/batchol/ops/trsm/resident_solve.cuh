@@ -9,8 +9,8 @@
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/common/resident_items.cuh>
 #include <batchol/ops/trsm/problem.hpp>
-#include <batchol/tile/block_copy.cuh>
-#include <batchol/tile/vector_solve.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/solve/vector_solve.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include <batchol/ops/trsm/problem.hpp>
-#include <batchol/tile/panel_solve.cuh>
-#include <batchol/tile/slab.cuh>
-#include <batchol/tile/tile_copy.cuh>
+#include <batchol/tile/copy/tile_copy.cuh>
+#include <batchol/tile/solve/panel_solve.cuh>
+#include <batchol/tile/solve/slab.cuh>
 
 namespace batchol::detail {
 

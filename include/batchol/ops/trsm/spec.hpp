@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/batch.hpp>
-#include <batchol/core/checks.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/ops/common/storage_key.hpp>
 #include <batchol/ops/trsm/problem.hpp>
@@ -67,7 +67,7 @@ struct Trsm : detail::SolveSpec {
   static constexpr std::string_view name = "trsm";
 
   template <Scalar T>
-  static detail::Request<Trsm, T> check(Input<T> l, Batch<T> b, const TrsmOptions& options) {
+  static detail::Request<Trsm, T> check(detail::Input<T> l, Batch<T> b, const TrsmOptions& options) {
     constexpr detail::Checks check(name);
     const bool left = options.side == Side::left;
     check.choice_of("side", options.side, Side::right, "Side::left or Side::right");

@@ -5,9 +5,9 @@
 
 #include <batchol/ops/trsm/problem.hpp>
 #include <batchol/tile/arithmetic.cuh>
-#include <batchol/tile/lane_columns.cuh>
-#include <batchol/tile/strip.cuh>
-#include <batchol/tile/tile_stream.cuh>
+#include <batchol/tile/copy/tile_stream.cuh>
+#include <batchol/tile/layout/strip.cuh>
+#include <batchol/tile/solve/lane_columns.cuh>
 
 namespace batchol::detail {
 

@@ -13,8 +13,8 @@
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/arithmetic.cuh>
-#include <batchol/tile/packed_triangle.cuh>
-#include <batchol/tile/thread_column.cuh>
+#include <batchol/tile/layout/packed_triangle.cuh>
+#include <batchol/tile/solve/thread_column.cuh>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {

@@ -10,8 +10,8 @@
 #include <limits>
 #include <span>
 
-#include <batchol/core/divisor.hpp>
 #include <batchol/core/pointer.hpp>
+#include <batchol/numerics/divisor.hpp>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/trsm/spec.hpp>
 #include <batchol/ops/trsm/tiled.cuh>

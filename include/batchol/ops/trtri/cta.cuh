@@ -8,9 +8,9 @@
 #include <batchol/ops/common/tile_launch.cuh>
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/block_copy.cuh>
+#include <batchol/tile/copy/block_copy.cuh>
+#include <batchol/tile/solve/triangle_inverse.cuh>
 #include <batchol/tile/tasks/tiled_matrix.cuh>
-#include <batchol/tile/triangle_inverse.cuh>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {

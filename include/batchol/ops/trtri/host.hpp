@@ -44,7 +44,7 @@ int invert_on_host(Strided<T> l, int n, Inverse wanted) {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <detail::InverseOperation Op, Scalar T>
-struct Kernel<Op, Host, T> : RunsAnything, NoScratch {
+struct Kernel<Op, Host, T> : detail::RunsAnything, NoScratch {
   static void launch(const InverseProblem<T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
     for (std::int64_t item = 0; item < problem.count(); ++item) {
       problem.info[item] = detail::invert_on_host(problem.triangle(item), problem.order(item), problem.wanted);

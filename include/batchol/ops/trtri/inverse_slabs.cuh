@@ -4,10 +4,10 @@
 // method, which calls `before_store()` once it has read all that it needs, and does not end in a barrier.
 #pragma once
 
-#include <batchol/core/callable.hpp>
-#include <batchol/tile/panel_solve.cuh>
-#include <batchol/tile/slab.cuh>
-#include <batchol/tile/tile_copy.cuh>
+#include <batchol/base/callable.hpp>
+#include <batchol/tile/copy/tile_copy.cuh>
+#include <batchol/tile/solve/panel_solve.cuh>
+#include <batchol/tile/solve/slab.cuh>
 
 namespace batchol::detail {
 

@@ -9,8 +9,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <batchol/checks/checks.hpp>
 #include <batchol/core/batch.hpp>
-#include <batchol/core/checks.hpp>
 #include <batchol/core/scalar.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/select/families.hpp>

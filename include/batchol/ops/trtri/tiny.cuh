@@ -10,8 +10,8 @@
 #include <batchol/ops/common/order_sizes.hpp>
 #include <batchol/ops/trtri/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/packed_triangle.cuh>
-#include <batchol/tile/small_inverse.cuh>
+#include <batchol/tile/layout/packed_triangle.cuh>
+#include <batchol/tile/solve/small_inverse.cuh>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <batchol/arch/signal.cuh>
-#include <batchol/core/callable.hpp>
-#include <batchol/tile/panel.cuh>
-#include <batchol/tile/panel_factor.cuh>
-#include <batchol/tile/panel_solve.cuh>
-#include <batchol/tile/register_tile.cuh>
+#include <batchol/base/callable.hpp>
+#include <batchol/tile/factor/panel_factor.cuh>
+#include <batchol/tile/layout/panel.cuh>
+#include <batchol/tile/product/register_tile.cuh>
+#include <batchol/tile/solve/panel_solve.cuh>
 #include <batchol/tile/tasks/plan.hpp>
 #include <batchol/tile/tasks/stores.cuh>
 #include <batchol/tile/warp.cuh>

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include <batchol/core/standard.hpp>
+#include <batchol/base/standard.hpp>
 
 namespace batchol::detail {
 

@@ -5,8 +5,8 @@
 #include <cstddef>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/tile/panel.cuh>
-#include <batchol/tile/register_tile.cuh>
+#include <batchol/tile/layout/panel.cuh>
+#include <batchol/tile/product/register_tile.cuh>
 #include <batchol/tile/tasks/plan.hpp>
 
 namespace batchol::detail {

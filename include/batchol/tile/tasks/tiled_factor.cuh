@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include <batchol/arch/shared_memory.cuh>
-#include <batchol/core/callable.hpp>
+#include <batchol/base/callable.hpp>
 #include <batchol/core/matrix.hpp>
 #include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/tasks/graph.cuh>

@@ -1,7 +1,7 @@
 // Stands in for arch/dependent_launch.cuh. Launches run one after another.
 #pragma once
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail::arch {
 

@@ -1,7 +1,7 @@
 // Stands in for arch/flags.cuh. Each step lets other blocks run.
 #pragma once
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 #include "runner.hpp"
 

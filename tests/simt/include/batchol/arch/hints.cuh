@@ -3,7 +3,7 @@
 
 #include <concepts>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail::arch {
 

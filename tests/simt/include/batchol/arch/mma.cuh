@@ -1,7 +1,7 @@
 // Stands in for arch/mma.cuh.
 #pragma once
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail::arch {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 namespace batchol::detail::arch {
 

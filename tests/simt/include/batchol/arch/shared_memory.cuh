@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdlib>
 
-#include <batchol/core/build.hpp>
+#include <batchol/base/build.hpp>
 
 #include "runner.hpp"
 
