@@ -25,23 +25,17 @@ _HEADER_BYTES: int = object.__basicsize__
 _word_at: Callable[[int], ctypes.c_size_t] = ctypes.c_size_t.from_address
 
 
-@functools.lru_cache(maxsize=1024)
-def _in_elements(strides: Shape, size: int) -> Shape | None:
-    return None if any(stride % size for stride in strides) else tuple(stride // size for stride in strides)
-
-
 class _NumPy:
     def __init__(self, xp: ModuleType) -> None:
         self.xp: ModuleType = xp
         self.run: Callable[[Operation, Sequence[Any], Options], list[Any]] = functools.partial(_eager.run, self)
 
-    def describe(self, array: Any) -> tuple[Shape, Shape | None, Any, str]:
-        size: int = array.itemsize
-        aligned: bool = size > 0 and self.pointer(array) % size == 0
-        return array.shape, _in_elements(array.strides, size) if aligned else None, array.dtype, self.device(array)
+    def describe(self, array: Any) -> tuple[Shape, Shape, Any, str]:
+        return array.shape, array.strides, array.dtype, "cpu"
 
-    def device(self, array: Any) -> str:
-        return "cpu"
+    def in_elements(self, strides: Shape, dtype: Any) -> Shape | None:
+        size: int = dtype.itemsize
+        return None if any(stride % size for stride in strides) else tuple(s // size for s in strides)
 
     def target(self, device: str) -> str:
         return _modules.CPU
@@ -67,8 +61,8 @@ class _NumPy:
 
 
 class _CuPy(_NumPy):
-    def device(self, array: Any) -> str:
-        return _device(array)
+    def describe(self, array: Any) -> tuple[Shape, Shape, Any, str]:
+        return array.shape, array.strides, array.dtype, _device(array)
 
     def target(self, device: str) -> str:
         return f"sm_{self.xp.cuda.Device().compute_capability}"

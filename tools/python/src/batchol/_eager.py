@@ -11,11 +11,15 @@ from batchol._operations import Operation, Options
 from batchol._signature import Shape, Signature, check_alike, signature
 
 _MISUSE: int = -1
+_WIDEST_ELEMENT: int = 16
 
 
 class Library(Hashable, Protocol):
-    def describe(self, array: Any) -> tuple[Shape, Shape | None, Hashable, Hashable]:
-        """Its shape; its strides in elements, or None if it is not aligned; its dtype; and its device."""
+    def describe(self, array: Any) -> tuple[Shape, Shape, Hashable, Hashable]:
+        """Its shape, its strides in the library's own unit, its dtype, and its device."""
+
+    def in_elements(self, strides: Shape, dtype: Any) -> Shape | None:
+        """None if they are not whole elements."""
 
     def target(self, device: Any) -> str | None:
         """What to compile for; None if the device is neither the CPU nor a CUDA GPU."""
@@ -39,22 +43,29 @@ class _Prepared(NamedTuple):
     results: tuple[tuple[Shape, str, int | None, bool | None], ...]
     #: The `Memory` of native/interface.hpp.
     memory: struct.Struct
+    device: Hashable
 
 
 def run(library: Library, operation: Operation, arrays: Sequence[Any], options: Options) -> list[Any]:
     """The arrays' device is the current one."""
-    described: tuple[tuple[Any, ...], ...] = tuple(map(library.describe, arrays))
-    entry, plan, copies, layouts, memory = _prepare(library, operation, described, options)
-    device: Hashable = described[0][-1]
+    # On small arrays this function is most of a call's time, so all that can be is left to `_prepare`.
+    described: list[tuple[Any, ...]] = []
+    pointers: list[int] = []
+    for array in arrays:
+        pointers.append(library.pointer(array))
+        described.append((*library.describe(array), pointers[-1] % _WIDEST_ELEMENT))
+    entry, plan, copies, layouts, memory, device = _prepare(library, operation, options, *described)
 
-    operands: list[Any] = list(arrays)
+    copied: list[Any] = []
     for index, shape in copies:
-        operands[index] = library.copy(arrays[index], shape, None)
+        copied.append(library.copy(arrays[index], shape, None))
+        pointers[index] = library.pointer(copied[-1])
+    results: list[Any] = []
     for shape, dtype, start, upper in layouts:
-        operands.append(
+        results.append(
             library.empty(shape, dtype, device) if start is None else library.copy(arrays[start], shape, upper)
         )
-    pointers: list[int] = list(map(library.pointer, operands))
+        pointers.append(library.pointer(results[-1]))
     stream: int = library.stream(device)
 
     status: int = entry.run(plan, memory.pack(stream, 0, 0, *pointers))
@@ -66,14 +77,12 @@ def run(library: Library, operation: Operation, arrays: Sequence[Any], options: 
         raise ArgumentValueError(operation.function, entry.last_error().decode().partition(": ")[2])
     if status != 0:
         raise RuntimeError(entry.last_error().decode())
-    return operands[len(arrays) :]
+    return results
 
 
 @functools.lru_cache(maxsize=1024)
-def _prepare(
-    library: Library, operation: Operation, described: tuple[tuple[Any, ...], ...], options: Options
-) -> _Prepared:
-    shapes, strides, dtypes, devices = zip(*described, strict=True)
+def _prepare(library: Library, operation: Operation, options: Options, *described: tuple[Any, ...]) -> _Prepared:
+    shapes, strides, dtypes, devices, offsets = zip(*described, strict=True)
     checked: Signature = signature(operation, shapes, dtypes)
     check_alike(operation, "device", devices, ArgumentValueError)
     names: list[str] = list(operation.inputs)
@@ -83,7 +92,11 @@ def _prepare(
             operation.function, f"{names[0]} has device {devices[0]}; expected the CPU or an NVIDIA GPU"
         )
 
-    plan: _plan.Plan = _plan.plan(operation, checked, list(zip(shapes, strides, strict=True)), options)
+    layouts: list[tuple[Shape, Shape | None]] = [
+        (shape, None if offset % dtype.itemsize else library.in_elements(own, dtype))
+        for shape, own, dtype, offset in zip(shapes, strides, dtypes, offsets, strict=True)
+    ]
+    plan: _plan.Plan = _plan.plan(operation, checked, layouts, options)
     operands: int = len(names) + len(operation.results)
     return _Prepared(
         _modules.entry(operation, checked.dtype, target, options),
@@ -94,4 +107,5 @@ def _prepare(
             for r, (shape, dtype) in zip(operation.results, checked.results, strict=True)
         ),
         struct.Struct(f"{3 + operands}Q{8 * (_plan.MOST_OPERANDS - operands)}x"),
+        devices[0],
     )

@@ -92,7 +92,7 @@ def _with_aliases(**names: str) -> Callable[[Function], Function]:
     def decorate(function: Function) -> Function:
         @functools.wraps(function)
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            for alias, name in names.items():
+            for alias, name in names.items() if kwargs else ():
                 if alias in kwargs:
                     if name in kwargs:
                         raise ArgumentTypeError(function.__name__, f"{alias} and {name} are both given; expected one")

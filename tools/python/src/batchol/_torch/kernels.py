@@ -1,6 +1,7 @@
 """What the operators do with plain tensors, when they run."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,8 +13,11 @@ from batchol._torch import private
 
 
 class _Tensors:
-    def describe(self, array: Tensor) -> tuple[Shape, Shape | None, torch.dtype, torch.device]:
-        return array.shape, None if array.data_ptr() % array.itemsize else array.stride(), array.dtype, array.device
+    def describe(self, array: Tensor) -> tuple[Shape, Shape, torch.dtype, torch.device]:
+        return array.shape, array.stride(), array.dtype, array.device
+
+    def in_elements(self, strides: Shape, dtype: Any) -> Shape:
+        return strides
 
     def target(self, device: torch.device) -> str | None:
         # A build for ROCm calls its GPUs "cuda" too.
