@@ -76,7 +76,8 @@ TEST_CASE_TEMPLATE("the inverse of a smooth, nearly singular covariance has a re
   for (const int n : on_gpu ? std::vector{24, 75, 128, 400} : std::vector{24, 43}) {
     Matrices<T> a({.n = n});
     for (int e = 0; e < n * n; ++e) {
-      const double distance = 1.0 * (e % n - e / n) / n;
+      const int apart = e % n - e / n;
+      const double distance = static_cast<double>(apart) / n;
       const double nugget = distance == 0 ? 10 * n * roundoff<T> : 0;
       a(0, e % n, e / n) = static_cast<Real<T>>(std::exp(-20 * distance * distance) + nugget);
     }

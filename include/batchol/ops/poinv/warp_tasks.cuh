@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
   if (reported_as_empty(problem.factor, blockIdx.x, n)) return;
   T* const shared = arch::dynamic_shared<T>();
   const int size = round_up(n, strip_width);
-  const TriangleInverse<T, tile_order> padded(shared + Factor::bytes(plan.side()) / sizeof(T),
+  const TriangleInverse<T, tile_order> padded(after_bytes(shared, Factor::bytes(plan.side())),
                                               TileTriangle<T>::order(n));
   const TriangleInverse<T, tile_order> inverse = padded.trailing(TileTriangle<T>::order(n) - size);
   const Factor factor(plan, item.a, n, {padded.l(), n, plan.side()}, shared);

@@ -21,8 +21,7 @@ __global__ void __launch_bounds__(cta_resident_warps<T>* warp_size, 1) posv_cta(
   }
   T* const shared = arch::dynamic_shared<T>();
   const Panel<T, true> triangle = triangle_at(shared, n);
-  const WarpColumns<T> columns(problem, rhs, n, 0, shared + static_cast<unsigned>(triangle_bytes<T>(n) / sizeof(T)),
-                               solvers);
+  const WarpColumns<T> columns(problem, rhs, n, 0, after_bytes(shared, triangle_bytes<T>(n)), solvers);
 
   columns.fetch();
   factor_on_chip<T>(a, a, n, /*in_place=*/true, triangle, problem.info[blockIdx.x]);

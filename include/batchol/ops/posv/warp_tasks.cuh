@@ -25,13 +25,12 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
     return;
   }
   T* const shared = arch::dynamic_shared<T>();
-  T* const store = shared + Factor::bytes(plan.side()) / sizeof(T);
+  T* const store = after_bytes(shared, Factor::bytes(plan.side()));
   const int order = TileTriangle<T>::order(n);
   const int size = round_up(n, strip_width);
   const Panel<T, true> padded = triangle_at(store, order);
   const Factor factor(plan, a, n, {padded, n, plan.side()}, shared);
-  const WarpColumns<T> columns(problem, rhs, n, size - n,
-                               store + static_cast<unsigned>(triangle_bytes<T>(order) / sizeof(T)), solvers);
+  const WarpColumns<T> columns(problem, rhs, n, size - n, after_bytes(store, triangle_bytes<T>(order)), solvers);
 
   columns.fetch();
   factor.factor_into(a, problem.info[blockIdx.x], problem.mixed ? 0 : upcoming_item(problem.a, wave));

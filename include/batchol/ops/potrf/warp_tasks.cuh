@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
   if (reported_as_empty(problem, blockIdx.x, n)) return;
   T* const shared = arch::dynamic_shared<T>();
   const TiledFactor<TileSlots<T>> factor(plan, a, n, {shared, plan.side()},
-                                         shared + TileSlots<T>::bytes(plan.side()) / sizeof(T));
+                                         after_bytes(shared, TileSlots<T>::bytes(plan.side())));
   factor.factor_into(l, problem.info[blockIdx.x], problem.mixed ? 0 : upcoming_item(problem.a, wave));
   if (problem.zero_other) clear_above_diagonal<warp_size>(l, n, block_threads());
 }

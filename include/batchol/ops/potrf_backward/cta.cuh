@@ -38,7 +38,7 @@ class BackwardOnChip {
       : n_(n),
         size_(round_up(n, strip_width)),
         l_(triangle_at(memory, n)),
-        x_(memory + static_cast<unsigned>(triangle_bytes<T>(n) / sizeof(T)), size_ + 1, size_),
+        x_(after_bytes(memory, triangle_bytes<T>(n)), size_ + 1, size_),
         zeros_(x_.strip(size_)) {}
 
   /// Products run over whole blocks, so the rest of those on the diagonal and in the last rows is cleared.

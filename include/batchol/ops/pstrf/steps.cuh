@@ -7,6 +7,7 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/core/strided.hpp>
 #include <batchol/ops/pstrf/spec.hpp>
+#include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/layout/panel.cuh>
 #include <batchol/tile/warp.cuh>
 

@@ -27,7 +27,7 @@ __global__ void __launch_bounds__(tile_warps<T, solved_rows<T>>* warp_size, 1)
   const int size = round_up(n, strip_width);
   T* const shared = arch::dynamic_shared<T>();
   const Panel<T, true> l = triangle_at(shared, n);
-  const Panel<T> all(shared + static_cast<unsigned>(triangle_bytes<T>(n) / sizeof(T)), cols + 1, size);
+  const Panel<T> all(after_bytes(shared, triangle_bytes<T>(n)), cols + 1, size);
 
   const int top_row = warp_index() * solved_rows<T>;
   const std::int64_t first = std::int64_t{blockIdx.x - item * chunks} * cols + top_row;
@@ -106,7 +106,7 @@ struct Kernel<Op, Cta, T> : NoScratch {
     std::int64_t best = 1;
     std::int64_t most_at_work = 0;
     const std::int64_t spread = detail::ceil_div(problem.count() * groups, device.multiprocessors);
-    for (std::int64_t warps = std::min<std::int64_t>({groups, spread, most_warps}); warps > 0; --warps) {
+    for (auto warps = std::min<std::int64_t>({groups, spread, most_warps}); warps > 0; --warps) {
       const std::int64_t blocks =
           std::min(detail::blocks_that_fit(bytes(problem, warps * rows), device), most_warps / warps);
       const std::int64_t at_work = std::min(blocks * groups / detail::ceil_div(groups, warps), spread);

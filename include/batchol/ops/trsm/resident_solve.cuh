@@ -118,7 +118,7 @@ class ResidentSolve {
             present ? cols : 0,
             present ? problem_.order(item) : 0,
             triangle_at(memory, size),
-            {memory + static_cast<unsigned>(triangle_bytes<T>(size) / sizeof(T)), shape_.cols | 1, size}};
+            {after_bytes(memory, triangle_bytes<T>(size)), shape_.cols | 1, size}};
   }
 
   /// The copied right-hand sides, as rows.

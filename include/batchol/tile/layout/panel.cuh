@@ -168,6 +168,12 @@ concept StripsOf = requires(const Strips& strips, int col) {
   { Strips::is_triangle } -> std::same_as<const bool&>;
 };
 
+/// The shared memory that follows so many `bytes`, which are whole elements.
+template <Scalar T>
+__device__ __forceinline__ T* after_bytes(T* memory, std::size_t bytes) {
+  return memory + static_cast<unsigned>(bytes / sizeof(T));
+}
+
 /// The block sets whole 16 bytes of shared memory to zero. Barriers are the caller's.
 __device__ __forceinline__ void clear_shared(void* memory, std::size_t bytes) {
   const auto pieces = static_cast<unsigned>(bytes / sizeof(uint4));

@@ -38,7 +38,7 @@ class TileSolve {
  public:
   __device__ __forceinline__ TileSolve(Panel<T, true> l, const Top& top, const SolveOperands& operands, Unknowns x)
       : l_(l), top_(top), operands_(operands), x_(x) {
-    operands_.conjugates ^= Way == Direction::backward;
+    if (Way == Direction::backward) operands_.conjugates = !operands.conjugates;
   }
 
   /// All `size` columns. The short tile comes first, where nothing has to be subtracted from it.

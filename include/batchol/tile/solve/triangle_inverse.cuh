@@ -28,8 +28,8 @@ class TriangleInverse {
   __device__ __forceinline__ TriangleInverse(T* memory, int n)
       : size_(round_up(n, strip_width)),
         zeros_(arch::shared_address(memory)),
-        w_(triangle_at(memory + static_cast<unsigned>((own_bytes(n) + shift_bytes(n)) / sizeof(T)), n)),
-        l_(triangle_at(memory + static_cast<unsigned>(own_bytes(n) / sizeof(T)), n).with_pivots_of(w_)) {}
+        w_(triangle_at(after_bytes(memory, own_bytes(n) + shift_bytes(n)), n)),
+        l_(triangle_at(after_bytes(memory, own_bytes(n)), n).with_pivots_of(w_)) {}
 
   __device__ __forceinline__ Panel<T, true> l() const { return l_; }
   __device__ __forceinline__ Panel<T, true> w() const { return w_; }
