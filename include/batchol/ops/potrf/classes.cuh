@@ -12,7 +12,6 @@
 #include <batchol/ops/potrf/cta_runs.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/select/call.hpp>
-#include <batchol/tile/tasks/stores.cuh>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
@@ -26,8 +25,8 @@ Call<Potrf, T, Automatic> class_step(const PotrfPart<T>& part, std::int64_t coun
   return call;
 }
 
-/// From the largest orders down: a class for the table's kernel, as far as that is not on chip; classes for
-/// `WarpTasks` and then for `Cta`, each in half the shared memory of the one before; and a class for `Tiny`.
+/// From the largest orders down: a class for the table's kernel, as far as that is not `Cta`; classes for `Cta`, each
+/// in half the shared memory of the one before; and a class for `Tiny`.
 template <Scalar T>
 class OrderClasses {
  public:
@@ -67,13 +66,8 @@ class OrderClasses {
       return std::max(roomier_order(most), tiny_follows ? tiny_limit / 2 : 0);
     }
     if (count_ < many || choice == Tiny::name) return 0;
-    const auto starts_class = [&](int order) {
-      const std::string_view next = choice_for(order);
-      if (next != WarpTasks::name) return next == Cta::name || next == Tiny::name;
-      return choice != WarpTasks::name || resident_tasks(order) >= 2 * resident_tasks(most);
-    };
     int order = (most - 1) & -tile_height;
-    while (order > 0 && (resident_tasks(order) == 0 || !starts_class(order))) order -= tile_height;
+    while (order > 0 && (resident(order) == 0 || !is_on_chip(choice_for(order)))) order -= tile_height;
     return order;
   }
 
@@ -92,11 +86,9 @@ class OrderClasses {
     return choice == Tiny::name && most > tiny_limit ? Cta::name : choice;
   }
 
-  std::int64_t resident(int order) const { return blocks_that_fit(triangle_bytes<T>(order), device_); }
+  static bool is_on_chip(std::string_view choice) { return choice == Cta::name || choice == Tiny::name; }
 
-  std::int64_t resident_tasks(int order) const {
-    return blocks_that_fit(TileSlots<T>::bytes(ceil_div(std::min(order, 4096), tile_order)), device_);
-  }
+  std::int64_t resident(int order) const { return blocks_that_fit(triangle_bytes<T>(order), device_); }
 
   /// The first class also has the orders that are out of range.
   PotrfPart<T> up_to(int most) const {

@@ -20,7 +20,6 @@ inline namespace BATCHOL_DETAIL_BUILD {
 template <Scalar T>
 __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
     potrf_warp_tasks(PotrfPart<T> problem, int wave, const __grid_constant__ TilePlan plan) {
-  if (problem.orders.is_class) arch::launch_dependents();
   const auto [a, l, n] = problem.item(blockIdx.x);
   if (reported_as_empty(problem, blockIdx.x, n)) return;
   T* const shared = arch::dynamic_shared<T>();
@@ -36,6 +35,8 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
 template <Scalar T>
 struct Kernel<Potrf, WarpTasks, T> : NoScratch {
   static Verdict can_run(const detail::PotrfPart<T>& problem, const Device& device) {
+    // Most blocks of a class have no item, and these are costly to start.
+    if (problem.orders.is_class) return Verdict::no("it does not take a class of orders");
     return tiles(problem).template fits<detail::potrf_warp_tasks<T>>(device, problem.a, problem.l);
   }
 
