@@ -5,6 +5,8 @@
 #include <batchol/block_tridiagonal_potrf.cuh>
 #include <batchol/block_tridiagonal_potrs.cuh>
 #include <batchol/device.cuh>
+#include <batchol/gaussian_logpdf.cuh>
+#include <batchol/gaussian_logpdf_backward.cuh>
 #include <batchol/least_squares.cuh>
 #include <batchol/logdet.cuh>
 #include <batchol/mahalanobis.cuh>

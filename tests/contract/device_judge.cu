@@ -14,7 +14,8 @@ using tools::Use;
 
 TEST_CASE_TEMPLATE("the tools' check sees one wrong element of any result, and a wrong info", T, ALL_SCALARS) {
   tools::for_each_recipe([]<class R>(R) {
-    if constexpr (requires { typename R::Grid; } || R::signature.w != Use::none || R::signature.pivots) {
+    if constexpr (requires { typename R::Grid; } || (R::signature.w != Use::none && !R::signature.weighted) ||
+                  R::signature.pivots) {
       CAPTURE(R::Op::name);
       tools::Workload<R, T> workload;
       const auto right_after_setting = [&](void* at, int byte, std::size_t bytes) {

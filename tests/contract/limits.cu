@@ -67,7 +67,8 @@ TEST_CASE_TEMPLATE("empty batches succeed with any choice, and items of order 0 
       Trial trial(subject, no_rows, choice);
       const Outcome<T> after = trial.result();
       if (subject.signature.info || subject.signature.pivots) CHECK(after.info == std::vector{0, 0, 0});
-      if (subject.signature.reals != Reals::none) CHECK(after.reals == std::vector<double>(3 * after.columns));
+      if (subject.signature.reals != Reals::none && !subject.signature.weighted)
+        CHECK(after.reals == std::vector<double>(3 * after.columns));
       CHECK_NOTHROW(
           trial.run(tools::shapes_of<T>({.n = 500, .nrhs = 2, .count = 0}, subject.signature), trial.options()));
     }

@@ -40,7 +40,7 @@ TEST_CASE_TEMPLATE("misuse throws before anything is written", T, ALL_SCALARS) {
         rejected("scratch (64 bytes) overlaps ", [&](auto&, auto& o) { o.scratch = Scratch(first, 64); });
         if (takes.info)
           rejected("info (12 bytes) overlaps ", [&](auto& x, auto&) { x.info = reinterpret_cast<int*>(first + 20); });
-        if (takes.reals != Reals::none)
+        if (takes.reals != Reals::none && (!takes.weighted || use != Use::read))
           rejected(" bytes) overlaps ", [&](auto& x, auto&) { x.reals = reinterpret_cast<double*>(first + 20); });
         if (use == Use::read) continue;
         viewed("with stride 15 its items overlap; expected a stride of 16", first,

@@ -93,6 +93,8 @@ struct Outcome {
   int columns;
   Matrices<T> w;
   std::vector<int> pivots;
+  /// Only if it is written.
+  Matrices<T> x;
 
   /// The bytes of all that belongs to one item.
   [[nodiscard]] std::string bits(int item) const {
@@ -101,7 +103,7 @@ struct Outcome {
       const std::size_t each = all.size() / count;
       bytes.append(reinterpret_cast<const char*>(all.data() + item * each), each * sizeof(all[0]));
     };
-    for (const Matrices<T>* batch : {&a, &l, &b, &w}) append(batch->elements, b.count);
+    for (const Matrices<T>* batch : {&a, &l, &b, &w, &x}) append(batch->elements, b.count);
     append(info, b.count);
     append(reals, b.count);
     append(pivots, b.count);
@@ -130,7 +132,7 @@ class Trial {
         w_(operand(subject.signature.w, subject.has_rhs() ? data.b : data.x, Blocks::rows, rhs_storage(storages))),
         pivots_(subject.signature.pivots ? data.a.n * data.a.count : 0, on_host()),
         info_(data.a.count, on_host()),
-        reals_(data.b.count * columns_, on_host()) {}
+        reals_(subject.signature.weighted ? weights() : Results<double>(data.b.count * columns_, on_host())) {}
 
   [[nodiscard]] std::string_view choice() const { return choice_; }
   [[nodiscard]] bool on_host() const { return choice_ == Host::name; }
@@ -167,8 +169,9 @@ class Trial {
     };
     const tools::Signature& takes = subject_.signature;
     const Matrices<T> x = fetch(x_, takes.tridiagonal ? takes.a : takes.x);
-    Outcome<T> after = {fetch(a_, takes.a), fetch(l_, takes.l), fetch(b_, takes.b), info_.values(),
-                        reals_.values(),    columns_,           fetch(w_, takes.w), pivots_.values()};
+    Outcome<T> after = {fetch(a_, takes.a), fetch(l_, takes.l), fetch(b_, takes.b),
+                        info_.values(),     reals_.values(),    columns_,
+                        fetch(w_, takes.w), pivots_.values(),   takes.x == Use::written ? x : Matrices<T>({.n = 0})};
     if (blocks_ == 1) return after;
     const auto join = [&](Matrices<T>& parts, Blocks which) {
       Matrices<T> whole({.n = parts.n * blocks_,
@@ -196,7 +199,7 @@ class Trial {
     HostJudge<T> judge = {item, columns_};
     CHECK(subject_.is_right(judge, {data_.a.view(), data_.l.view(), data_.b.view(), data_.x.view()},
                             {after.a.view(), after.l.view(), after.b.view(), after.info.data(), after.reals.data(),
-                             after.w.view(), after.w.view(), after.pivots.data()}));
+                             after.x.view(), after.w.view(), after.pivots.data()}));
   }
 
   /// Checks every item, or of many large ones every eleventh from the last.
@@ -214,6 +217,12 @@ class Trial {
     return {matrices, storage, on_host(), /*with_info=*/false};
   }
 
+  [[nodiscard]] Results<double> weights() const {
+    std::vector<double> all;
+    for (int e = 0; e < data_.b.count * columns_; ++e) all.push_back(tools::weight_of(e % columns_));
+    return {all, on_host()};
+  }
+
   /// It is empty if it is not used, and zeros if it is only written.
   [[nodiscard]] Stored<T> operand(Use use, const Matrices<T>& whole, Blocks which, const Storage& storage) const {
     if (use == Use::none) return stored(Matrices<T>({.n = 0, .count = whole.count, .cols = 0}), storage);
@@ -223,9 +232,10 @@ class Trial {
   }
 
   static Storage x_storage(const Subject<T>& subject, const Storages& storages) {
-    if (subject.has_rhs() && !subject.signature.tridiagonal) return rhs_storage({storages.second, storages.first});
+    const bool is_square = subject.signature.tridiagonal || subject.signature.x == Use::written;
+    if (subject.has_rhs() && !is_square) return rhs_storage({storages.second, storages.first});
     Storage storage = factor_storage(subject, storages, true);
-    storage.whole = subject.signature.tridiagonal;
+    storage.whole = is_square;
     return storage;
   }
 

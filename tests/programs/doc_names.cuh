@@ -10,7 +10,7 @@
 
 extern int n, nrhs, batch, nx, ny, nz;
 extern int *d_info, *h_info, *d_orders, *d_lds;
-extern double *d_a, *d_b, *d_e, *d_out, **d_pointers, **d_b_pointers;
+extern double *d_a, *d_b, *d_e, *d_out, *d_out_bar, **d_pointers, **d_b_pointers;
 extern batchol::Summary* d_summary;
-extern batchol::Batch<double> a, b, l, x, host_view;
+extern batchol::Batch<double> a, b, l, x, a_bar, x_bar, host_view;
 extern cudaStream_t stream;

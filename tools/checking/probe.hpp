@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <valarray>
@@ -23,6 +24,16 @@ inline long double length(const Vector& vector) {
   for (const std::complex<long double>& element : vector) sum += std::norm(element);
   return std::sqrt(sum);
 }
+
+/// x^H y.
+inline Vector::value_type dot(const Vector& x, const Vector& y) {
+  Vector::value_type sum = 0;
+  for (std::size_t k = 0; k < x.size(); ++k) sum += std::conj(x[k]) * y[k];
+  return sum;
+}
+
+/// The larger of two ratios, or NaN if either is.
+inline double worse(double one, double other) { return one > other || std::isnan(one) ? one : other; }
 
 /// The length of a matrix times these estimates its Frobenius norm.
 inline Vector random_signs(std::int64_t size) {
@@ -61,6 +72,15 @@ class Probed {
     for (std::int64_t e = 0; e < rows_ * cols_; ++e)
       product[e / rows_] += std::conj((*this)(e % rows_, e / rows_)) * vector[e % rows_];
     return product;
+  }
+
+  /// The y with L y = x, for a lower triangle L.
+  [[nodiscard]] Vector substituted(Vector x) const {
+    for (std::int64_t col = 0; col < cols_; ++col) {
+      x[col] /= (*this)(col, col);
+      for (std::int64_t row = col + 1; row < rows_; ++row) x[row] -= (*this)(row, col) * x[col];
+    }
+    return x;
   }
 
   /// The Frobenius norm.

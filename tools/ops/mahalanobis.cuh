@@ -2,11 +2,9 @@
 #pragma once
 
 #include <cmath>
-#include <complex>
 #include <cstdint>
 #include <limits>
 #include <tuple>
-#include <vector>
 
 #include <batchol/mahalanobis.cuh>
 #include <batchol/ops/mahalanobis/grid.hpp>
@@ -33,16 +31,8 @@ struct MahalanobisRecipe : PlainOptions {
     // The error of a substitution grows with the root of A's condition number, at most 0.1 / epsilon in the tests.
     const double tolerance = std::sqrt(std::numeric_limits<Real<T>>::epsilon());
     return judge.expects(out.reals, tolerance, [&](std::int64_t item, std::int64_t col) {
-      const auto wide = [](T z) { return std::complex<long double>(cuda::std::real(z), cuda::std::imag(z)); };
-      const Matrix<const T> l = in.l[in.l.count() == 1 ? 0 : item];
-      std::vector<std::complex<long double>> y;
-      long double sum = 0;
-      for (std::int64_t i = 0; i < in.l.rows(); ++i) {
-        std::complex<long double> rest = wide(in.b[item](i, col));
-        for (std::int64_t k = 0; k < i; ++k) rest -= wide(l(i, k)) * y[k];
-        sum += std::norm(y.emplace_back(rest / wide(l(i, i))));
-      }
-      return sum;
+      const Probed<T> l(in.l, in.l.count() == 1 ? 0 : item, Form::lower);
+      return std::pow(length(l.substituted(Probed<T>(in.b, item).column(col))), 2);
     });
   }
 };

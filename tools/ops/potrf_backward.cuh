@@ -1,7 +1,6 @@
 // potrf_backward, for the tools and the tests.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <tuple>
@@ -40,7 +39,7 @@ struct PotrfBackwardRecipe : PlainOptions {
         residual[std::slice(0, col, 1)] = 0;
         residual[col].imag(0);
         worst =
-            std::max(worst, ratio_of<T>(residual, l.norm() * (a_bar.norm() * length(l.column(col)) + length(half)), n));
+            worse(worst, ratio_of<T>(residual, l.norm() * (a_bar.norm() * length(l.column(col)) + length(half)), n));
       }
       return worst;
     });

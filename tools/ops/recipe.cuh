@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 #include <tuple>
 
@@ -34,12 +35,17 @@ struct Signature {
   bool tridiagonal = false;
   /// Whether an A that is updated becomes its inverse, and not its factor.
   bool inverts = false;
+  /// Whether the reals are no results, but hold `weight_of` each column.
+  bool weighted = false;
 
   /// Whether one item of A or L may serve all of B.
   [[nodiscard]] constexpr bool shares_factor() const {
     return b != Use::none && l != Use::updated && x == Use::none && !tridiagonal;
   }
 };
+
+/// Of either sign, and with a sum that is not 0.
+constexpr double weight_of(std::int64_t col) { return col % 3 == 1 ? -0.25 : 1.5; }
 
 /// Everything that any call takes. It is given those that its signature names.
 template <Scalar T>

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "ops/block_tridiagonal.cuh"
+#include "ops/gaussian_logpdf.cuh"
 #include "ops/least_squares.cuh"
 #include "ops/logdet.cuh"
 #include "ops/mahalanobis.cuh"
@@ -24,10 +25,12 @@
 namespace batchol::tools {
 
 /// Each comes after those that it is composed of.
-using Recipes = std::tuple<PotrfRecipe, PotrfOutOfPlaceRecipe, PotrfJitterRecipe, TrsmRecipe, PotrsRecipe, PosvRecipe,
-                           TrtriRecipe, PotriRecipe, PoinvRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe,
-                           TransformReduceRecipe, PotrfUpdateRecipe, PstrfRecipe, PotrfBackwardRecipe,
-                           LeastSquaresRecipe, TridiagonalPotrfRecipe, TridiagonalPotrsRecipe, TridiagonalPosvRecipe>;
+using Recipes =
+    std::tuple<PotrfRecipe, PotrfOutOfPlaceRecipe, PotrfJitterRecipe, TrsmRecipe, PotrsRecipe, PosvRecipe, TrtriRecipe,
+               PotriRecipe, PoinvRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe, TransformReduceRecipe,
+               PotrfUpdateRecipe, PstrfRecipe, PotrfBackwardRecipe, LogpdfRecipe<false>, LogpdfRecipe<true>,
+               LogpdfBackwardRecipe<false>, LogpdfBackwardRecipe<true>, LeastSquaresRecipe, TridiagonalPotrfRecipe,
+               TridiagonalPotrsRecipe, TridiagonalPosvRecipe>;
 
 /// Calls `visit(recipe)` with each.
 template <class Visit>

@@ -10,6 +10,7 @@
 
 #include <batchol/checks/overlap.hpp>
 #include <batchol/core/batch.hpp>
+#include <batchol/core/real_input.hpp>
 #include <batchol/core/real_output.hpp>
 
 namespace batchol::detail {
@@ -40,6 +41,10 @@ struct Operand {
   template <RealScalar R>
   Operand(std::string_view label, RealOutput<R> output, std::int64_t count)
       : Operand(label, output.data(), count, output.element_bytes(), output.element_bytes(), true) {}
+
+  template <RealScalar R>
+  Operand(std::string_view label, RealInput<R> input, std::int64_t count)
+      : Operand(label, input.data(), count, input.element_bytes(), input.element_bytes(), false) {}
 
   /// A batch, which is written unless it is `const`. Of a pointer array, only the array itself can be seen.
   template <Element T>

@@ -30,6 +30,10 @@ class RealOutput {
     }
   }
 
+  __host__ __device__ double operator[](std::int64_t index) const {
+    return wide_ ? static_cast<const double*>(data_)[index] : static_cast<const R*>(data_)[index];
+  }
+
   /// The array from `index` on.
   [[nodiscard]] RealOutput from(std::int64_t index) const {
     RealOutput rest = *this;

@@ -29,7 +29,7 @@ template <Scalar T, int Rows = tile_order>
 struct TileLaunch {
   /// Whether `Function` can take the matrices of `a` and `l`.
   template <auto Function>
-  [[nodiscard]] Verdict fits(const Device& device, const Batch<const T>& a, const Batch<T>& l) const {
+  [[nodiscard]] Verdict fits(const Device& device, const Batch<const T>& a, const Batch<const T>& l) const {
     constexpr std::int64_t largest = std::numeric_limits<int>::max();
     if (std::max({a.ld(), a.step(), l.ld(), l.step()}) > largest)
       return Verdict::no("the strides within a matrix must be at most", largest);

@@ -16,6 +16,14 @@
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {
 namespace detail {
 
+/// The call has a result for each column of `x`.
+template <Scalar T>
+void check_result_count(std::string_view call, const Batch<const T>& x) {
+  if (fits(x.count(), x.cols(), 0, std::numeric_limits<std::int64_t>::max() / sizeof(double))) return;
+  reject(call, "x has ", x.count(), " items of ", x.cols(),
+         " cols, which overflows; expected under 2^63 bytes of results");
+}
+
 /// The length of an item's vectors; -1 if its order or an `ld` is out of range.
 template <Scalar T>
 __host__ __device__ int vector_length(const Batch<const T>& l, const Batch<const T>& x, std::int64_t item) {
@@ -101,10 +109,7 @@ struct Mahalanobis {
                                                                     detail::RealOutputFor<E> out,
                                                                     const Options& options) {
     detail::Checks(name).solvable("l", l, "x", x);
-    if (!detail::fits(x.count(), x.cols(), 0, std::numeric_limits<std::int64_t>::max() / sizeof(double))) {
-      detail::reject(name, "x has ", x.count(), " items of ", x.cols(),
-                     " cols, which overflows; expected under 2^63 bytes of results");
-    }
+    detail::check_result_count(name, x);
     return {{detail::lower_view(l, options.uplo), x, out, options.uplo == Uplo::upper, options.stream},
             {{{"l", detail::Input<E>(l)}, {"x", x}, {"out", out, x.count() * x.cols()}}}};
   }

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <span>
-#include <type_traits>
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/poinv/spec.hpp>
@@ -59,8 +58,7 @@ struct Kernel<Poinv, Tiny, T> : NoScratch {
   }
 
  private:
-  /// Larger complex ones have more code than the instruction cache holds.
-  using Orders = std::conditional_t<RealScalar<T>, detail::RowOrders, detail::OrderSizes<4, 8, 12, 16>>;
+  using Orders = detail::InvertedOrders<T>;
 };
 
 }  // namespace batchol

@@ -25,6 +25,10 @@ template <Scalar T>
 using TinyOrders =
     std::conditional_t<RealScalar<T>, OrderSizes<2, 4, 8, 12, 16, 20, 24, 28, 32>, OrderSizes<2, 4, 8, 12, 16, 24, 32>>;
 
+/// For a kernel that goes on to invert the factor. Larger complex ones have more code than the instruction cache holds.
+template <Scalar T>
+using InvertedOrders = std::conditional_t<RealScalar<T>, RowOrders, OrderSizes<4, 8, 12, 16>>;
+
 /// The block that factors orders up to `Order`.
 template <Scalar T, int Order>
 struct TinyShape {

@@ -1,6 +1,7 @@
 // Right-hand sides whose rows lie in the registers of a group of lanes, and substitution on them.
 #pragma once
 
+#include <batchol/base/callable.hpp>
 #include <batchol/base/integer.hpp>
 #include <batchol/base/standard.hpp>
 #include <batchol/core/scalar.hpp>
@@ -21,12 +22,22 @@ class LaneColumns {
   __device__ __forceinline__ explicit LaneColumns(int n) : n_(n), last_(max(n - 1, 0)) {}
 
   /// Loads the first `columns` columns of `b`, which may be more than `Columns`, or none.
-  __device__ __forceinline__ void load(Strided<T> b, std::int64_t columns, ConjugateIf maybe_conj) {
+  template <Element E>
+  __device__ __forceinline__ void load(Strided<E> b, std::int64_t columns, ConjugateIf maybe_conj) {
     for_each_element(b, columns, [&](T& held, const T& stored) { held = maybe_conj(stored); });
   }
 
   __device__ __forceinline__ void store(Strided<T> b, std::int64_t columns, ConjugateIf maybe_conj) {
     for_each_element(b, columns, [&](const T& held, T& stored) { stored = maybe_conj(held); });
+  }
+
+  /// Calls `visit(row, element)` for the lane's elements of the first vector.
+  template <Callable<int, T> Visit>
+  __device__ __forceinline__ void for_each(Visit visit) const {
+#pragma unroll
+    for (int slot = 0; slot < slots; ++slot) {
+      if (row(slot) < n_) visit(row(slot), x_[slot][0]);
+    }
   }
 
   /// Solves with the triangle `l(row, col)` if `forward`, and then with its adjoint if `backward`. Where its
@@ -111,8 +122,8 @@ class LaneColumns {
     }
   }
 
-  template <class Visit>
-  __device__ __forceinline__ void for_each_element(Strided<T> b, std::int64_t columns, Visit visit) {
+  template <Element E, Callable<T&, E&> Visit>
+  __device__ __forceinline__ void for_each_element(Strided<E> b, std::int64_t columns, Visit visit) {
 #pragma unroll
     for (int e = 0; e < slots * Columns; ++e) {
       const int slot = e % slots;

@@ -66,11 +66,6 @@ class InverseRows {
     });
   }
 
- private:
-  static constexpr int slots = ceil_div(Order, Lanes);
-
-  __device__ __forceinline__ int row(int slot) const { return slot * Lanes + lane_; }
-
   /// Calls `visit(row, col, element)` for all that may lie in the triangle.
   template <Callable<int, int, T&> Visit>
   __device__ __forceinline__ void for_each(Visit visit) {
@@ -79,6 +74,11 @@ class InverseRows {
       if (e % Order < (e / Order + 1) * Lanes) visit(row(e / Order), e % Order, x_[e / Order][e % Order]);
     }
   }
+
+ private:
+  static constexpr int slots = ceil_div(Order, Lanes);
+
+  __device__ __forceinline__ int row(int slot) const { return slot * Lanes + lane_; }
 
   T x_[slots][Order];
   int n_, lane_;
