@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the Python package's `cholesky` beside PyTorch's or JAX's own, in wall time, and prints a CSV.
+"""Times the Python package beside PyTorch's or JAX's own functions, in wall time, and prints a CSV.
 
 The geometric mean of the large batches' speed-ups, and the least of all, go to standard error.
 """
@@ -9,14 +9,11 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-
-#: A call that returns when its result is ready.
-Job: TypeAlias = Callable[[], Any]
-#: What is timed, the framework's job, and batchol's.
-Pair: TypeAlias = tuple[str, Job, Job]
+import whole_jobs
+from whole_jobs import Job, Pair, Shape
 
 ORDERS: tuple[int, ...] = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
 
@@ -86,31 +83,49 @@ def microseconds(jobs: tuple[Job, Job], runs: int) -> list[float]:
     return [statistics.median(own) for own in times]
 
 
+def cholesky_cells(arguments: argparse.Namespace) -> Iterator[tuple[Pair, Shape, bool]]:
+    """Each pair with its shape, and whether it counts in the mean."""
+    jobs: Callable[[Any, int], Iterator[Pair]] = torch_jobs if arguments.framework == "torch" else jax_jobs
+    for n in arguments.orders:
+        large: int = min(32768, max(1, arguments.elements // n**2))
+        for count in sorted({1, min(32, large), large}):
+            for pair in jobs(whole_jobs.covariance(n, arguments.dtype), count):
+                yield pair, Shape(n, count), count == large
+
+
+def job_cells(arguments: argparse.Namespace) -> Iterator[tuple[Pair, Shape, bool]]:
+    jobs: Callable[[Shape, str], Iterator[Pair]] = (
+        whole_jobs.torch_jobs if arguments.framework == "torch" else whole_jobs.jax_jobs
+    )
+    random: np.random.Generator = np.random.default_rng(arguments.seed)
+    for named in whole_jobs.SHAPES:
+        for shape in (named, *(whole_jobs.around(named, random) for _ in range(arguments.around))):
+            for pair in jobs(shape, arguments.dtype):
+                yield pair, shape, True
+
+
 def main() -> None:
     parser: argparse.ArgumentParser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("framework", choices=["torch", "jax"])
+    parser.add_argument("--jobs", action="store_true", help="time likelihoods, solves and inverses, not `cholesky`")
+    parser.add_argument("--around", type=int, default=1, help="the random shapes beside each of the jobs' own")
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--dtype", choices=["float32", "float64"], default="float32")
     parser.add_argument("--orders", type=int, nargs="+", default=ORDERS)
     parser.add_argument("--elements", type=int, default=2**26, help="of a large batch, which has at most 32,768 items")
     parser.add_argument("--runs", type=int, default=21)
     arguments: argparse.Namespace = parser.parse_args()
-    jobs: Callable[[Any, int], Iterator[Pair]] = torch_jobs if arguments.framework == "torch" else jax_jobs
 
-    print("pass,n,batch,framework_us,batchol_us")
-    cells: dict[str, list[tuple[float, int, int, bool]]] = {}
-    for n in arguments.orders:
-        points: Any = np.random.default_rng(n).random(n)
-        one: Any = (np.exp(-abs(points[:, None] - points)) + 0.1 * np.eye(n)).astype(arguments.dtype)
-        large: int = min(32768, max(1, arguments.elements // n**2))
-        for count in sorted({1, min(32, large), large}):
-            for name, theirs, ours in jobs(one, count):
-                peer, own = microseconds((theirs, ours), arguments.runs)
-                print(f"{name},{n},{count},{peer:.1f},{own:.1f}", flush=True)
-                cells.setdefault(name, []).append((peer / own, n, count, count == large))
+    print("job,n,batch,points,framework_us,batchol_us")
+    cells: dict[str, list[tuple[float, Shape, bool]]] = {}
+    for (name, theirs, ours), shape, is_large in (job_cells if arguments.jobs else cholesky_cells)(arguments):
+        peer, own = microseconds((theirs, ours), arguments.runs)
+        print(f"{name},{shape.n},{shape.matrices},{shape.points},{peer:.1f},{own:.1f}", flush=True)
+        cells.setdefault(name, []).append((peer / own, shape, is_large))
     for name, found in cells.items():
-        mean: float = statistics.geometric_mean(speed_up for speed_up, _, _, is_large in found if is_large)
-        least, n, count, _ = min(found)
-        print(f"{name}: {mean:.2f} in large batches; least {least:.2f}, at n = {n}, batch {count}", file=sys.stderr)
+        mean: float = statistics.geometric_mean(speed_up for speed_up, _, is_large in found if is_large)
+        least, shape, _ = min(found)
+        print(f"{name}: {mean:.2f} in large batches; least {least:.2f}, at {shape}", file=sys.stderr)
 
 
 if __name__ == "__main__":

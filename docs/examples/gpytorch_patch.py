@@ -1,28 +1,15 @@
-"""Trains a batch of GPyTorch's exact Gaussian processes twice: with PyTorch's functions, and with batchol's."""
+"""Trains a batch of GPyTorch's exact Gaussian processes twice: on PyTorch's kernels, and on batchol's."""
 
 import argparse
 import contextlib
 import math
 import sys
 import time
-from collections.abc import Iterator
-from unittest import mock
 
 import gpytorch
 import torch
 
 import batchol.torch
-
-
-@contextlib.contextmanager
-def with_batchol() -> Iterator[None]:
-    """GPyTorch calls these three by name."""
-    with (
-        mock.patch("torch.linalg.cholesky_ex", batchol.torch.cholesky_ex),
-        mock.patch("torch.linalg.solve_triangular", batchol.torch.solve_triangular),
-        mock.patch("torch.cholesky_solve", batchol.torch.cholesky_solve),
-    ):
-        yield
 
 
 class Model(gpytorch.models.ExactGP):  # type: ignore[misc]
@@ -62,8 +49,8 @@ def main() -> None:
     x: torch.Tensor = torch.rand(arguments.batch, arguments.points, 1).to(arguments.device)
     y: torch.Tensor = torch.sin(6 * x[..., 0]) + 0.2 * torch.randn_like(x[..., 0])
     losses: list[float] = []
-    for name, functions in (("PyTorch", contextlib.nullcontext()), ("batchol", with_batchol())):
-        with functions, gpytorch.settings.max_cholesky_size(arguments.points):
+    for name, kernels in (("PyTorch", contextlib.nullcontext), ("batchol", batchol.torch.patch)):
+        with kernels(), gpytorch.settings.max_cholesky_size(arguments.points):
             train(x, y, 2)  # loads the kernels
             loss, seconds = train(x, y, arguments.steps)
         print(f"{name}: loss {loss:.6f}, {1e3 * seconds:.2f} ms a step")

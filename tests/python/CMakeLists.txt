@@ -22,9 +22,10 @@ set(pytest ${BATCHOL_PYTHON} -m pytest)
 batchol_add_python_test(arrays ${pytest} -m "not gpu" ${here}/test_arrays.py ${here}/test_cache.py
                         ${here}/test_install.py)
 batchol_add_python_test(torch ${pytest} -m "not gpu" ${here}/test_torch.py ${here}/test_torch_programs.py
-                        ${here}/test_outside_suites.py)
+                        ${here}/test_patch.py ${here}/test_outside_suites.py)
 batchol_add_python_test(jax ${pytest} -m "not gpu" ${here}/test_jax.py ${here}/test_sharding.py)
 # What every framework must do alike.
 batchol_add_python_test(frameworks ${pytest} -m "not gpu" ${here}/test_factors.py ${here}/test_failed_items.py
+                        ${here}/test_broadcasts.py ${here}/test_gaussian.py
                         ${here}/test_inputs.py ${here}/test_least_squares.py ${here}/test_memory.py)
 batchol_add_python_test(gpu sh -c "nvidia-smi -L || exit 77 && exec \"$@\"" sh ${pytest} -m gpu ${here})

@@ -97,6 +97,17 @@ class Case:
     def run(self, module, *inputs):
         return self.pick(getattr(module, self.name)(*inputs, **self.options))
 
+    def smooth(self, module):
+        """The call, as a function that any small change of its inputs leaves within its domain."""
+        hermitian = {
+            "gaussian_logpdf": 1,
+            **dict.fromkeys(["cholesky", "cholesky_ex", "cholesky_jitter", "solve", "inv"], 0),
+        }
+        index = None if "factored" in self.options else hermitian.get(self.name)
+        return lambda *inputs: self.run(
+            module, *((x + adjoint(x)) / 2 if i == index else x for i, x in enumerate(inputs))
+        )
+
 
 def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=False):
     """A call of each function. Where there are two arrays, the first may have another batch.
@@ -138,6 +149,16 @@ def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=Fal
     yield Case("logdet", (factor,), np.asarray(np.linalg.slogdet(whole).logabsdet))
     yield Case("mahalanobis", (factor, b), (b.conj() * np.linalg.solve(whole, b)).real.sum(-2), side)
 
+    point = b.sum(-1, keepdims=True)
+
+    def logpdf(matrices):
+        distances = (point.conj() * np.linalg.solve(matrices, point)).real.sum((-2, -1))
+        half = 0.5 if b.dtype.kind == "f" else 1
+        return np.asarray(-half * (distances + np.linalg.slogdet(np.pi / half * matrices).logabsdet))
+
+    yield Case("gaussian_logpdf", (point[..., 0], a), logpdf(a), side)
+    yield Case("gaussian_logpdf", (point[..., 0], factor), logpdf(whole), {**side, "factored": True})
+
     lower, lower_g = (adjoint(t), adjoint(np.triu(g))) if upper else (t, np.tril(g))
     inner = adjoint(lower) @ lower_g
     half = adjoint(np.linalg.inv(lower)) @ (np.tril(inner) + np.tril(inner, -1)) @ np.linalg.inv(lower) / 4
@@ -145,8 +166,8 @@ def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=Fal
 
     plain = {"differentiable": False}
     yield Case("cholesky_update", (factor, b), cholesky(whole + b @ adjoint(b)), side, **plain)
-    less = cholesky(whole - b @ adjoint(b) / 400)
-    yield Case("cholesky_update", (factor, b / 20), less, {**side, "downdate": True}, **plain)
+    less = cholesky(whole - b @ adjoint(b) / (100 * max(n, 4)))
+    yield Case("cholesky_update", (factor, b / (10 * max(n, 4) ** 0.5)), less, {**side, "downdate": True}, **plain)
     graded = a + np.diag(10 * np.arange(n, 0, -1)).astype(dtype)
     yield Case("pivoted_cholesky", (graded[..., ::-1, ::-1].copy(),), cholesky(graded), side, first, **plain)
     x, y = draw.any(*own, n + 3, n), draw.any(*batch, n + 3, k)

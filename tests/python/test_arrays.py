@@ -157,7 +157,11 @@ def test_a_reduction_is_written_in_cpp(xp):
             TypeError,
             "B has dtype float32; .* as L has",
         ),
-        (lambda: batchol.solve(np.ones((2, 1, 1)), np.ones((3, 1, 1))), ValueError, r"B has the batch \(3,\)"),
+        (
+            lambda: batchol.solve(np.ones((2, 1, 1)), np.ones((3, 1, 1))),
+            ValueError,
+            r"B has shape \(3, 1, 1\); .* of A, \(2, 1, 1\)",
+        ),
         (lambda: batchol.block_tridiagonal_cholesky(*[np.ones((3, 1, 1))] * 2), ValueError, r"E has .*\.\.\., 2, 1, 1"),
         (lambda: batchol.cholesky_jitter(np.eye(2), scale="all"), ValueError, "scale is 'all'"),
         (lambda: batchol.cholesky_jitter(np.eye(2), growth=1), ValueError, "cholesky_jitter: growth is 1"),

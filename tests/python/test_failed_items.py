@@ -32,6 +32,8 @@ CHAINS = {
     "triangular_inverse": lambda a, b, u: batchol.triangular_inverse(factor(a, u), upper=u, **QUIET),
     "logdet": lambda a, b, u: batchol.logdet(factor(a, u)),
     "mahalanobis": lambda a, b, u: batchol.mahalanobis(factor(a, u), b[0], upper=u),
+    "gaussian_logpdf": lambda a, b, u: batchol.gaussian_logpdf(b[0], a, upper=u, **QUIET),
+    "a mixture": lambda a, b, u: batchol.gaussian_logpdf(b[:, None], factor(a, u), upper=u, factored=True, **QUIET).T,
     "cholesky_backward": lambda a, b, u: batchol.cholesky_backward(factor(a, u), b, upper=u),
     "a shared factor": lambda a, b, u: batchol.cholesky_solve(factor(a, u), factor(b, u), u),
 }

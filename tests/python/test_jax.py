@@ -12,22 +12,10 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax.test_util import check_grads
-from support import Draw, adjoint, assert_close, cases, named
+from support import Draw, assert_close, cases, named
 
 import batchol
 import batchol.jax as bj
-
-
-def smooth(case):
-    """The call, as a function that any small change of its inputs leaves within its domain."""
-
-    def call(*inputs):
-        inputs = list(inputs)
-        if case.name in ("cholesky_ex", "cholesky_jitter", "solve", "inv"):
-            inputs[0] = (inputs[0] + adjoint(inputs[0])) / 2
-        return case.run(bj, *inputs)
-
-    return call
 
 
 @pytest.mark.parametrize(("dtype", "upper", "first_batch"), [("float32", False, (3, 1)), ("complex128", True, ())])
@@ -55,7 +43,7 @@ def test_vmap_is_a_loop(case):
     **named(c for c in cases("complex128", True, n=3, k=2, first_batch=(), any_diagonal=True) if c.differentiable)
 )
 def test_derivatives_agree_with_finite_differences(case):
-    check_grads(jax.jit(smooth(case)), case.inputs, order=2 if case.name in ("cholesky", "cholesky_solve") else 1)
+    check_grads(jax.jit(case.smooth(bj)), case.inputs, order=2 if case.name in ("cholesky", "cholesky_solve") else 1)
 
 
 def test_cholesky_is_that_of_jax_numpy():

@@ -1,9 +1,6 @@
-"""What others have written for PyTorch's functions: its OpInfo samples, and a GPyTorch model."""
+"""PyTorch's OpInfo samples for its own functions."""
 
 import functools
-import runpy
-import sys
-from pathlib import Path
 
 import pytest
 import torch
@@ -47,15 +44,3 @@ def test_opinfo_gradients(device, name, dtype):
         call = functools.partial(info.gradcheck_wrapper, ours, **sample.kwargs)
         assert torch.autograd.gradcheck(call, inputs, check_forward_ad=True, fast_mode=True)
         assert torch.autograd.gradgradcheck(call, inputs, check_fwd_over_rev=True, fast_mode=True)
-
-
-def test_a_gpytorch_model_trains_to_the_same_loss(device, monkeypatch, capsys):
-    script = Path(__file__).parents[2] / "docs" / "examples" / "gpytorch_swap.py"
-    monkeypatch.setattr(
-        sys, "argv", [str(script), "--device", device, "--batch", "3", "--points", "20", "--steps", "10"]
-    )
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
-        runpy.run_path(str(script), run_name="__main__")
-    assert {"batchol::cholesky", "batchol::cholesky_backward"} <= {event.name for event in profile.events()}
-    losses = [float(line.split()[2].rstrip(",")) for line in capsys.readouterr().out.splitlines()]
-    assert losses[0] == pytest.approx(losses[1], abs=1e-4)

@@ -7,23 +7,9 @@ from torch.autograd import gradcheck, gradgradcheck
 
 import batchol.torch as bt
 
-HERMITIAN = ("cholesky", "cholesky_ex", "cholesky_jitter", "solve", "inv")
-
 
 def tensors(case, device, **options):
     return [torch.tensor(x, device=device, **options) for x in case.inputs]
-
-
-def smooth(case):
-    """The call, as a function that any small change of its inputs leaves within its domain."""
-
-    def call(*inputs):
-        inputs = list(inputs)
-        if case.name in HERMITIAN:
-            inputs[0] = (inputs[0] + inputs[0].mH) / 2
-        return case.run(bt, *inputs)
-
-    return call
 
 
 def differentiable(*arguments, **options):
@@ -52,8 +38,21 @@ def test_derivatives_agree_with_finite_differences(device, case):
     inputs = tensors(case, device, requires_grad=True)
     # PyTorch's own complex views fail the batched forward check.
     batched = {"check_batched_grad": True, "check_batched_forward_grad": not inputs[0].is_complex()}
-    assert gradcheck(smooth(case), inputs, check_forward_ad=True, fast_mode=True, **batched)
-    assert gradgradcheck(smooth(case), inputs, check_fwd_over_rev=True, fast_mode=True)
+    assert gradcheck(case.smooth(bt), inputs, check_forward_ad=True, fast_mode=True, **batched)
+    assert gradgradcheck(case.smooth(bt), inputs, check_fwd_over_rev=True, fast_mode=True)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(("n", "k", "first_batch"), [(13, 1, (3, 2)), (70, 2, (3, 2)), (20, 11, (3, 1))])
+def test_gradients_agree_with_the_cpus_in_double_precision(device, dtype, n, k, first_batch):
+    def gradients(case, inputs):
+        result = case.run(bt, *(x.requires_grad_() for x in inputs))
+        return torch.autograd.grad(result, inputs, torch.tensor(Draw(case.wanted.dtype).any(*result.shape)).to(result))
+
+    for case in differentiable(dtype, n == 70, (3, 2), n, k, first_batch, any_diagonal=True):
+        wide = [x.to(torch.promote_types(x.dtype, torch.float64)) for x in tensors(case, "cpu")]
+        for found, wanted in zip(gradients(case, tensors(case, device)), gradients(case, wide), strict=True):
+            assert_close(found.resolve_conj().cpu(), wanted.resolve_conj().numpy().astype(dtype))
 
 
 @pytest.mark.parametrize("upper", [False, True])
@@ -71,7 +70,7 @@ def test_every_way_to_a_hessian_agrees(device, case):
     first, *rest = tensors(case, device)
 
     def loss(x):
-        return smooth(case)(x, *rest).sin().sum()
+        return case.smooth(bt)(x, *rest).sin().sum()
 
     wanted = torch.autograd.functional.hessian(loss, first)
     for outer in (torch.func.jacfwd, torch.func.jacrev):

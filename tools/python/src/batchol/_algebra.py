@@ -1,12 +1,26 @@
 """The steps that derivatives are written in, for any framework."""
 
+import enum
+import functools
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 from batchol._operations import Options
+
+Arrays: TypeAlias = Sequence[Any]
+Flags: TypeAlias = Sequence[bool]
+
+
+class Part(enum.IntEnum):
+    """Of a sum of outer products, as `OuterPart` numbers them."""
+
+    LOWER = 0
+    STRICTLY_LOWER = 1
+    HERMITIAN = 3
 
 
 def adjoint(x: Any) -> Any:
@@ -35,6 +49,14 @@ class Algebra(ABC):
 
     @abstractmethod
     def diagonal_matrices(self, diagonals: Any) -> Any: ...
+
+    @abstractmethod
+    def as_weights(self, mask: Any, like: Any) -> Any:
+        """Zeros and ones of the real dtype that goes with `like`."""
+
+    @abstractmethod
+    def may_be_cut(self, x: Any) -> bool:
+        """Whether a loop may take slices of its batch."""
 
     @abstractmethod
     def may_be_differentiated(self, x: Any) -> bool: ...
@@ -67,6 +89,29 @@ class Algebra(ABC):
     def phi(self, x: Any) -> Any:
         """The lower triangle, with half of the diagonal."""
         return (self.xp.tril(x) + self.xp.tril(x, -1)) / 2
+
+    def outer(self, u: Any, v: Any, used: Any, part: Part, scale: float = -1, v_is_triangle: bool = False) -> Any:
+        """`scale` times a part of u v^H, from the columns that are `used`. A triangle is stored as a factor is."""
+        options: Options = (self.upper and part != Part.HERMITIAN, scale, int(part), v_is_triangle)
+        return self.call("outer_products", (u, v, self.as_weights(used, u)), options)[0]
+
+    def minus_triangle(self, u: Any, v: Any, used: Any, strict: bool = False) -> Any:
+        """`triangle` of -u v^H."""
+        return self.outer(*((v, u) if self.upper else (u, v)), used, Part.STRICTLY_LOWER if strict else Part.LOWER)
+
+    def through_factor(self, gradient: Any, factor: Any, used: Any) -> Any:
+        """The gradient of a factor from that of its matrix. It is zero for an item of which no column is `used`."""
+        columns: Any = used.any(-1)[..., None] | self.xp.zeros_like(gradient[..., 0], dtype=bool)
+        return self.outer(gradient, factor if self.upper else adjoint(factor), columns, Part.LOWER, 2, True)
+
+    def used_columns(self, g: Any, *operands: Any) -> Any:
+        """Those in which `g` is not zero. The others would have 0 * NaN for a failed item, in the `operands`."""
+        used: Any = g.any(-2)
+        present: list[Any] = [x for x in operands if x is not None]
+        if any(map(self.may_be_differentiated, present)):
+            # The zeros of a sound item still have a derivative with respect to `g`.
+            return used | functools.reduce(operator.and_, [self.xp.isfinite(x).all(-2) for x in present])
+        return used
 
     def zero_where_unused(self, g: Any, *gradients: Any) -> Sequence[Any]:
         """The gradients, with zero for each item whose `g` is zero. A failed item would have 0 * NaN there."""

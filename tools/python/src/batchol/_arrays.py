@@ -12,6 +12,7 @@ import numpy as np
 
 from batchol import _eager, _modules
 from batchol._errors import ArgumentTypeError, ArgumentValueError, FailureCheck, first_failure
+from batchol._folding import folding
 from batchol._operations import SCALARS, Operation, Options
 from batchol._signature import Shape, check_alike
 from batchol._vectors import call_with_vector
@@ -28,7 +29,11 @@ _word_at: Callable[[int], ctypes.c_size_t] = ctypes.c_size_t.from_address
 class _NumPy:
     def __init__(self, xp: ModuleType) -> None:
         self.xp: ModuleType = xp
-        self.run: Callable[[Operation, Sequence[Any], Options], list[Any]] = functools.partial(_eager.run, self)
+
+    def run(self, operation: Operation, arrays: Sequence[Any], options: Options) -> list[Any]:
+        if operation.folds and (shared := folding(operation, arrays)):
+            return shared.call(self.run, arrays, options, self.xp, self.xp.ascontiguousarray)
+        return _eager.run(self, operation, arrays, options)
 
     def describe(self, array: Any) -> tuple[Shape, Shape, Any, str]:
         return array.shape, array.strides, array.dtype, "cpu"

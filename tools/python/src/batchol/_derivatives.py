@@ -4,14 +4,12 @@ So each can be differentiated again. An operation has a rule, or a composition t
 no derivative. Complex gradients follow PyTorch's convention.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
-from batchol._algebra import Algebra, adjoint, hermitian_part
-
-Arrays: TypeAlias = Sequence[Any]
-Flags: TypeAlias = Sequence[bool]
+from batchol import _distances
+from batchol._algebra import Algebra, Arrays, Flags, Part, adjoint, hermitian_part
 
 
 @dataclass(frozen=True)
@@ -24,6 +22,8 @@ class Rule:
     tangent: Callable[[Algebra, Arrays, Arrays], Any]
     #: From those arrays, the result's gradient, and which inputs vary. Each has the whole batch.
     gradient: Callable[[Algebra, Arrays, Any, Flags], Arrays]
+    #: An input that is saved as a copy, since callers may change it after the call.
+    copies: int | None = None
 
 
 def _inputs(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
@@ -60,16 +60,33 @@ def _cholesky_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arr
 
 
 def _solve_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
-    (factor, x), (dfactor, db) = saved, tangents
-    da_x: Any = None if dfactor is None else m.times(_matrix_tangent(m, factor, dfactor), x)
-    return m.call("cholesky_solve", (factor, _minus(db, da_x)), m.options)[0]
+    dfactor, db = tangents
+    da: Any = None if dfactor is None else _matrix_tangent(m, saved[0], dfactor)
+    return _solve_of_matrix_tangent(m, saved, (None, da, db))
+
+
+def _solve_gradient_of_matrix(m: Algebra, saved: Arrays, g: Any, wants_b: bool) -> tuple[Any, Any, Any]:
+    """The gradients of A, if the solution was saved, and of B; and the columns that are used."""
+    factor, x = saved
+    gb: Any = m.call("cholesky_solve", (factor, g), m.options)[0]
+    used: Any = m.used_columns(g, gb, x)
+    ga: Any = None if x is None else m.outer(gb, x, used, Part.HERMITIAN)
+    return ga, m.xp.where(used[..., None, :], gb, 0) if wants_b else None, used
 
 
 def _solve_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
-    factor, x = saved
-    gb: Any = m.call("cholesky_solve", (factor, g), m.options)[0]
-    gl: Any = m.stored(m.times(-2 * hermitian_part(m.times(gb, adjoint(x))), m.lower(factor))) if varying[0] else None
-    return m.zero_where_unused(g, gl, gb if varying[1] else None)
+    ga, gb, used = _solve_gradient_of_matrix(m, saved, g, varying[1])
+    return m.through_factor(ga, saved[0], used) if varying[0] else None, gb
+
+
+def _solve_of_matrix_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
+    (factor, x), (_, da, db) = saved, tangents
+    da_x: Any = None if da is None else m.times(hermitian_part(da), x)
+    return m.call("cholesky_solve", (factor, _minus(db, da_x)), m.options)[0]
+
+
+def _solve_of_matrix_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
+    return None, *_solve_gradient_of_matrix(m, saved, g, varying[2])[:2]
 
 
 def _solve_triangular(m: Algebra, t: Any, b: Any, by_adjoint: bool = False) -> Any:
@@ -93,11 +110,12 @@ def _triangular_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> A
     t, x = saved
     _, left, by_adjoint, unit = m.options
     gb: Any = _solve_triangular(m, t, g, by_adjoint=True)
+    used: Any = m.used_columns(*(each if left or each is None else each.mT for each in (g, gb, x)))
     gt: Any = None
     if varying[0]:
-        gt = m.times(-gb, adjoint(x)) if left else m.times(adjoint(x), -gb)
-        gt = m.triangle(adjoint(gt) if by_adjoint else gt, strict=bool(unit))
-    return m.zero_where_unused(g, gt, gb if varying[1] else None)
+        u, v = (gb, x) if left else (adjoint(x), adjoint(gb))
+        gt = m.minus_triangle(*((v, u) if by_adjoint else (u, v)), used, strict=bool(unit))
+    return gt, m.xp.where(used[..., None, :] if left else used[..., None], gb, 0) if varying[1] else None
 
 
 def _inverse_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
@@ -107,7 +125,8 @@ def _inverse_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
 
 def _inverse_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
     factor, x = saved
-    return m.zero_where_unused(g, m.stored(m.times(x, m.times(-2 * hermitian_part(g), m.times(x, m.lower(factor))))))
+    used: Any = m.used_columns(g, x)
+    return (m.through_factor(m.outer(m.times(x, g), x, used, Part.HERMITIAN), factor, used),)
 
 
 def _inv_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
@@ -116,8 +135,8 @@ def _inv_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
 
 
 def _inv_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
-    """The map from the tangent is its own adjoint."""
-    return m.zero_where_unused(g, _inv_tangent(m, saved, (g,)))
+    (x,) = saved
+    return (m.outer(m.times(x, g), x, m.used_columns(g, x), Part.HERMITIAN),)
 
 
 def _triangular_inverse_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
@@ -127,7 +146,8 @@ def _triangular_inverse_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> 
 
 def _triangular_inverse_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
     (x,) = saved
-    return m.zero_where_unused(g, -m.triangle(m.times(adjoint(x), m.times(g, adjoint(x)))))
+    u: Any = m.times(adjoint(x), g)
+    return (m.minus_triangle(u, x, m.used_columns(g, u)),)
 
 
 def _logdet_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
@@ -159,15 +179,6 @@ def _product_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arra
     )
 
 
-def _squared_norms_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
-    return 2 * (saved[0].conj() * tangents[0]).real.sum(-2)
-
-
-def _squared_norms_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
-    (x,), g = saved, g[..., None, :]
-    return (2 * g * m.xp.where((g != 0) | m.xp.isfinite(x), x, 0),)
-
-
 _CHOLESKY: Rule = Rule(_result, _cholesky_tangent, _cholesky_gradient)
 _TRIANGULAR: Rule = Rule(_factor_and_result, _triangular_tangent, _triangular_gradient)
 
@@ -176,24 +187,32 @@ RULES: dict[str, Rule] = {
     # The shift counts as a constant.
     "cholesky_jitter": _CHOLESKY,
     "cholesky_solve": Rule(_factor_and_result, _solve_tangent, _solve_gradient),
+    "cholesky_solve_of_matrix": Rule(_factor_and_result, _solve_of_matrix_tangent, _solve_of_matrix_gradient),
     "solve_triangular": _TRIANGULAR,
     "solve_triangular_right": _TRIANGULAR,
     "cholesky_inverse": Rule(_factor_and_result, _inverse_tangent, _inverse_gradient),
     "inv": Rule(_result, _inv_tangent, _inv_gradient),
     "triangular_inverse": Rule(_result, _triangular_inverse_tangent, _triangular_inverse_gradient),
     "logdet": Rule(_inputs, _logdet_tangent, _logdet_gradient),
+    "gaussian_logpdf": Rule(_inputs, _distances.logpdf_tangent, _distances.logpdf_gradient),
+    "mahalanobis": Rule(_inputs, _distances.mahalanobis_tangent, _distances.mahalanobis_gradient, copies=1),
     "product": Rule(_other_operands, _product_tangent, _product_gradient),
-    "squared_norms": Rule(_inputs, _squared_norms_tangent, _squared_norms_gradient),
 }
 
 
 def _solve(m: Algebra, a: Any, b: Any) -> Arrays:
     factor, info = m.call("cholesky", (a,), m.options)
-    return factor, m.call("cholesky_solve", (factor, b), (m.upper,))[0], info
+    return factor, m.call("cholesky_solve_of_matrix", (factor, a, b), (m.upper,))[0], info
 
 
-def _mahalanobis(m: Algebra, factor: Any, x: Any) -> Arrays:
-    return m.call("squared_norms", (m.divide(factor, x, True, False),), (False,))
+def _outer_products(m: Algebra, u: Any, v: Any, weights: Any) -> Arrays:
+    _, scale, part, v_is_triangle = m.options
+    weights = weights[..., None, :]
+    v = m.xp.where(weights != 0, m.xp.triu(v) if v_is_triangle else v, 0)
+    whole: Any = m.times(scale * weights * m.xp.where(weights != 0, u, 0), adjoint(v))
+    if part == Part.HERMITIAN:
+        return (hermitian_part(whole),)
+    return (m.stored(m.xp.tril(whole, -int(part == Part.STRICTLY_LOWER))),)
 
 
 def _cholesky_backward(m: Algebra, factor: Any, g: Any) -> Arrays:
@@ -205,6 +224,7 @@ def _cholesky_backward(m: Algebra, factor: Any, g: Any) -> Arrays:
 #: Each gives all of its operation's results, though not always broadcast to the whole batch.
 COMPOSITIONS: dict[str, Callable[..., Arrays]] = {
     "solve": _solve,
-    "mahalanobis": _mahalanobis,
     "cholesky_backward": _cholesky_backward,
+    "gaussian_logpdf_backward": _distances.composed_logpdf_gradient,
+    "outer_products": _outer_products,
 }

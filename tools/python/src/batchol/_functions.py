@@ -21,6 +21,7 @@ __all__: list[str] = [
     "cholesky_residual",
     "cholesky_solve",
     "cholesky_update",
+    "gaussian_logpdf",
     "inv",
     "least_squares",
     "logdet",
@@ -196,6 +197,16 @@ def logdet(L: Array) -> Array:
 def mahalanobis(L: Array, X: Array, *, upper: bool = False) -> Array:
     """x^H A^-1 x for each column x of X, where L is the factor of A. X is (..., n, k), and the result (..., k)."""
     return call("mahalanobis", (L, X), (upper,))[0]
+
+
+def gaussian_logpdf(
+    x: Array, A: Array, *, upper: bool = False, factored: bool = False, check_errors: bool = True
+) -> Array:
+    """log N(x; 0, A), from one triangle of A, or if `factored` of its factor. x is (..., n), and the result (...).
+
+    For complex arrays the distribution is the circular normal.
+    """
+    return _call_checked("gaussian_logpdf", (A, x), (upper, factored), check_errors)[0]
 
 
 def cholesky_residual(A: Array, L: Array, *, upper: bool = False) -> Array:

@@ -50,6 +50,12 @@ class Operation:
     failure: str = _NOT_DEFINITE
     #: One item of the first input may serve the whole batch.
     shares: bool = False
+    #: Of its two inputs, the second has right-hand sides that are treated one by one; see `_folding.py`.
+    folds: bool = False
+    #: The last input is always a batch of vectors, which get the axis k for the call.
+    takes_points: bool = False
+    #: The inputs that are real, whatever the others are.
+    reals: tuple[str, ...] = ()
     dtypes: tuple[str, ...] = SCALARS
     #: Tells apart the operations of one function.
     suffix: str = ""
@@ -91,20 +97,32 @@ OPERATIONS: dict[str, Operation] = {
             ("float? first_shift", "float growth", "int tries", "int scale"),
             fails=True,
         ),
-        Operation("cholesky_solve", {"L": "nn", "B": "nk"}, (Result("nk", start="B"),), shares=True),
+        Operation("cholesky_solve", {"L": "nn", "B": "nk"}, (Result("nk", start="B"),), shares=True, folds=True),
+        # The same where L is known to be the factor of A, which gets the gradient in its place.
+        Operation(
+            "cholesky_solve",
+            {"L": "nn", "A": "nn", "B": "nk"},
+            (Result("nk", start="B"),),
+            shares=True,
+            suffix="_of_matrix",
+        ),
         Operation(
             "solve",
             {"A": "nn", "B": "nk"},
             (Result("nn", start="A", discarded=True), Result("nk", start="B"), _INFO),
             fails=True,
+            folds=True,
         ),
-        Operation("solve_triangular", {"A": "nn", "B": "nk"}, (Result("nk", start="B"),), _TRIANGULAR, shares=True),
+        Operation(
+            "solve_triangular", {"A": "nn", "B": "nk"}, (Result("nk", start="B"),), _TRIANGULAR, shares=True, folds=True
+        ),
         Operation(
             "solve_triangular",
             {"A": "nn", "B": "kn"},
             (Result("kn", start="B"),),
             _TRIANGULAR,
             shares=True,
+            folds=True,
             suffix="_right",
         ),
         Operation("inv", {"A": "nn"}, (Result("nn"), _INFO), fails=True),
@@ -117,7 +135,31 @@ OPERATIONS: dict[str, Operation] = {
             failure=_SINGULAR,
         ),
         Operation("logdet", {"L": "nn"}, (Result("", "real"),)),
-        Operation("mahalanobis", {"L": "nn", "X": "nk"}, (Result("k", "real"),), shares=True),
+        Operation("mahalanobis", {"L": "nn", "X": "nk"}, (Result("k", "real"),), shares=True, folds=True),
+        Operation(
+            "gaussian_logpdf",
+            {"A": "nn", "x": "kn"},
+            (Result("k", "real"), _INFO),
+            ("bool factored",),
+            fails=True,
+            folds=True,
+            takes_points=True,
+        ),
+        Operation(
+            "gaussian_logpdf_backward",
+            {"A": "nn", "x": "kn", "grad": "k"},
+            (Result("nn"), Result("kn")),
+            ("bool factored",),
+            reals=("grad",),
+        ),
+        # A part of `scale` U W V^H; see `Algebra.outer`.
+        Operation(
+            "outer_products",
+            {"U": "nk", "V": "nk", "weights": "k"},
+            (Result("nn"),),
+            ("float scale", "int part", "bool v_is_triangle"),
+            reals=("weights",),
+        ),
         Operation("cholesky_residual", {"A": "nn", "L": "nn"}, (Result("", "real"),)),
         Operation(
             "cholesky_update",
@@ -141,6 +183,7 @@ OPERATIONS: dict[str, Operation] = {
             ("float ridge",),
             fails=True,
             failure=_RANK_DEFICIENT,
+            folds=True,
         ),
         # There are t diagonal blocks, and s = t - 1 beside them.
         Operation(
@@ -179,13 +222,7 @@ OPERATIONS: dict[str, Operation] = {
     )
 }
 
-#: Steps of derivatives that the frameworks compute themselves. As operations, they get rules of their own.
-STEPS: dict[str, Operation] = {
-    operation.name: operation
-    for operation in (
-        Operation("product", {"A": "mn", "B": "nk"}, (Result("mk"),)),
-        Operation("squared_norms", {"X": "nk"}, (Result("k", "real"),)),
-    )
-}
+#: A step of derivatives that the frameworks compute themselves. As an operation, it gets a rule of its own.
+STEPS: dict[str, Operation] = {"product": Operation("product", {"A": "mn", "B": "nk"}, (Result("mk"),))}
 
 OPERATIONS_AND_STEPS: dict[str, Operation] = OPERATIONS | STEPS

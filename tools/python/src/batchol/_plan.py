@@ -2,8 +2,9 @@
 
 import itertools
 import math
+import operator
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from batchol._operations import Operation, Options, Result
@@ -109,6 +110,12 @@ def _view(axes: str, shape: Shape, strides: Shape) -> View | None:
     """The items in C order, if they are evenly spaced and no element of one lies on another."""
     if 0 in shape:
         return _packed(axes, shape)
+    if len(axes) == 1:  # The library takes a plain array.
+        steps: Iterator[int] = itertools.accumulate(reversed(shape), operator.mul, initial=1)
+        in_order: bool = all(
+            size == 1 or own == step for size, own, step in zip(shape[::-1], strides[::-1], steps, strict=False)
+        )
+        return _packed(axes, shape) if in_order else None
     *leading, rows, cols = zip(shape, strides, strict=True)
     leading = [(size, stride) for size, stride in leading if size > 1]
     if any(outer != size * inner for (_, outer), (size, inner) in itertools.pairwise(leading)):

@@ -40,6 +40,7 @@ def signature(operation: Operation, shapes: Sequence[Sequence[int]], dtypes: Seq
     dtype: str = _common_dtype(operation, [str(dtype).removeprefix("torch.") for dtype in dtypes])
     sizes: dict[str, int] = {"6": 6}
     batch: Shape = ()
+    seen: dict[str, Shape] = {}
     for (name, axes), shape in zip(operation.inputs.items(), map(tuple, shapes), strict=True):
         if "s" in axes:
             sizes["s"] = sizes["t"] - 1
@@ -47,7 +48,13 @@ def signature(operation: Operation, shapes: Sequence[Sequence[int]], dtypes: Seq
         given: dict[str, int] = dict(sizes)
         if len(core) < len(axes) or any(sizes.setdefault(a, size) != size for a, size in zip(axes, core, strict=True)):
             raise ArgumentValueError(operation.function, f"{name} has shape {shape}; expected {_expected(axes, given)}")
-        batch = _broadcast(operation, name, shape[: -len(axes)], batch)
+        if (both := _broadcast(shape[: -len(axes)], batch)) is None:
+            earlier: str = " and ".join(f"{other}, {own}" for other, own in seen.items())
+            raise ArgumentValueError(
+                operation.function,
+                f"{name} has shape {shape}; expected leading axes that broadcast with those of {earlier}",
+            )
+        batch, seen[name] = both, shape
 
     def shape_of(axes: str) -> Shape:
         return (*batch, *(sizes[axis] for axis in axes))
@@ -91,7 +98,12 @@ def _common_dtype(operation: Operation, dtypes: list[str]) -> str:
             raise ArgumentTypeError(
                 operation.function, f"{name} has dtype {dtype}; expected {', '.join(operation.dtypes)}"
             )
-    check_alike(operation, "dtype", dtypes, ArgumentTypeError)
+    real: str = _REAL.get(dtypes[0], dtypes[0])
+    as_scalars: list[str] = [
+        dtypes[0] if name in operation.reals and dtype == real else dtype
+        for name, dtype in zip(operation.inputs, dtypes, strict=True)
+    ]
+    check_alike(operation, "dtype", as_scalars, ArgumentTypeError)
     return dtypes[0]
 
 
@@ -100,11 +112,9 @@ def _expected(axes: str, sizes: dict[str, int]) -> str:
     return f"square matrices, {shape}" if axes.endswith("nn") else shape
 
 
-def _broadcast(operation: Operation, name: str, own: Shape, others: Shape) -> Shape:
+def _broadcast(own: Shape, others: Shape) -> Shape | None:
     rank: int = max(len(own), len(others))
     pairs: list[tuple[int, int]] = list(zip(*((1,) * (rank - len(s)) + s for s in (own, others)), strict=True))
     if any(a != 1 and b != 1 and a != b for a, b in pairs):
-        raise ArgumentValueError(
-            operation.function, f"{name} has the batch {own}; expected one that broadcasts with {others}"
-        )
+        return None
     return tuple(b if a == 1 else a for a, b in pairs)

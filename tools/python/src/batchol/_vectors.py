@@ -5,6 +5,7 @@ from typing import Any
 
 from batchol._errors import ArgumentValueError
 from batchol._operations import Operation, Options
+from batchol._signature import signature
 
 
 def call_with_vector(
@@ -15,22 +16,32 @@ def call_with_vector(
 ) -> Sequence[Any]:
     """Makes the call. A vector gets the axis k for it, and the results lose that again."""
     axes: str = operation.right_hand_sides
-    if not axes or arrays[-1].ndim != len(axes) - 1:
-        return call(operation, arrays, options)
-    _check_length(operation, arrays)
-    results: Sequence[Any] = call(operation, (*arrays[:-1], arrays[-1][_at_k(axes, None)]), options)
+    if not operation.takes_points:
+        if not axes or arrays[-1].ndim != len(axes) - 1:
+            return call(operation, arrays, options)
+        _check_length(operation, arrays)
+    try:
+        sides: Any = arrays[-1][..., *(None if axis == "k" else slice(None) for axis in axes)]
+        results: Sequence[Any] = call(operation, (*arrays[:-1], sides), options)
+    except (ArgumentValueError, IndexError):
+        _check_as_given(operation, arrays)
+        raise
     return [
-        array[_at_k(result.axes, 0)] if "k" in result.axes else array
+        array.squeeze(result.axes.index("k") - len(result.axes)) if "k" in result.axes else array
         for array, result in zip(results, operation.results, strict=True)
     ]
 
 
-def _at_k(axes: str, index: int | None) -> tuple[Any, ...]:
-    return (..., *(index if axis == "k" else slice(None) for axis in axes))
+def _check_as_given(operation: Operation, arrays: Sequence[Any]) -> None:
+    """So that an error shows the shapes that the user gave."""
+    inputs: dict[str, str] = {name: axes.replace("k", "") for name, axes in operation.inputs.items()}
+    try:
+        signature(Operation(operation.function, inputs, ()), [x.shape for x in arrays], [x.dtype for x in arrays])
+    except ArgumentValueError as error:
+        raise error from None
 
 
 def _check_length(operation: Operation, arrays: Sequence[Any]) -> None:
-    """So that an error shows the shape that the user gave."""
     (_, first), *_, (name, axes) = operation.inputs.items()
     if arrays[0].ndim < len(first):
         return

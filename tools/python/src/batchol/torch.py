@@ -2,3 +2,4 @@
 
 from batchol import _torch as _torch
 from batchol._functions import *  # noqa: F403
+from batchol._torch.patching import patch as patch

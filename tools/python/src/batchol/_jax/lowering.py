@@ -1,7 +1,7 @@
 """Turns an operation into a call through XLA's foreign function interface."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import jax
@@ -17,11 +17,6 @@ from batchol._jax import handler
 from batchol._jax.sharding import checked, partitioning_rule
 from batchol._operations import Operation, Options
 from batchol._signature import Shape, signature
-
-_STEPS: dict[str, Callable[..., Array]] = {
-    "product": functools.partial(jnp.matmul, precision=lax.Precision.HIGHEST),
-    "squared_norms": lambda x: (x.conj() * x).real.sum(-2),
-}
 
 
 def result_types(*types: Any, operation: Operation, options: Options) -> list[Any]:
@@ -45,8 +40,9 @@ def _may_be_partitioned(context: mlir.LoweringRuleContext) -> bool:
 
 def _run(operation: Operation, options: Options, arrays: Sequence[Array], partitioned: bool) -> Sequence[Array]:
     _, batch = checked(operation, list(map(jax.typeof, arrays)))
-    if operation.name in _STEPS:
-        return [_STEPS[operation.name](*(batch.spread(array, 2) if partitioned else array for array in arrays))]
+    if operation.name == "product":
+        a, b = (batch.spread(array, 2) if partitioned else array for array in arrays)
+        return [jnp.matmul(a, b, precision=lax.Precision.HIGHEST)]
 
     def operand(name: str, array: Array) -> Array:
         rank: int = len(operation.inputs[name])

@@ -19,6 +19,12 @@ def varying_alike(arrays: Sequence[Array]) -> list[Array]:
     return [lax.pcast(array, tuple(wanted - axes), to="varying") for array, axes in zip(arrays, own, strict=True)]
 
 
+def is_whole(array: Array) -> bool:
+    """Whether its shape is known, and all of it lies on one device. Its axes may then be merged and cut."""
+    mesh: Any = jax.typeof(array).sharding.mesh
+    return not (mesh.auto_axes or mesh.explicit_axes or any(map(jax.export.is_symbolic_dim, array.shape)))
+
+
 class Batch:
     """The batch that some arrays broadcast to. Each axis is sharded as the first array that shards it has it."""
 

@@ -20,8 +20,9 @@ from batchol._algebra import Algebra
 from batchol._batching import aligned
 from batchol._derivatives import COMPOSITIONS, RULES
 from batchol._errors import no_derivative
+from batchol._folding import Folding, folding
 from batchol._jax import lowering
-from batchol._jax.sharding import Batch, as_type, summed_to_type, varying_alike
+from batchol._jax.sharding import Batch, as_type, is_whole, summed_to_type, varying_alike
 from batchol._operations import OPERATIONS_AND_STEPS, Operation, Options
 from batchol._signature import Shape
 
@@ -34,6 +35,12 @@ class _Algebra(Algebra):
 
     def diagonal_matrices(self, diagonals: Array) -> Array:
         return jnp.where(jnp.eye(diagonals.shape[-1], dtype=bool), diagonals[..., None], 0)
+
+    def as_weights(self, mask: Array, like: Array) -> Array:
+        return mask.astype(like.real.dtype)
+
+    def may_be_cut(self, x: Array) -> bool:
+        return is_whole(x)
 
     def may_be_differentiated(self, x: Array) -> bool:
         return True
@@ -52,7 +59,13 @@ class _Linearized:
     dtype: Any
 
 
+def _folding(operation: Operation, arrays: Sequence[Array], differentiated: bool = False) -> Folding | None:
+    return folding(operation, arrays, differentiated) if all(map(is_whole, arrays)) else None
+
+
 def call(operation: Operation, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
+    if shared := _folding(operation, arrays):
+        return shared.call(call, arrays, options, jnp, lambda x: x)
     return _call.bind(*varying_alike(arrays), operation=operation, options=options)  # type: ignore[no-any-return]
 
 
@@ -80,7 +93,7 @@ def _gradients(
     varying: list[bool] = list(map(ad.is_undefined_primal, inputs))
     gradients: Sequence[Any] = RULES[operation.name].gradient(_Algebra(options), saved, g.conj(), varying)
     return [
-        summed_to_type(gradient.conj(), array.aval) if own else None
+        summed_to_type(gradient.conj(), array.aval) if own and gradient is not None else None
         for gradient, array, own in zip(gradients, inputs, varying, strict=True)
     ]
 
@@ -90,6 +103,8 @@ def _moved(arrays: Sequence[Array], axes: Sequence[int | None]) -> list[Array]:
 
 
 def _call_jvp(arrays: Sequence[Array], tangents: Sequence[Any], *, operation: Operation, options: Options) -> Any:
+    if shared := _folding(operation, arrays, not isinstance(tangents[0], ad.Zero)):
+        return _jvp_of(lambda *inputs: shared.call(call, inputs, options, jnp, lambda x: x), arrays, tangents)
     if operation.name in COMPOSITIONS:
         types: list[Any] = lowering.result_types(*map(jax.typeof, arrays), operation=operation, options=options)
         composition: Callable[..., Sequence[Array]] = functools.partial(COMPOSITIONS[operation.name], _Algebra(options))
@@ -107,7 +122,7 @@ def _call_jvp(arrays: Sequence[Array], tangents: Sequence[Any], *, operation: Op
 
 def _call_transposed(cotangents: Sequence[Any], *arrays: Any, operation: Operation, options: Options) -> list[Any]:
     """A solve is linear in its right-hand sides, as `jax.linear_transpose` and iterative solvers need."""
-    if not operation.shares or operation.name not in RULES or ad.is_undefined_primal(arrays[0]):
+    if not operation.shares or operation.results[0].start is None or ad.is_undefined_primal(arrays[0]):
         raise NotImplementedError(f"batchol.{operation.function} is transposed; expected a solve, and only for its B")
     return _gradients(operation, options, (arrays[0], None), cotangents[0], arrays)
 

@@ -14,6 +14,7 @@ from batchol._algebra import Algebra
 from batchol._batching import aligned
 from batchol._derivatives import COMPOSITIONS, RULES, Rule
 from batchol._errors import ArgumentValueError, no_derivative
+from batchol._folding import folding
 from batchol._operations import OPERATIONS_AND_STEPS, Operation, Options
 from batchol._signature import Shape, Signature, check_alike, signature
 from batchol._torch import private
@@ -27,6 +28,12 @@ class _Algebra(Algebra):
 
     def diagonal_matrices(self, diagonals: Tensor) -> Tensor:
         return torch.diag_embed(diagonals)
+
+    def as_weights(self, mask: Tensor, like: Tensor) -> Tensor:
+        return mask.to(like.dtype.to_real())
+
+    def may_be_cut(self, x: Tensor) -> bool:
+        return all(type(size) is int for size in x.shape)
 
     def may_be_differentiated(self, x: Tensor) -> bool:
         return _differentiated((x,)) or (private.transformed() and torch.is_grad_enabled())
@@ -142,9 +149,16 @@ def mapped(
 def call(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
     differentiated: bool = _differentiated(tensors)
     transformed: bool = private.transformed()
+    operation: Operation = OPERATIONS_AND_STEPS[name]
+    if operation.folds and (
+        shared := folding(operation, tensors, differentiated and (transformed or tensors[0].requires_grad))
+    ):
+        return shared.call(lambda _, *rest: call(name, *rest), tensors, options, torch, Tensor.contiguous)
     if not differentiated and not transformed:
         return _below_autograd(name, tensors, options)
-    own: _Call = _Call(OPERATIONS_AND_STEPS[name], tuple(options))
+    own: _Call = _Call(operation, tuple(options))
+    if differentiated and name in RULES and (index := RULES[name].copies) is not None:
+        tensors = [tensor.clone() if own == index else tensor for own, tensor in enumerate(tensors)]
     if not differentiated or name not in COMPOSITIONS:
         return (_Differentiable if transformed else _Untransformed).apply(own, *tensors)  # type: ignore[no-any-return, no-untyped-call]
     shapes: Sequence[tuple[Shape, str]] = checked(own.operation, tensors).results

@@ -1,6 +1,6 @@
 """What the operators do with plain tensors, when they run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -60,14 +60,7 @@ def _product(a: Tensor, b: Tensor) -> Tensor:
     return a @ b
 
 
-def _squared_norms(x: Tensor) -> Tensor:
-    return (x.conj() * x).real.sum(-2)
-
-
-_STEPS: dict[str, Callable[..., Tensor]] = {"product": _product, "squared_norms": _squared_norms}
-
-
 def run(operation: Operation, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
-    if operation.function in _STEPS:
-        return (_STEPS[operation.function](*tensors).contiguous(),)
+    if operation.name == "product":
+        return (_product(*tensors).contiguous(),)
     return _eager.run(TENSORS, operation, tensors, options)

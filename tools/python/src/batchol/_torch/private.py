@@ -25,6 +25,8 @@ set_forward_mode: Callable[[bool], AbstractContextManager[None]] = _named("autog
 transformed: Callable[[], bool] = _named("_C._are_functorch_transforms_active")
 #: Raises PyTorch's own error for an `info`, also under its transforms.
 check_info: Callable[..., None] = _named("ops.aten._linalg_check_errors.default")
+#: Takes a library's registrations back.
+destroy: Callable[[torch.library.Library], None] = _named("library.Library._destroy")
 #: The current stream of a GPU, without an object around it. A build for the CPU lacks it.
 raw_stream: Callable[[int], int] = _named("_C._cuda_getCurrentRawStream") if torch.version.cuda else lambda _: 0
 

@@ -37,7 +37,8 @@ class Call {
   }
   [[nodiscard]] Real<T>* reals(int index) const { return static_cast<Real<T>*>(memory_.operands[index]); }
   [[nodiscard]] int* integers(int index) const { return static_cast<int*>(memory_.operands[index]); }
-  [[nodiscard]] int* info() const { return integers(static_cast<int>(plan_.operand_count) - 1); }
+  [[nodiscard]] int last() const { return static_cast<int>(plan_.operand_count) - 1; }
+  [[nodiscard]] int* info() const { return integers(last()); }
 
   /// What all operations take. The first option of each is `upper`.
   [[nodiscard]] Options options() const {

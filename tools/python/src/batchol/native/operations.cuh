@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <stdexcept>
 
@@ -37,7 +38,7 @@ void cholesky_jitter(Call<T>& call) {
 template <Policy P, Scalar T>
 void cholesky_solve(Call<T>& call) {
   Options options = call.options();
-  BATCHOL_RUN(potrs, call.matrices(0), call.matrices(2));
+  BATCHOL_RUN(potrs, call.matrices(0), call.matrices(call.last()));
 }
 
 template <Policy P, Scalar T>
@@ -85,6 +86,44 @@ template <Policy P, Scalar T>
 void mahalanobis(Call<T>& call) {
   Options options = call.options();
   BATCHOL_RUN(mahalanobis, call.matrices(0), call.matrices(1), call.reals(2));
+}
+
+/// Python has the points as rows.
+template <Policy P, Scalar T>
+void gaussian_logpdf(Call<T>& call) {
+  GaussianOptions options = call.options();
+  options.factored = call.template option<bool>(1);
+  BATCHOL_RUN(gaussian_logpdf, call.matrices(0), call.matrices(1).transposed(), call.reals(2), call.info());
+}
+
+template <Policy P, Scalar T>
+void gaussian_logpdf_backward(Call<T>& call) {
+  GaussianOptions options = call.options();
+  options.factored = call.template option<bool>(1);
+  BATCHOL_RUN(gaussian_logpdf_backward, call.matrices(0), call.matrices(1).transposed(), call.reals(2),
+              call.matrices(3), call.matrices(4).transposed());
+}
+
+template <Policy P, Scalar T>
+void outer_products(Call<T>& call) {
+  Options options = call.options();
+  const detail::OuterSum<T> problem = {.u = call.matrices(0),
+                                       .v = call.matrices(1),
+                                       .weights = call.reals(2),
+                                       .sum = detail::lower_view(call.matrices(3), options.uplo),
+                                       .scale = call.template option<Real<T>>(1),
+                                       .part = static_cast<detail::OuterPart>(call.template option<int>(2)),
+                                       .stream = options.stream,
+                                       .maybe_conj = {options.uplo == Uplo::upper},
+                                       .v_is_triangle = call.template option<bool>(3)};
+  if constexpr (std::same_as<P, Host>) {
+    detail::sum_outer_products_on_host(problem);
+  } else if (problem.sum.rows() > 0) {
+    const detail::OuterSumPlan<T> plan(problem);
+    if (!call.lend(options.scratch, plan.scratch_bytes())) return;
+    plan.launch("batchol::python/outer_products",
+                {static_cast<std::byte*>(options.scratch.data()), plan.scratch_bytes()});
+  }
 }
 
 template <Policy P, Scalar T>
