@@ -126,19 +126,20 @@ struct LogpdfBackwardRecipe : Given {
           sum += solved[col] * (weight<T>(col) * dot(solved[col], vector));
         return sum;
       };
-      if (!Factored) {
+      if constexpr (!Factored) {
         if (length(a_bar * signs - a_bar.adjoint_times(signs)) != 0) return std::numeric_limits<double>::infinity();
         const Vector residual = a * (outer_times(signs) - a_bar * signs) - Wide(total) * signs;
         return worse(worst, ratio_of<T>(residual, size * (a_bar.norm() + largest + least), n));
+      } else {
+        for (std::int64_t col = 0; col < n; col += n / 8 + 1) {
+          Vector half = outer_times(l.column(col));
+          half[std::slice(0, col, 1)] = 0;
+          half[col] -= total / std::conj(l(col, col));
+          const long double scale = largest + least + std::abs(total / l(col, col));
+          worst = worse(worst, ratio_of<T>(half + half - a_bar.column(col), scale, n));
+        }
+        return worst;
       }
-      for (std::int64_t col = 0; col < n; col += n / 8 + 1) {
-        Vector half = outer_times(l.column(col));
-        half[std::slice(0, col, 1)] = 0;
-        half[col] -= total / std::conj(l(col, col));
-        const long double scale = largest + least + std::abs(total / l(col, col));
-        worst = worse(worst, ratio_of<T>(half + half - a_bar.column(col), scale, n));
-      }
-      return worst;
     });
   }
 
