@@ -145,8 +145,8 @@ TEST_CASE("a density and its gradients follow each item's order") {
     const Results<float> out(12, on_host);
     const Results<int> info(6, on_host);
     const Results weights(std::vector<float>(12, 1), on_host);
+    const Batch<T> mixed = a.view(16, orders);
     with_policy(choice, Uplo::lower, [&]<class Policy>(const Options& options) {
-      const Batch<T> mixed = a.view(16, orders);
       gaussian_logpdf<Policy>(mixed, x.view(), out.get(), info.get(), options);
       gaussian_logpdf_backward<Policy>(mixed, x.view(), weights.get(), a_bar.view(), x_bar.view(), options);
     });

@@ -174,7 +174,7 @@ def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=Fal
     fit = np.linalg.solve(adjoint(x) @ x + 2 * np.eye(n, dtype=dtype), adjoint(x) @ y)
     yield Case("least_squares", (x, y), fit, {"ridge": 2.0}, **plain)
 
-    d, e, rhs = draw.definite(*own, 3, n), draw.any(*own, 2, n, n) / 16, draw.any(*batch, 3, n, k)
+    d, e, rhs = draw.definite(*own, 3, n), draw.any(*own, 2, n, n) / (4 * max(n, 4)), draw.any(*batch, 3, n, k)
     stored = dense(d, e, upper)
 
     def blocks_of(factor):
