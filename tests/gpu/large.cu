@@ -90,7 +90,14 @@ TEST_CASE("huge: ld may exceed 2^32 elements for a whole matrix, and 2^31 for on
       CAPTURE(n);
       CAPTURE(choice);
       for (int col = 0; col < n; ++col) memory.upload({&a[0](0, col), static_cast<std::size_t>(n)}, col * ld);
-      potrf(col_major(memory, {.rows = n, .cols = n, .count = 1, .ld = ld}), info, {.choice = choice});
+      const auto run = [&] {
+        potrf(col_major(memory, {.rows = n, .cols = n, .count = 1, .ld = ld}), info, {.choice = choice});
+      };
+      if (choice == WarpTasks::name && n == 2) {
+        check_rejected("the strides within a matrix must be at most 2147483647", run);
+        continue;
+      }
+      run();
       Factored<float> result{a, info.download()};
       for (int col = 0; col < n; ++col) std::ranges::copy(memory.download(col * ld, n), &result.l(0, 0, col));
       check_factors(a, result);

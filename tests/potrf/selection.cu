@@ -65,7 +65,7 @@ TEST_CASE("a pin may be written loosely") {
 TEST_CASE("a bad pin throws, and lists what can run") {
   check_rejected(
       "choice \"tiny\" cannot run f32, uplo = lower, n = 50, batch = 100 (its largest order is 48); these can: cta, "
-      "lpanel:panel=8",
+      "warp_tasks, lpanel:panel=8",
       [] { return chosen(50, "tiny"); });
   for (const auto* pin :
        {"fast", "host", "lpanel:9", "lpanel:", "lpanel:8:8", "lpanel:width=8", "tiny:1", "blocked:2"}) {

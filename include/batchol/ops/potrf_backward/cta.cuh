@@ -73,7 +73,9 @@ class BackwardOnChip {
           const auto columns = [&](auto panel, int first) {
             return [=, this](int i, int step) {
               const int term = k - step * strip_width;
-              return Transposed<T>{term >= max(first + i, row) ? panel.strip(first + i).from_row(term) : zeros_};
+              // Columns beyond the tile's rows are dropped, and another warp writes to their diagonal blocks.
+              const bool wanted = term >= max(first + i, row) && (cols <= rows || first + i < row + rows);
+              return Transposed<T>{wanted ? panel.strip(first + i).from_row(term) : zeros_};
             };
           };
           tile.template add<steps>(columns(l_, row), columns(x_, col), operands);

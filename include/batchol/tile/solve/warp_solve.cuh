@@ -47,6 +47,7 @@ __device__ __forceinline__ void substitute_in_warp(Panel<T, true> l, int size, c
       read_coefficients(strip_at(solved), coefficients);
       x -= conjugate(strip_dot(coefficients, vectors.strip(strip_at(solved)), row));
     }
+    __syncwarp();  // The first lane is about to write over what the others have read.
     const T diagonal = forward ? l(k, k) : conjugate(l(k, k));
     // A lane whose equation is solved goes on with any coefficients, since its unknown has been passed on.
 #pragma unroll
