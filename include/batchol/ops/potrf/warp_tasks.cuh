@@ -10,7 +10,6 @@
 #include <batchol/ops/potrf/block_item.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
-#include <batchol/tile/copy/other_triangle.cuh>
 #include <batchol/tile/tasks/tiled_factor.cuh>
 
 namespace batchol {
@@ -25,8 +24,8 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
   T* const shared = arch::dynamic_shared<T>();
   const TiledFactor<TileSlots<T>> factor(plan, a, n, {shared, plan.side()},
                                          after_bytes(shared, TileSlots<T>::bytes(plan.side())));
-  factor.factor_into(l, problem.info[blockIdx.x], problem.mixed ? 0 : upcoming_item(problem.a, wave));
-  if (problem.zero_other) clear_above_diagonal<warp_size>(l, n, block_threads());
+  factor.factor_into(l, problem.info[blockIdx.x], problem.mixed ? 0 : upcoming_item(problem.a, wave),
+                     problem.zero_other);
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD

@@ -33,15 +33,18 @@ class TiledFactor {
       : graph_(plan, n, store, arch::shared_address(memory)), a_(a, graph_.padding()) {}
 
   /// Factors A into `l`, and sets `info`.
-  __device__ __forceinline__ void factor_into(Matrix<T> l, int& info, std::ptrdiff_t upcoming) const {
+  __device__ __forceinline__ void factor_into(Matrix<T> l, int& info, std::ptrdiff_t upcoming,
+                                              bool zero_other = false) const {
     const TiledMatrix<T, apart> tiles(l, graph_.padding());
-    run([&](int row, T entry) { tiles(row, graph_.padding()) = entry; },
-        [&](TileTask task, const Finished& tile) { tiles.store(task.row, task.col, tile); }, info, upcoming);
+    const auto store = [&](TileTask task, const Finished& tile) {
+      tiles.store(task.row, task.col, tile, [&](int i) { return first_column(task.row * tile_order + i); }, zero_other);
+    };
+    run(store, info, upcoming);
   }
 
   /// The same for a factor that is wanted only on chip.
   __device__ __forceinline__ void factor(int& info, std::ptrdiff_t upcoming) const {
-    run([](int /*row*/, T /*entry*/) {}, [](TileTask /*task*/, const Finished& /*tile*/) {}, info, upcoming);
+    run([](TileTask /*task*/, const Finished& /*tile*/) {}, info, upcoming);
   }
 
   /// After a barrier, and before another, this gives the store the column that was kept apart.
@@ -61,12 +64,11 @@ class TiledFactor {
 
   static constexpr int apart = std::same_as<Real<T>, float> ? 1 : 0;
 
-  /// The block calls `first(row, entry)` for the entries of a column that is kept apart, and each warp
-  /// `finished(task, tile)` for its tasks.
-  template <Callable<int, T> First, Callable<TileTask, const Finished&> Take>
-  __device__ __forceinline__ void run(First first, Take finished, int& info, std::ptrdiff_t upcoming) const {
+  /// Each warp calls `finished(task, tile)` for its tasks.
+  template <Callable<TileTask, const Finished&> Take>
+  __device__ __forceinline__ void run(Take finished, int& info, std::ptrdiff_t upcoming) const {
     graph_.run([&](TileTask task, RegisterTile<T>& tile) { a_.load(task.row, task.col, tile); },
-               [&] { take_first_column(first); },
+               [&] { take_first_column(); },
                [&](TileTask next, bool starts_over) {
                  if (!starts_over || upcoming != 0) a_.prefetch(next.row, next.col, starts_over ? upcoming : 0);
                },
@@ -87,8 +89,7 @@ class TiledFactor {
     return arch::shared_at<T>(graph_.end() + row * unsigned{sizeof(T)});
   }
 
-  template <Callable<int, T> First>
-  __device__ __forceinline__ void take_first_column(First first) const {
+  __device__ __forceinline__ void take_first_column() const {
     if constexpr (apart > 0) {
       const int col = graph_.padding();
       const Real<T> pivot = real_part(a_(col, col));
@@ -96,7 +97,6 @@ class TiledFactor {
       for (int row = (col & -tile_order) + thread_index(); row < graph_.side() * tile_order; row += thread_count()) {
         const T scaled = a_(max(row, col), col) * take_root(pivot).inverse_root;
         first_column(row) = row > col ? scaled : T(0);
-        if (row > col) first(row, scaled);
       }
     }
   }

@@ -17,7 +17,7 @@ namespace batchol::detail {
 /// A lower triangle behind `padding` rows and columns. A whole warp calls each method, for the tile (`row`, `col`).
 /// Its strides fit 32 bits, so that an address takes one instruction.
 ///
-/// The first `Apart` columns are the caller's to move, but for their diagonal.
+/// The first `Apart` columns, none or one, are the caller's to load, but for their diagonal.
 template <Element E, int Apart>
 class TiledMatrix {
   using T = std::remove_const_t<E>;
@@ -59,24 +59,54 @@ class TiledMatrix {
     }
   }
 
-  /// Stores a finished tile of a factor, with the roots of its pivots. The lanes run along memory.
-  template <bool Packed>
-  __device__ __forceinline__ void store(int row, int col, const SharedTile<T, Packed>& tile) const {
+  /// Stores a finished tile of a factor, with the roots of its pivots and with `apart(i)`, row i of a column that is
+  /// kept apart. With `zero_other`, it also clears the tile's mirror image.
+  ///
+  /// The lanes run along memory, and a line goes in one store: out of place, a sector that is written in two parts
+  /// costs several times as much.
+  template <bool Packed, Callable<int> Column>
+  __device__ __forceinline__ void store(int row, int col, const SharedTile<T, Packed>& tile, Column apart,
+                                        bool zero_other) const {
     const int lane = lane_index();
     const int first = padding_ - col * tile_order;
-    const unsigned columns = first >= 0 ? ~0U << first << Apart : ~0U;
-    const unsigned before = (1U << lane) - 1;
-    if (row_stride_ <= col_stride_) {
-      store_lines(at(row, col, lane, 0), col_stride_, row == col ? columns & before : columns,
-                  [&](int line, T(&x)[strip_width]) { tile.block(lane & -8, line).read(lane % 8, 0, x); });
-    } else {
-      const unsigned rows = row == col ? ~before << 1 : ~0U;
-      store_lines(at(row, col, 0, lane), row_stride_, (columns >> lane & 1) != 0 ? rows : 0,
+    const bool on_diagonal = row == col;
+    const bool has_first = Apart > 0 && first >= 0;
+    const unsigned own = ~0U << max(first, 0);
+    const unsigned own_lane = lane >= first ? ~0U : 0;
+    const unsigned from_lane = ~0U << lane;
+    const T root = on_diagonal && lane >= first ? take_root(tile.panel.pivot(tile.col + lane)).root : 0;
+    const auto complete = [&](int line, T(&x)[strip_width], bool down) {
+      if (!on_diagonal) return;
+#pragma unroll
+      for (int e = 0; e < strip_width; ++e) {
+        if (down ? line + e >= lane : line + e <= lane) x[e] = line + e == lane ? root : T(0);
+      }
+    };
+
+    const bool down = row_stride_ <= col_stride_;
+    if (down) {
+      const unsigned lines = on_diagonal ? own_lane & (zero_other ? ~0U : ~(from_lane << 1)) : ~0U;
+      store_lines(at(row, col, lane, 0), col_stride_, lines & (has_first ? own << 1 : own),
                   [&](int line, T(&x)[strip_width]) {
-                    Transposed<T>{tile.block(line, lane & -8)}.read(lane % strip_width, 0, x);
+                    tile.block(lane & -8, line).read(lane % 8, 0, x);
+                    complete(line, x, true);
                   });
+      if (has_first && lines != 0) *at(row, col, lane, first) = on_diagonal && lane == first ? root : T(apart(lane));
+    } else {
+      const unsigned lines = on_diagonal ? (zero_other ? own : from_lane) : ~0U;
+      store_lines(at(row, col, 0, lane), row_stride_, lines & own_lane, [&](int line, T(&x)[strip_width]) {
+        Transposed<T>{tile.block(line, lane & -8)}.read(lane % strip_width, 0, x);
+        if (has_first && lane == first) {
+#pragma unroll
+          for (int e = 0; e < strip_width; ++e) x[e] = apart(line + e);
+        }
+        complete(line, x, false);
+      });
     }
-    if (row == col && lane >= first) *at(row, col, lane, lane) = take_root(tile.panel.pivot(tile.col + lane)).root;
+    if (zero_other && !on_diagonal) {
+      store_lines(at(col, row, down ? lane : 0, down ? 0 : lane), down ? col_stride_ : row_stride_,
+                  down ? own_lane : own, [](int /*line*/, T(& /*zeros*/)[strip_width]) {});
+    }
   }
 
   /// Starts to bring a tile into the L2 cache: of this matrix, or of a like one that lies `offset` elements on.
@@ -119,7 +149,7 @@ class TiledMatrix {
   __device__ __forceinline__ static void store_lines(E* first, unsigned stride, unsigned wanted, Read read) {
 #pragma unroll
     for (int line = 0; line < tile_order; line += strip_width) {
-      T x[strip_width];
+      T x[strip_width] = {};
       read(line, x);
       // The stride is widened in the products themselves only if they all stand before the first branch.
       const unsigned narrow = arch::keep(stride);
