@@ -18,7 +18,8 @@ using detail::OuterPart;
 namespace {
 
 /// An element of -2 times a part of U W V^H.
-Dense::Value expected(const Dense& u, const Dense& v, const double* weights, OuterPart part, int row, int col) {
+template <RealScalar R>
+Dense::Value expected(const Dense& u, const Dense& v, const R* weights, OuterPart part, int row, int col) {
   const auto whole = [&](int i, int j) {
     Dense::Value sum = 0;
     for (int k = 0; k < u.cols; ++k) sum += weights[k] == 0 ? 0 : -2.0L * weights[k] * u(i, k) * std::conj(v(j, k));
@@ -44,9 +45,9 @@ TEST_CASE_TEMPLATE("a sum of outer products has the part that is asked for", T, 
       Matrices<T> u = noise_batch<T>(size);
       Matrices<T> v = u;
       std::ranges::reverse(v.elements);
-      std::vector<double> weights(size.count * size.cols);
+      std::vector<Real<T>> weights(size.count * size.cols);
       for (int e = 0; e < std::ssize(weights); ++e) {
-        weights[e] = e % 5 - 1;
+        weights[e] = static_cast<Real<T>>(e % 5 - 1);
         if (weights[e] == 0) u(e / size.cols, 0, e % size.cols) = v(e / size.cols, 0, e % size.cols) = not_a_number<T>;
       }
       on_both_sides([&]<class Policy>(bool on_host) {

@@ -7,7 +7,6 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/gaussian_logpdf/block_factor.cuh>
-#include <batchol/tile/copy/other_triangle.cuh>
 #include <batchol/tile/solve/triangle_inverse.cuh>
 
 namespace batchol {

@@ -22,7 +22,7 @@ namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 /// The points, or the elements of points, that a warp takes.
-inline constexpr int points_run = 512;
+inline constexpr int points_run = 1024;
 
 /// A covariance has `runs` warps.
 template <Scalar T>
@@ -40,22 +40,39 @@ __global__ void normalize_distances(LogpdfSteps<T> steps, std::int64_t runs) {
   });
 }
 
-/// An item of points has `runs` warps, each of which gathers or scatters that many `cols`.
+/// An item of points has `runs` warps, each of which gathers or scatters that many `cols`. A lane loads several
+/// elements before it stores one.
 template <Scalar T, bool Gathers>
 __global__ void move_points(LogpdfBackwardSteps<T> steps, std::int64_t runs, int cols) {
-  const auto n = static_cast<unsigned>(steps.x.rows());
+  constexpr int at_once = 32 / sizeof(T);
   for_each_in_grid(steps.x.count() * runs * warp_size, [&](std::int64_t thread) {
     const std::int64_t item = thread / warp_size / runs;
     const std::int64_t first = thread / warp_size % runs * cols;
-    const auto elements = static_cast<unsigned>(steps.x.cols() - first < cols ? steps.x.cols() - first : cols) * n;
-#pragma unroll 4
-    for (unsigned e = lane_index(); e < elements; e += warp_size) {
-      const auto row = static_cast<int>(e % n);
-      if constexpr (Gathers) {
-        steps.gather(item, row, first + e / n, [](T entry) { return Divisor<T>::of(entry).divide(T(1)); });
-      } else {
-        steps.scatter(item, row, first + e / n);
+    const auto width = static_cast<int>(steps.x.cols() - first < cols ? steps.x.cols() - first : cols);
+    const auto move = [&](int n, auto load, auto store) {
+#pragma unroll 1
+      for (int index = lane_index(); index < n * width; index += at_once * warp_size) {
+        T held[at_once];
+        Division places[at_once];
+#pragma unroll
+        for (int e = 0; e < at_once; ++e) {
+          places[e] = divided(min(index + e * warp_size, n * width - 1), n);
+          held[e] = load(places[e].remainder, first + places[e].quotient);
+        }
+#pragma unroll
+        for (int e = 0; e < at_once; ++e) {
+          if (index + e * warp_size < n * width) store(places[e].remainder, first + places[e].quotient, held[e]);
+        }
       }
+    };
+    if constexpr (Gathers) {
+      steps.gather(item, move);
+      const std::int64_t point = item * steps.x.cols() + first;
+      for (int k = lane_index(); k < width; k += warp_size) steps.weights[point + k] = steps.out_bar[point + k];
+      if (first == 0 && item < steps.count())
+        steps.invert_diagonal(item, lane_index(), warp_size, [](T entry) { return adjoint_inverse(entry); });
+    } else {
+      steps.scatter(item, move);
     }
   });
 }
@@ -165,7 +182,7 @@ struct Kernel<GaussianLogpdfBackward, Composed, T> {
 
   /// It always has room for its parts, so its bits do not depend on the scratch.
   static detail::ReductionProblem<detail::WeightTotals<Real<T>>> totals(const Steps& steps) {
-    return {steps.weights(), steps.stream, std::numeric_limits<std::size_t>::max()};
+    return {steps.weight_totals(), steps.stream, std::numeric_limits<std::size_t>::max()};
   }
 
   /// For a covariance's two sums, one after the other.

@@ -75,19 +75,25 @@ struct Kernel<GaussianLogpdfBackward, Host, T> : detail::RunsAnything {
   }
 
   static void launch(const Problem& problem, const Device& device, std::span<std::byte> scratch) {
+    const auto move = [&](int n, auto load, auto store) {
+      for (std::int64_t col = 0; col < problem.x.cols(); ++col) {
+        for (int row = 0; row < n; ++row) store(row, col, load(row, col));
+      }
+    };
     for (std::int64_t first = 0; first < problem.count(); first += chunk(problem)) {
       const Steps steps(problem.slice(first, std::min(chunk(problem), problem.count() - first)),
                         detail::aligned_in<std::byte, Steps::alignment>(scratch.data()));
       if (!problem.factored) Kernel<Potrf, Host, T>::launch(steps.factorization(), device, {});
-      for_each_element(steps, [&](std::int64_t item, int row, std::int64_t col) {
-        steps.gather(item, row, col, [](T entry) { return detail::quotient(T(1), entry); });
-      });
+      for (std::int64_t item = 0; item < steps.x.count(); ++item) steps.gather(item, move);
+      for (std::int64_t k = 0; k < steps.count() * steps.points(); ++k) steps.weights[k] = steps.out_bar[k];
+      for (std::int64_t item = 0; item < steps.count(); ++item)
+        steps.invert_diagonal(item, 0, 1, [](T entry) { return detail::quotient(T(1), detail::conjugate(entry)); });
       Kernel<Trsm, Host, T>::launch(steps.solve(true), device, {});
       if (problem.factored) Kernel<Trsm, Host, T>::launch(steps.solve(false), device, {});
       if (!problem.factored) Kernel<Potri, Host, T>::launch(steps.inversion(), device, {});
-      detail::reduce_on_host(steps.weights());
+      detail::reduce_on_host(steps.weight_totals());
       detail::sum_outer_products_on_host(steps.sum());
-      for_each_element(steps, [&](std::int64_t item, int row, std::int64_t col) { steps.scatter(item, row, col); });
+      for (std::int64_t item = 0; item < steps.x.count(); ++item) steps.scatter(item, move);
     }
   }
 
@@ -97,15 +103,6 @@ struct Kernel<GaussianLogpdfBackward, Host, T> : detail::RunsAnything {
   static std::int64_t chunk(const Problem& problem) {
     return detail::covariances_at_once(problem,
                                        Steps::item_bytes(problem) + sizeof(T) * problem.a.rows() * problem.a.rows());
-  }
-
-  template <detail::Callable<std::int64_t, int, std::int64_t> Visit>
-  static void for_each_element(const Steps& steps, Visit visit) {
-    for (std::int64_t item = 0; item < steps.x.count(); ++item) {
-      for (std::int64_t col = 0; col < steps.x.cols(); ++col) {
-        for (int row = 0; row < steps.x.rows(); ++row) visit(item, row, col);
-      }
-    }
   }
 };
 

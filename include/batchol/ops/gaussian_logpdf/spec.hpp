@@ -104,7 +104,7 @@ struct GaussianLogpdfBackward : detail::GaussianSpec {
   /// At least two copies of a covariance's points, and the parts of their sum.
   template <Scalar T>
   static constexpr std::size_t item_scratch_bytes(const Problem<T>& problem) {
-    return sizeof(T) * 3 * problem.x.rows() * problem.points();
+    return sizeof(T) * (3 * problem.x.rows() + 1) * problem.points();
   }
 };
 

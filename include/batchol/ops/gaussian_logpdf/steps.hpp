@@ -43,7 +43,7 @@ struct LogpdfSteps : LogpdfProblem<T> {
 /// The sums of each covariance's `out_bar`, as a reduction.
 template <RealScalar R>
 struct WeightTotals : SumOfEachItem<double> {
-  RealInput<R> weights;
+  const R* weights;
   std::int64_t items, each;
   double* totals;
 
@@ -62,7 +62,7 @@ struct LogpdfBackwardSteps : LogpdfBackwardProblem<T> {
   static constexpr std::size_t alignment = 16;
 
   static std::size_t item_bytes(const Problem& problem) {
-    return alignment + sizeof(T) * problem.x.rows() * problem.points() * (problem.factored ? 2 : 1);
+    return alignment + sizeof(T) * (problem.x.rows() * (problem.factored ? 2 : 1) + 1) * problem.points();
   }
 
   /// The `memory` is aligned.
@@ -71,7 +71,9 @@ struct LogpdfBackwardSteps : LogpdfBackwardProblem<T> {
         totals(reinterpret_cast<double*>(memory)),
         info(reinterpret_cast<int*>(at(memory, sizeof(double) * some.count()))),
         z(points_at(at(memory, alignment * some.count()))),
-        y(some.factored ? points_at(at(memory, (alignment + sizeof(T) * z.rows() * z.cols()) * some.count())) : z) {}
+        y(some.factored ? points_at(at(memory, (alignment + sizeof(T) * z.rows() * z.cols()) * some.count())) : z),
+        weights(reinterpret_cast<Real<T>*>(at(memory, (item_bytes(some) - sizeof(T) * some.points()) * some.count()))) {
+  }
 
   [[nodiscard]] PotrfPart<T> factorization() const { return Problem::factorization(this->a_bar, info); }
 
@@ -88,14 +90,14 @@ struct LogpdfBackwardSteps : LogpdfBackwardProblem<T> {
     return {gradient(), info, this->stream, Inverse::of_product, this->scratch_budget, false, this->a.lds()};
   }
 
-  [[nodiscard]] WeightTotals<Real<T>> weights() const {
-    return {{}, this->out_bar, this->count(), this->points(), totals};
+  [[nodiscard]] WeightTotals<Real<T>> weight_totals() const {
+    return {{}, weights, this->count(), this->points(), totals};
   }
 
   [[nodiscard]] OuterSum<T> sum() const {
     return {.u = z,
             .v = y,
-            .weights = this->out_bar,
+            .weights = weights,
             .sum = gradient(),
             .scale = Normal<T>::exponent * (this->factored ? 2 : 1),
             .part = this->factored ? OuterPart::lower : OuterPart::hermitian,
@@ -104,42 +106,65 @@ struct LogpdfBackwardSteps : LogpdfBackwardProblem<T> {
             .source_lds = this->a.lds()};
   }
 
-  /// Copies one element of an item of `x`. A factor's first point also puts the diagonal of L^-H in its `a_bar`.
-  BATCHOL_DETAIL_EITHER_SIDE
-  template <Callable<T> Reciprocal>
-  __host__ __device__ void gather(std::int64_t item, int row, std::int64_t col, Reciprocal reciprocal) const {
-    const auto [own, point] = place(item, col);
+  /// An item of `x` or of `x_bar`, and its copies.
+  struct Points {
+    /// 0 if it is out of range.
+    int n;
+    Strided<T> z, y;
+  };
+
+  __host__ __device__ Points copies_of(std::int64_t item) const {
+    const std::int64_t own = this->count() == 1 ? 0 : item;
+    const std::int64_t first = this->count() == 1 ? item * this->x.cols() : 0;
     const int n = this->order(own);
-    if (row >= n) return;
-    const bool readable = this->x.holds(item, n, this->x.cols());
-    const T element = readable ? this->x[item](row, col) : T(static_cast<Real<T>>(quiet_nan));
-    z[own](row, point) = y[own](row, point) = ConjugateIf{this->conjugate}(element);
-    if (this->factored && point == 0)
-      this->a_bar[own](row, row) = reciprocal(detail::conjugate(this->a[own](row, row)));
+    return {n > 0 ? n : 0, strided(z[own]).from_col(first), strided(y[own]).from_col(first)};
   }
 
-  __host__ __device__ void scatter(std::int64_t item, int row, std::int64_t col) const {
-    const auto [own, point] = place(item, col);
-    const int n = this->order(own);
-    if (row >= n || !this->x_bar.holds(item, n, this->x.cols())) return;
-    this->x_bar[item](row, col) =
-        ConjugateIf{this->conjugate}(weighted(z[own](row, point), -2 * this->weight(item, col)));
+  /// Copies an item of `x`. `move(n, load, store)` calls `store(row, col, load(row, col))` for some of its elements.
+  BATCHOL_DETAIL_EITHER_SIDE
+  template <class Move>
+  __host__ __device__ void gather(std::int64_t item, Move move) const {
+    const Points to = copies_of(item);
+    const bool readable = this->x.holds(item, to.n, this->x.cols());
+    const Strided<const T> from = readable ? strided(this->x[item]) : to.z.as_const();
+    move(
+        to.n, [&](int row, std::int64_t col) { return from(row, col); },
+        [&](int row, std::int64_t col, T element) {
+          const T copy = readable ? ConjugateIf{this->conjugate}(element) : T(static_cast<Real<T>>(quiet_nan));
+          to.z(row, col) = copy;
+          if (this->factored) to.y(row, col) = copy;
+        });
+  }
+
+  /// The same for an item of `x_bar`, from z.
+  BATCHOL_DETAIL_EITHER_SIDE
+  template <class Move>
+  __host__ __device__ void scatter(std::int64_t item, Move move) const {
+    const Points from = copies_of(item);
+    const Strided<T> to = strided(this->x_bar[item]);
+    const Real<T>* const own = weights + item * this->x.cols();
+    move(
+        this->x_bar.holds(item, from.n, this->x.cols()) ? from.n : 0,
+        [&](int row, std::int64_t col) { return weighted(from.z(row, col), -2 * Normal<T>::exponent * own[col]); },
+        [&](int row, std::int64_t col, T element) { to(row, col) = ConjugateIf{this->conjugate}(element); });
+  }
+
+  /// For a factor, puts the diagonal of L^-H in its `a_bar`, from every `step`-th entry.
+  BATCHOL_DETAIL_EITHER_SIDE
+  template <Callable<T> AdjointInverse>
+  __host__ __device__ void invert_diagonal(std::int64_t own, int first, int step, AdjointInverse invert) const {
+    for (int k = first; this->factored && k < this->order(own); k += step)
+      this->a_bar[own](k, k) = invert(this->a[own](k, k));
   }
 
   double* totals;
   int* info;
   /// They are the same unless the covariances are `factored`.
   Batch<T> z, y;
+  /// `out_bar`, in the precision of the scalar.
+  Real<T>* weights;
 
  private:
-  struct Place {
-    std::int64_t covariance, point;
-  };
-
-  __host__ __device__ Place place(std::int64_t item, std::int64_t col) const {
-    return this->count() == 1 ? Place{0, item * this->x.cols() + col} : Place{item, col};
-  }
-
   /// Sizing has no memory.
   static std::byte* at(std::byte* memory, std::size_t bytes) { return memory != nullptr ? memory + bytes : nullptr; }
 

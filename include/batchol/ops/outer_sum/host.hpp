@@ -30,10 +30,10 @@ class OuterBlock {
     HostLanes<T> down[size / lanes][depth];
     T across[depth][size];
     for (int k = 0; k < terms; ++k) {
-      const auto u = problem.template vector<true>(item, first + k);
-      const auto v = problem.template vector<false>(item, first + k);
-      for (int row = 0; row < rows; ++row) down[row / lanes][k].set(row % lanes, u[top + row]);
-      for (int col = 0; col < cols; ++col) across[k][col] = v[left + col];
+      const auto u = vector<true>(problem, item, first + k);
+      const auto v = vector<false>(problem, item, first + k);
+      for (int row = 0; row < rows; ++row) down[row / lanes][k].set(row % lanes, u(top + row));
+      for (int col = 0; col < cols; ++col) across[k][col] = v(left + col);
     }
     for (int row = 0; row < rows; row += lanes) {
       for (int col = 0; col < cols && left + col < top + row + lanes; col += host_sums<T>) {
@@ -55,6 +55,17 @@ class OuterBlock {
  private:
   static constexpr int lanes = HostLanes<T>::count;
 
+  /// One side of a term, as a function of the row.
+  template <bool Left>
+  static auto vector(const OuterSum<T>& problem, const typename OuterSum<T>::Item& item, std::int64_t term) {
+    const std::int64_t col = term >> problem.doubling();
+    const bool is_u = problem.template is_of_u<Left>(term);
+    return [column = (is_u ? item.u : item.v).from_col(col), end = problem.rows_of(item, is_u, col),
+            weight = item.weights[col]](int row) {
+      return row < end ? OuterSum<T>::template weighed<Left>(column(row, 0), weight) : T(0);
+    };
+  }
+
   std::array<HostLanes<T>, size / lanes * size> sums_ = {};
 };
 
@@ -70,7 +81,7 @@ void sum_outer_products_on_host(const OuterSum<T>& problem) {
         const Block block = runs == 1 ? run(0) : pairwise_sum(0, runs, run);
         for (int row = top; row < std::min(top + Block::size, item.n); ++row) {
           for (int col = left; col < std::min(left + Block::size, row + 1); ++col)
-            problem.finish(index, row, col, block(row - top, col - left));
+            problem.finish(item, row, col, block(row - top, col - left));
         }
       }
     }

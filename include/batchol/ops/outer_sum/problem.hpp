@@ -6,7 +6,6 @@
 #include <cuda_runtime_api.h>
 
 #include <batchol/core/batch.hpp>
-#include <batchol/core/real_input.hpp>
 #include <batchol/core/strided.hpp>
 
 namespace batchol::detail {
@@ -24,7 +23,7 @@ enum class OuterPart : std::uint8_t {
 template <Scalar T>
 struct OuterSum {
   Batch<const T> u, v;
-  RealInput<Real<T>> weights;
+  const Real<T>* weights;
   Batch<T> sum;
   Real<T> scale;
   OuterPart part;
@@ -53,34 +52,37 @@ struct OuterSum {
   /// The operands of an item of order `n`.
   struct Item {
     Strided<const T> u, v;
-    std::int64_t first_weight;
+    const Real<T>* weights;
+    Strided<T> sum;
+    Real<T> subtracted;
     int n;
   };
 
   __host__ __device__ Item item(std::int64_t index) const {
-    return {strided(u[index]), strided(v[index]), index * u.cols(), order(index)};
+    return {strided(u[index]),
+            strided(v[index]),
+            weights + index * u.cols(),
+            strided(sum[index]),
+            subtracted != nullptr ? static_cast<Real<T>>(subtracted[index]) : 0,
+            order(index)};
   }
 
-  /// One side of a term. From row `end` on it is zero.
-  struct Vector {
-    __host__ __device__ T operator[](int row) const {
-      const T value = row < end ? column(row, 0) : T(0);
-      return factor == 0 ? T(0) : value * factor;
-    }
-
-    Strided<const T> column;
-    int end;
-    Real<T> factor;
-  };
-
-  /// The `Left` one bears the weight.
+  /// Whether a term's `Left` vector, or its right one, is a column of U.
   template <bool Left>
-  __host__ __device__ Vector vector(const Item& of, std::int64_t term) const {
-    const std::int64_t col = term >> doubling();
-    const bool is_u = ((term & doubling()) == 0) == Left;
-    const Real<T> weight = weights[of.first_weight + col];
-    return {(is_u ? of.u : of.v).from_col(col), !is_u && v_is_triangle && col < of.n ? static_cast<int>(col) + 1 : of.n,
-            Left || weight == 0 ? weight : 1};
+  __host__ __device__ bool is_of_u(std::int64_t term) const {
+    return ((term & doubling()) == 0) == Left;
+  }
+
+  /// Those of a column of U or V that count.
+  __host__ __device__ int rows_of(const Item& item, bool is_u, std::int64_t col) const {
+    return !is_u && v_is_triangle && col < item.n ? static_cast<int>(col) + 1 : item.n;
+  }
+
+  /// An element of a term's vector. The `Left` one bears the weight.
+  template <bool Left>
+  __host__ __device__ static T weighed(T element, Real<T> weight) {
+    const T scaled = Left ? element * weight : element;
+    return weight != 0 ? scaled : T(0);
   }
 
   /// The result at (`row`, `col`), in either triangle, from the `total` of the terms in the lower one.
@@ -91,20 +93,24 @@ struct OuterSum {
     return row == col ? T(real_part(value)) : ConjugateIf{row < col}(value);
   }
 
+  /// The `total` of the terms in the lower triangle, less what is `subtracted`.
+  __host__ __device__ T net(const Item& item, int row, int col, T total) const {
+    const bool subtracts = item.subtracted != 0 && (part == OuterPart::hermitian || row == col);
+    return subtracts ? total - item.sum(row, col) * item.subtracted : total;
+  }
+
   /// Sets an element of the lower triangle, and its mirror image.
-  __host__ __device__ void finish(std::int64_t index, int row, int col, T total) const {
-    const Matrix<T> target = sum[index];
-    if (subtracted != nullptr && subtracted[index] != 0 && (part == OuterPart::hermitian || row == col))
-      total -= target(row, col) * static_cast<Real<T>>(subtracted[index]);
-    target(row, col) = result(row, col, total);
-    if (row != col) target(col, row) = result(col, row, total);
+  __host__ __device__ void finish(const Item& item, int row, int col, T total) const {
+    total = net(item, row, col, total);
+    item.sum(row, col) = result(row, col, total);
+    item.sum(col, row) = result(col, row, total);
   }
 
   [[nodiscard]] OuterSum slice(std::int64_t first, std::int64_t items) const {
     OuterSum some = *this;
     some.u = u.slice(first, items);
     some.v = v.slice(first, items);
-    some.weights = weights.from(first * u.cols());
+    some.weights += first * u.cols();
     some.sum = sum.slice(first, items);
     if (subtracted != nullptr) some.subtracted += first;
     if (source_lds != nullptr) some.source_lds += first;

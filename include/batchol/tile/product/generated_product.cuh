@@ -25,12 +25,7 @@ class GeneratedProduct {
   __device__ __forceinline__ static void multiply(T* shared, std::int64_t begin, std::int64_t end, A a, bool along_a,
                                                   B b, bool along_b, Take take,
                                                   const Rule& rule = SolveOperands({false}, false)) {
-    const Panel<T> panel(shared, 2 * size + 1, depth);
-    const int row = warp_index() / 2 * warp_size;
-    const int col = warp_index() % 2 * warp_size;
-    Product<T, warp_size, warp_size> sum;
-#pragma unroll 1
-    for (std::int64_t first = begin; first < end; first += depth) {
+    const auto stage_both = [&](Panel<T> panel, std::int64_t first) {
       const auto stage = [&](int top, auto element, bool along) {
         T x[size * depth / threads];
         const auto for_each = [&](auto visit) {
@@ -45,14 +40,32 @@ class GeneratedProduct {
       };
       stage(0, a, along_a);
       stage(size, b, along_b);
+    };
+    multiply_staged(shared, begin, end, stage_both, [](int /*row*/, int /*col*/) { return true; }, take, rule);
+  }
+
+  /// The same, where the block's `stage(panel, first)` puts `depth` terms of a in a panel's first rows, and those of b
+  /// below them. A quarter of the tile is left out unless it is `wanted(row, col)`.
+  template <Callable<Panel<T>, std::int64_t> Stage, Callable<int, int> Wanted, Callable<int, int, T> Take,
+            OperandRule Rule = SolveOperands>
+  __device__ __forceinline__ static void multiply_staged(T* shared, std::int64_t begin, std::int64_t end, Stage stage,
+                                                         Wanted wanted, Take take,
+                                                         const Rule& rule = SolveOperands({false}, false)) {
+    const Panel<T> panel(shared, 2 * size + 1, depth);
+    const int row = warp_index() / 2 * warp_size;
+    const int col = warp_index() % 2 * warp_size;
+    Product<T, warp_size, warp_size> sum;
+#pragma unroll 1
+    for (std::int64_t first = begin; first < end; first += depth) {
+      stage(panel, first);
       __syncthreads();
 #pragma unroll 1
-      for (int k = 0; k < depth; k += strip_width)
+      for (int k = 0; k < depth && wanted(row, col); k += strip_width)
         sum.add(rows_of(panel.strip(k).from_row(row)), rows_of(panel.strip(k).from_row(size + col)), rule,
                 std::same_as<Rule, FactorOperands> && first + k == begin);
       __syncthreads();
     }
-    sum.for_each([&](int i, int j, T element) { take(row + i, col + j, element); });
+    if (wanted(row, col)) sum.for_each([&](int i, int j, T element) { take(row + i, col + j, element); });
   }
 };
 
