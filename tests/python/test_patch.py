@@ -78,7 +78,6 @@ def test_it_is_on_until_the_last_one_ends(patch, device):
     [
         lambda eye: torch.linalg.cholesky(-eye),
         lambda eye: torch.linalg.cholesky_ex(-eye[None], check_errors=True),
-        lambda eye: torch.cholesky_inverse(0 * eye),
         lambda eye: torch.linalg.cholesky(eye.half()),
         lambda eye: torch.linalg.cholesky(eye[0]),
         lambda eye: torch.cholesky_solve(eye[:1], eye),
@@ -95,6 +94,11 @@ def test_failures_and_what_batchol_cannot_take_end_as_in_pytorch(patch, device, 
     wanted = outcome()
     with patch():
         assert outcome() == wanted
+
+
+def test_a_singular_factor_has_an_inverse_of_nan_as_in_pytorch_on_a_gpu(patch, device):
+    with patch():
+        assert torch.cholesky_inverse(torch.zeros(2, 2, device=device)).isnan().all()
 
 
 def test_transforms_and_the_compiler_work_under_it(patch, device):

@@ -28,9 +28,8 @@ def _cholesky_solve(B: Tensor, L: Tensor, upper: bool = False) -> Tensor:
 
 
 def _cholesky_inverse(L: Tensor, upper: bool = False) -> Tensor:
-    inverse, info = autograd.call("cholesky_inverse", (_transposed(L),), (not upper, False))
-    private.check_info(info, "cholesky_inverse", is_matrix=L.dim() == 2)
-    return inverse.mT
+    """On a GPU, PyTorch's does not raise for a singular factor."""
+    return autograd.call("cholesky_inverse", (_transposed(L),), (not upper, True))[0].mT
 
 
 def _solve_triangular(A: Tensor, B: Tensor, *, upper: bool, left: bool = True, unitriangular: bool = False) -> Tensor:
