@@ -6,6 +6,8 @@ import runpy
 import pytest
 import torch
 from support import Draw, assert_close, cases, on_host
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.overrides import TorchFunctionMode
 
 import batchol.torch as bt
 from batchol._torch import kernels, private
@@ -210,3 +212,21 @@ def test_a_pytorch_that_lacks_a_private_name_is_refused_at_import(monkeypatch):
     monkeypatch.delattr(torch._C, "_is_fwd_grad_enabled")
     with pytest.raises(ImportError, match=r"needs torch\._C\._is_fwd_grad_enabled, which PyTorch .* lacks"):
         runpy.run_path(private.__file__)
+
+
+def test_modes_and_tracers_see_the_operator_that_a_plain_call_passes_by(device):
+    a = torch.eye(2, device=device)
+    assert private.is_unwatched((a, torch.nn.Parameter(a)))
+    assert not private.is_unwatched((a, a.to(torch.complex64).conj()))
+    seen = []
+
+    class Functions(TorchFunctionMode):
+        def __torch_function__(self, function, types, args=(), kwargs=None):
+            seen.append(str(function))
+            return function(*args, **kwargs or {})
+
+    with Functions():
+        bt.logdet(a)
+    assert "batchol.logdet.default" in seen
+    assert "batchol.logdet" in make_fx(lambda x: bt.logdet(x))(a).code
+    assert "batchol::logdet" in str(torch.jit.trace(lambda x: bt.logdet(x), a).graph)

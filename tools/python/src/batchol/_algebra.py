@@ -101,7 +101,7 @@ class Algebra(ABC):
 
     def through_factor(self, gradient: Any, factor: Any, used: Any) -> Any:
         """The gradient of a factor from that of its matrix. It is zero for an item of which no column is `used`."""
-        columns: Any = used.any(-1)[..., None] | self.xp.zeros_like(gradient[..., 0], dtype=bool)
+        columns: Any = used.any(-1)[..., None] | self.xp.zeros_like(gradient.diagonal(0, -2, -1), dtype=bool)
         return self.outer(gradient, factor if self.upper else adjoint(factor), columns, Part.LOWER, 2, True)
 
     def used_columns(self, g: Any, *operands: Any) -> Any:

@@ -90,7 +90,7 @@ def composed_logpdf_gradient(m: Algebra, a: Any, x: Any, g: Any) -> Arrays:
     y: Any = m.divide(factor, x.mT, True, False)
     weighted: Any = _exponent(x) * g * y
     scatter: Any = m.times(weighted, adjoint(y))
-    scatter = scatter - m.diagonal_matrices(_exponent(x) * g.sum(-1) + m.xp.zeros_like(scatter[..., 0]))
+    scatter = scatter - m.diagonal_matrices(_exponent(x) * g.sum(-1) + m.xp.zeros_like(scatter.diagonal(0, -2, -1)))
     half: Any = m.divide(factor, scatter, True, True)
     ga: Any = m.stored(2 * half) if m.options[1] else hermitian_part(m.divide(factor, half, False, False))
     return m.zero_where_unused(g, ga, -2 * m.divide(factor, weighted, True, True).mT)

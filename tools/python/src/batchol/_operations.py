@@ -60,7 +60,7 @@ class Operation:
     #: Tells apart the operations of one function.
     suffix: str = ""
 
-    @property
+    @functools.cached_property
     def name(self) -> str:
         return self.function + self.suffix
 

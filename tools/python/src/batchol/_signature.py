@@ -1,5 +1,6 @@
 """Checks a call's arguments against its operation, and gives the shapes and dtypes of its results."""
 
+import functools
 import math
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
@@ -36,12 +37,18 @@ class Signature(NamedTuple):
 
 
 def signature(operation: Operation, shapes: Sequence[Sequence[int]], dtypes: Sequence[object]) -> Signature:
-    """The sizes may be symbolic, so they are only compared."""
+    """The sizes may be symbolic. Only plain ones can be looked up."""
+    plain: bool = all(type(size) is int for shape in shapes for size in shape)
+    return (_remembered if plain else _signature)(operation, tuple(map(tuple, shapes)), tuple(dtypes))
+
+
+def _signature(operation: Operation, shapes: Sequence[Shape], dtypes: Sequence[object]) -> Signature:
+    """The sizes are only compared."""
     dtype: str = _common_dtype(operation, [str(dtype).removeprefix("torch.") for dtype in dtypes])
     sizes: dict[str, int] = {"6": 6}
     batch: Shape = ()
     seen: dict[str, Shape] = {}
-    for (name, axes), shape in zip(operation.inputs.items(), map(tuple, shapes), strict=True):
+    for (name, axes), shape in zip(operation.inputs.items(), shapes, strict=True):
         if "s" in axes:
             sizes["s"] = sizes["t"] - 1
         core: Shape = shape[-len(axes) :]
@@ -62,6 +69,9 @@ def signature(operation: Operation, shapes: Sequence[Sequence[int]], dtypes: Seq
     kinds: dict[str, str] = {"scalar": dtype, "real": _REAL.get(dtype, dtype), "int32": "int32"}
     results: tuple[tuple[Shape, str], ...] = tuple((shape_of(r.axes), kinds[r.kind]) for r in operation.results)
     return Signature(dtype, batch, tuple(map(shape_of, operation.inputs.values())), results)
+
+
+_remembered: Callable[..., Signature] = functools.lru_cache(maxsize=1024)(_signature)
 
 
 def check_alike(operation: Operation, what: str, values: Sequence[object], error: type[Exception]) -> None:

@@ -58,8 +58,8 @@ def failure_check(array: Tensor) -> FailureCheck | None:
 def _raise_failure(operation: Operation, last: Tensor) -> None:
     info: Tensor = operation.info(last)
     # To fetch a few entries takes a third of the time of PyTorch's check.
-    plain: bool = type(info) is Tensor and info.is_cuda and not private.transformed()
-    if plain and info.numel() <= _FEW_ITEMS and not any(info.reshape(-1).tolist()):
+    plain: bool = private.is_unwatched((info,))
+    if plain and info.numel() <= _FEW_ITEMS and not any((info if info.dim() == 1 else info.reshape(-1)).tolist()):
         return
     if operation.function not in _OWN_MESSAGES:
         # PyTorch takes its wording from the name.

@@ -17,7 +17,7 @@ from batchol._errors import ArgumentValueError, no_derivative
 from batchol._folding import folding
 from batchol._operations import OPERATIONS_AND_STEPS, Operation, Options
 from batchol._signature import Shape, Signature, check_alike, signature
-from batchol._torch import private
+from batchol._torch import kernels, private
 
 
 class _Algebra(Algebra):
@@ -52,16 +52,19 @@ def _operator(name: str) -> Any:
     return getattr(torch.ops.batchol, name).default
 
 
-def _below_autograd(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
+def _below_autograd(operation: Operation, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
     with private.below_autograd():
-        results: Any = _operator(name)(*tensors, *options)
+        # The way through the dispatcher and back into Python takes as long as the rest of a small call.
+        if private.is_unwatched(tensors):
+            return kernels.run(operation, tensors, options)
+        results: Any = _operator(operation.name)(*tensors, *options)
     return (results,) if isinstance(results, Tensor) else results
 
 
 class _Differentiable(torch.autograd.Function):
     @staticmethod
     def forward(call: _Call, *tensors: Tensor) -> tuple[Tensor, ...]:
-        return tuple(_below_autograd(call.operation.name, tensors, call.options))
+        return tuple(_below_autograd(call.operation, tensors, call.options))
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
@@ -73,7 +76,8 @@ class _Differentiable(torch.autograd.Function):
             return
         ctx.mark_non_differentiable(*output[1:])
         ctx.save_for_backward(*rule.saved(tensors, output[0], ctx.needs_input_grad[1:]))
-        ctx.save_for_forward(*rule.saved(tensors, output[0], (True,) * len(tensors)))
+        if private.has_dual_level() or private.transformed():
+            ctx.save_for_forward(*rule.saved(tensors, output[0], (True,) * len(tensors)))
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
@@ -155,7 +159,7 @@ def call(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Ten
     ):
         return shared.call(lambda _, *rest: call(name, *rest), tensors, options, torch, Tensor.contiguous)
     if not differentiated and not transformed:
-        return _below_autograd(name, tensors, options)
+        return _below_autograd(operation, tensors, options)
     own: _Call = _Call(operation, tuple(options))
     if differentiated and name in RULES and (index := RULES[name].copies) is not None:
         tensors = [tensor.clone() if own == index else tensor for own, tensor in enumerate(tensors)]
@@ -163,4 +167,7 @@ def call(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Ten
         return (_Differentiable if transformed else _Untransformed).apply(own, *tensors)  # type: ignore[no-any-return, no-untyped-call]
     shapes: Sequence[tuple[Shape, str]] = checked(own.operation, tensors).results
     results: Sequence[Tensor] = COMPOSITIONS[name](_Algebra(own.options), *tensors)
-    return tuple(result.expand(shape) for result, (shape, _) in zip(results, shapes, strict=True))
+    return tuple(
+        result if result.shape == shape else result.expand(shape)
+        for result, (shape, _) in zip(results, shapes, strict=True)
+    )

@@ -63,4 +63,7 @@ def _product(a: Tensor, b: Tensor) -> Tensor:
 def run(operation: Operation, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
     if operation.name == "product":
         return (_product(*tensors).contiguous(),)
+    if tensors[0].is_cuda and tensors[0].get_device() != private.current_device():
+        with torch.cuda.device(tensors[0].device):
+            return _eager.run(TENSORS, operation, tensors, options)
     return _eager.run(TENSORS, operation, tensors, options)

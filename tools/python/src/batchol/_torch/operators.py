@@ -23,10 +23,6 @@ def _register(operation: Operation) -> None:
     def run(*arguments: Any) -> Any:
         return returned(kernels.run(operation, arguments[:count], arguments[count:]))
 
-    def run_on_gpu(*arguments: Any) -> Any:
-        with torch.cuda.device(arguments[0].get_device()):
-            return run(*arguments)
-
     def fake(*arguments: Any) -> Any:
         results: Sequence[tuple[Shape, str]] = autograd.checked(operation, arguments[:count]).results
         return returned([kernels.TENSORS.empty(shape, dtype, arguments[0].device) for shape, dtype in results])
@@ -41,7 +37,6 @@ def _register(operation: Operation) -> None:
     parameters: list[str] = [*(f"Tensor {name}" for name in operation.inputs), *operation.all_options]
     _LIBRARY.define(f"{operation.name}({', '.join(parameters)}) -> ({', '.join(['Tensor'] * len(operation.results))})")
     _LIBRARY.impl(operation.name, run, "CompositeExplicitAutograd")
-    _LIBRARY.impl(operation.name, run_on_gpu, "CUDA")
     _LIBRARY.impl(operation.name, with_autograd, "Autograd")
     torch.library.register_fake(f"batchol::{operation.name}", fake, lib=_LIBRARY)
     torch.library.register_vmap(f"batchol::{operation.name}", mapped, lib=_LIBRARY)
