@@ -1,6 +1,8 @@
 // All of batchol.
 #pragma once
 
+#include <batchol/block_tridiagonal_inverse.cuh>
+#include <batchol/block_tridiagonal_logdet.cuh>
 #include <batchol/block_tridiagonal_posv.cuh>
 #include <batchol/block_tridiagonal_potrf.cuh>
 #include <batchol/block_tridiagonal_potrs.cuh>

@@ -83,6 +83,8 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
         {"cyclic", {104, 72, 72, 48}, false, true, 8},
         up_to("composed", any_order),
         up_to("composed_cyclic", any_order)}},
+      {"block_tridiagonal_logdet", {up_to("composed", any_order)}},
+      {"block_tridiagonal_inverse", {up_to("composed", any_order)}},
       {"gaussian_logpdf",
        {{"tiny", {32, 32, 16, 16}, true, false, 8},
         {"warp_tasks", {288, 208, 216, 144}, false, true},

@@ -33,7 +33,7 @@ struct Subject {
   bool (*is_right)(HostJudge<T>&, const tools::Inputs<T>&, const Operands<T>&);
 
   [[nodiscard]] bool factors() const {
-    if (signature.tridiagonal && has_rhs()) return false;
+    if (signature.tridiagonal && (has_rhs() || signature.reals != Reals::none)) return false;
     return (signature.a == Use::updated && !signature.pivots && !signature.inverts) || signature.l == Use::written;
   }
   [[nodiscard]] bool has_rhs() const { return signature.b != Use::none; }
@@ -199,7 +199,7 @@ class Trial {
     HostJudge<T> judge = {item, columns_};
     CHECK(subject_.is_right(judge, {data_.a.view(), data_.l.view(), data_.b.view(), data_.x.view()},
                             {after.a.view(), after.l.view(), after.b.view(), after.info.data(), after.reals.data(),
-                             after.x.view(), after.w.view(), after.pivots.data()}));
+                             after.x.view(), after.w.view(), after.pivots.data(), after.info.data(), blocks_}));
   }
 
   /// Checks every item, or of many large ones every eleventh from the last.
@@ -218,8 +218,8 @@ class Trial {
   }
 
   [[nodiscard]] Results<double> weights() const {
-    std::vector<double> all;
-    for (int e = 0; e < data_.b.count * columns_; ++e) all.push_back(tools::weight_of(e % columns_));
+    std::vector<double> all(data_.b.count * columns_);
+    for (int e = 0; e < std::ssize(all); ++e) all[e] = tools::weight_of(e % columns_);
     return {all, on_host()};
   }
 

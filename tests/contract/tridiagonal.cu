@@ -46,6 +46,31 @@ TEST_CASE_TEMPLATE("block tridiagonal results are the dense ones, for any number
   }
 }
 
+TEST_CASE_TEMPLATE("the log-determinant and the inverse follow every elimination that the solve may choose", T,
+                   ALL_SCALARS) {
+  std::vector<std::pair<Size, int>> shapes = {{{2, 3, 1}, 13}, {{5, 2, 1}, 8}, {{33, 1, 1}, is_slow<T> ? 3 : 5}};
+  if (on_gpu) shapes.insert(shapes.end(), {{{3, 2, 1}, 300}, {{32, 3, 1}, 7}, {{70, 2, 1}, 6}});
+  for (const auto& [size, blocks] : shapes) {
+    const Data<T> data = systems<T>(size, blocks);
+    for (const char* const elimination : {"cta", "cyclic", "composed_cyclic"}) {
+      if (size.n > 48 && std::string_view(elimination) == Cyclic::name) continue;
+      INFO(std::string(elimination), ", n = ", size.n, ", blocks = ", blocks);
+      const ScopedVariable pin("BATCHOL_BLOCK_TRIDIAGONAL_POSV_CHOICE", elimination);
+      for_each_subject<T>([&](const Subject<T>& subject) {
+        if (!subject.signature.tridiagonal || subject.choices.size() > 1) return;
+        Trial trial(subject, data, "auto", odd_storages[blocks % 4]);
+        Options options = trial.options();
+        options.workspace = blocks == 13 ? Workspace::min : Workspace::standard;
+        const std::size_t bytes = trial.workspace_size(options);
+        const Results<std::byte> scratch(bytes + 1, false);
+        options.scratch = Scratch(scratch.get() + 1, bytes);
+        trial.run(options);
+        trial.checked(trial.outcome());
+      });
+    }
+  }
+}
+
 TEST_CASE("the largest blocks that fit on chip are right, and so are blocks of several tiles") {
   for (const int n : on_gpu ? std::vector{104, 136, 184, 190} : std::vector{66}) {
     for_each_tridiagonal_choice(systems<float>({n, 1, 8}, 3), {},
@@ -58,7 +83,7 @@ TEST_CASE_TEMPLATE("a system gets the same bits in a crowd, whose walks have one
   const Data<T> crowd = systems<T>({RealScalar<T> ? 41 : 17, on_gpu ? 1000 : 15, 2}, 3);
   const int last = crowd.a.count - 1;
   for_each_subject<T>([&](const Subject<T>& subject) {
-    if (!subject.signature.tridiagonal) return;
+    if (!subject.signature.tridiagonal || subject.choices.size() == 1) return;
     const Outcome<T> alone = Trial(subject, crowd.only({last}), "cta").checked_result();
     CHECK((Trial(subject, crowd, "cta").result().bits(last) == alone.bits(0)));
   });

@@ -1,6 +1,7 @@
 // Products of matrices with vectors on the host, in extended precision, from which recipes estimate residuals.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -81,6 +82,35 @@ class Probed {
       for (std::int64_t row = col + 1; row < rows_; ++row) x[row] -= (*this)(row, col) * x[col];
     }
     return x;
+  }
+
+  /// The same with L^H.
+  [[nodiscard]] Vector substituted_back(Vector x) const {
+    for (std::int64_t col = cols_ - 1; col >= 0; --col) {
+      for (std::int64_t row = col + 1; row < rows_; ++row) x[col] -= std::conj((*this)(row, col)) * x[row];
+      x[col] /= std::conj((*this)(col, col));
+    }
+    return x;
+  }
+
+  /// For a factor L: log det A.
+  [[nodiscard]] long double logdet() const {
+    long double sum = 0;
+    for (std::int64_t k = 0; k < rows_; ++k) sum += std::log(std::norm((*this)(k, k)));
+    return sum;
+  }
+
+  /// Also for a factor: an estimate of the condition number of A, once that is scaled to a unit diagonal.
+  [[nodiscard]] long double condition() const {
+    Vector scaled = random_signs(rows_);
+    long double cancelled = 0;
+    for (std::int64_t row = 0; row < rows_; ++row) {
+      long double variance = 0;
+      for (std::int64_t col = 0; col <= row; ++col) variance += std::norm((*this)(row, col));
+      scaled[row] *= std::sqrt(variance);
+      cancelled += variance / std::norm((*this)(row, row));
+    }
+    return std::max(std::pow(length(substituted(scaled)), 2), cancelled);
   }
 
   /// The Frobenius norm.

@@ -1,7 +1,6 @@
 // gaussian_logpdf and its gradient, for the tools and the tests.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -50,20 +49,10 @@ struct LogpdfRecipe : Given {
   template <class Judge, Scalar T>
   static bool is_right(Judge& judge, const Inputs<T>& in, const Operands<T>& out) {
     return judge.is_small([&](std::int64_t item) {
-      const std::int64_t n = in.l.rows();
-      const std::int64_t own = in.l.count() == 1 ? 0 : item;
-      const Probed<T> l(in.l, own, Form::lower);
-      long double offset = 0;
-      long double cancelled = 0;
-      Vector scaled = random_signs(n);
-      for (std::int64_t k = 0; k < n; ++k) {
-        offset += std::log(std::norm(l(k, k)) * std::numbers::pi_v<long double> * (RealScalar<T> ? 2 : 1));
-        scaled[k] *= std::sqrt(cuda::std::real(in.a[own](k, k)));
-        cancelled += std::norm(scaled[k] / l(k, k));
-      }
-      // The error grows with the condition number of the correlations, or from L with its root.
-      const long double condition =
-          std::pow(std::max(length(l.substituted(scaled)), std::sqrt(cancelled)), Factored ? 1 : 2);
+      const Probed<T> l(in.l, in.l.count() == 1 ? 0 : item, Form::lower);
+      const long double offset =
+          l.logdet() + in.l.rows() * std::log(std::numbers::pi_v<long double> * (RealScalar<T> ? 2 : 1));
+      const long double condition = Factored ? std::sqrt(l.condition()) : l.condition();
       double worst = 0;
       for (std::int64_t col = 0; col < in.b.cols(); ++col) {
         const long double distance = std::pow(length(l.substituted(Probed<T>(in.b, item).column(col))), 2);

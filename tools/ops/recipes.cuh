@@ -30,7 +30,7 @@ using Recipes =
                PotriRecipe, PoinvRecipe, LogdetRecipe, MahalanobisRecipe, PotrfResidualRecipe, TransformReduceRecipe,
                PotrfUpdateRecipe, PstrfRecipe, PotrfBackwardRecipe, LogpdfRecipe<false>, LogpdfRecipe<true>,
                LogpdfBackwardRecipe<false>, LogpdfBackwardRecipe<true>, LeastSquaresRecipe, TridiagonalPotrfRecipe,
-               TridiagonalPotrsRecipe, TridiagonalPosvRecipe>;
+               TridiagonalPotrsRecipe, TridiagonalPosvRecipe, TridiagonalLogdetRecipe, TridiagonalInverseRecipe>;
 
 /// Calls `visit(recipe)` with each.
 template <class Visit>

@@ -17,6 +17,16 @@ namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
+/// `count` matrices behind pointers, each of which lies in memory as an item of `like` does.
+template <Scalar T>
+Batch<T> listed_like(T** matrices, std::int64_t count, const Batch<T>& like) {
+  Geometry geometry = BatchAccess::geometry(like);
+  geometry.count = count;
+  geometry.stride = 0;
+  geometry.pointer_array = true;
+  return BatchAccess::make<T>(matrices, geometry);
+}
+
 /// A base for a `Kernel` that goes round by round, through the stages from `First` to `Last`.
 ///
 /// Its scratch has the lists of a round, the couplings that cyclic reduction fills in, and the steps' own.
@@ -54,8 +64,7 @@ struct RoundsKernel {
     const ProfilerRange range(name);
     problem.for_each_chunk(chunk(problem), [&](const Problem& part) {
       Round<T> round = first_round(part, scratch.data());
-      int rounds = 0;
-      while (round.plan.order.has_round(rounds)) ++rounds;
+      const int rounds = round.plan.order.rounds();
       for_each_stage(problem, [&](Stage stage) {
         for (int done = 0; done < rounds; ++done) {
           round.number = stage == Stage::backward ? rounds - 1 - done : done;
@@ -96,13 +105,7 @@ struct RoundsKernel {
                             const Scratch& scratch, Visit visit) {
     const Problem& problem = round.plan.problem;
     const Context native(context, context.pinned, /*native_only=*/true);
-    const auto listed = [&](T** matrices, const Batch<T>& like) {
-      Geometry geometry = BatchAccess::geometry(like);
-      geometry.count = round.count();
-      geometry.stride = 0;
-      geometry.pointer_array = true;
-      return BatchAccess::make<T>(matrices, geometry);
-    };
+    const auto listed = [&](T** matrices, const Batch<T>& like) { return listed_like(matrices, round.count(), like); };
     const Batch<T> l = listed(round.diagonals, problem.d);
     const auto solve = [&](int list, const Batch<T>& like, bool conjugate) {
       const SolveProblem<T> part = {.l = l,
@@ -133,8 +136,9 @@ struct RoundsKernel {
         .plan = {part, {part.blocks, cyclic}}, .number = 0, .diagonals = nullptr, .statuses = nullptr, .targets = {}};
     if (scratch == nullptr) return round;
     const std::int64_t count = round.count();
-    round.plan.fill = aligned_in<T, alignment>(scratch);
-    round.diagonals = aligned_in<T*>(reinterpret_cast<std::byte*>(round.plan.fill) + part.count() * fill_bytes(part));
+    T* const fill = aligned_in<T, alignment>(scratch);
+    round.plan.fill = part.keeps_fill ? part.fill : fill;
+    round.diagonals = aligned_in<T*>(reinterpret_cast<std::byte*>(fill) + part.count() * fill_bytes(part));
     round.statuses = reinterpret_cast<int*>(round.diagonals + 3 * count);
     for (int k = 0; k < 2; ++k)
       round.targets[k] = {round.diagonals + (k + 1) * count, round.statuses + (k + 1) * count};

@@ -1,6 +1,7 @@
 // The order in which a system's nodes are eliminated, and where the factor then lies.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -27,6 +28,7 @@ struct EliminationOrder {
   [[nodiscard]] __host__ __device__ constexpr bool has_round(int round) const {
     return cyclic ? blocks >> round > 0 : round < blocks;
   }
+  [[nodiscard]] constexpr int rounds() const { return cyclic ? std::bit_width(static_cast<unsigned>(blocks)) : blocks; }
   [[nodiscard]] __host__ __device__ constexpr int nodes_in(int round) const {
     return cyclic ? ((blocks >> round) + 1) / 2 : 1;
   }
@@ -62,9 +64,9 @@ struct Elimination {
   EliminationOrder order;
   T* fill = nullptr;
 
-  /// For one system.
+  /// The scratch for one system.
   static std::size_t fill_bytes(const TridiagonalProblem<T>& problem) {
-    return sizeof(T) * problem.blocks * problem.d.rows() * problem.d.rows();
+    return problem.keeps_fill ? 0 : sizeof(T) * problem.blocks * problem.d.rows() * problem.d.rows();
   }
 
   __host__ __device__ Matrix<T> coupling(std::int64_t system, int node, Toward side) const {

@@ -31,6 +31,9 @@ struct TridiagonalProblem {
   /// Where a forward substitution leaves its results, and whether a solve has yet to make it.
   Batch<T> y = b;
   bool forward = true;
+  /// Whether the caller wants the couplings that cyclic reduction fills in, and has room for all of them at `fill`.
+  bool keeps_fill = false;
+  T* fill = nullptr;
 
   __host__ __device__ constexpr std::int64_t count() const { return d.count() / blocks; }
   __host__ __device__ constexpr int order() const { return static_cast<int>(d.rows()); }
@@ -55,6 +58,7 @@ struct TridiagonalProblem {
     part.b = b.slice(first * blocks, systems * blocks);
     part.y = y.slice(first * blocks, systems * blocks);
     if (info != nullptr) part.info += first;
+    if (fill != nullptr) part.fill += first * blocks * d.rows() * d.rows();
     return part;
   }
 

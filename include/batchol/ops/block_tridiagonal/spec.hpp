@@ -69,6 +69,16 @@ struct TridiagonalSpec {
             options.uplo == Uplo::upper};
   }
 
+  /// The same for a call that overwrites it.
+  template <Scalar T>
+  static Problem<T> written_matrix_of(std::string_view call, Batch<T> d, Batch<T> e, std::int64_t blocks, int* info,
+                                      const Options& options) {
+    const Problem<T> problem = matrix_of(call, d, e, blocks, info, options);
+    Checks(call).writable("d", d);
+    Checks(call).writable("e", e);
+    return problem;
+  }
+
   template <Scalar T>
   static Problem<T> with_rhs(std::string_view call, Problem<T> problem, Batch<T> b) {
     const Checks check(call);
@@ -92,9 +102,7 @@ struct BlockTridiagonalPotrf : detail::TridiagonalSpec {
   template <Scalar T>
   static detail::Request<BlockTridiagonalPotrf, T> check(Batch<T> d, Batch<T> e, std::int64_t blocks, Pointer<int> info,
                                                          const Options& options) {
-    const Problem<T> problem = matrix_of(name, d, e, blocks, info.get(), options);
-    detail::Checks(name).writable("d", d);
-    detail::Checks(name).writable("e", e);
+    const Problem<T> problem = written_matrix_of(name, d, e, blocks, info.get(), options);
     return {problem, {{{"d", d}, {"e", e}, {"info", info.get(), problem.count()}}}};
   }
 };

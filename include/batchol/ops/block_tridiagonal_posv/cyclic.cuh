@@ -247,10 +247,10 @@ struct Kernel<BlockTridiagonalPosv, Cyclic, T> {
     const detail::TaskShape shape = tasks(problem);
     int* const counter = detail::aligned_in<int>(scratch.data());
     T* const fill = detail::aligned_in<T, sizeof(T)>(scratch.data() + shape.scratch_bytes(chunk(problem)));
-    T* const results = fill + chunk(problem) * problem.blocks * problem.d.rows() * problem.d.rows();
+    T* const results = fill + chunk(problem) * detail::Elimination<T>::fill_bytes(problem) / sizeof(T);
 
     problem.for_each_chunk(chunk(problem), [&](const Problem& part) {
-      const detail::Elimination<T> plan = {part, {part.blocks, true}, fill};
+      const detail::Elimination<T> plan = {part, {part.blocks, true}, part.keeps_fill ? part.fill : fill};
       const std::int64_t nodes = part.d.count();
       detail::TaskGraph graph = {counter, counter + detail::TaskShape::counter_ints, shape.flags,
                                  static_cast<int>(part.count())};

@@ -21,9 +21,7 @@ struct BlockTridiagonalPosv : detail::TridiagonalSpec {
   template <Scalar T>
   static detail::Request<BlockTridiagonalPosv, T> check(Batch<T> d, Batch<T> e, Batch<T> b, std::int64_t blocks,
                                                         Pointer<int> info, const Options& options) {
-    const Problem<T> problem = with_rhs(name, matrix_of(name, d, e, blocks, info.get(), options), b);
-    detail::Checks(name).writable("d", d);
-    detail::Checks(name).writable("e", e);
+    const Problem<T> problem = with_rhs(name, written_matrix_of(name, d, e, blocks, info.get(), options), b);
     return {problem, {{{"d", d}, {"e", e}, {"b", b}, {"info", info.get(), problem.count()}}}};
   }
 

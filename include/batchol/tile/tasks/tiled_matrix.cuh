@@ -73,6 +73,7 @@ class TiledMatrix {
     const bool has_first = Apart > 0 && first >= 0;
     const unsigned own = ~0U << max(first, 0);
     const unsigned own_lane = lane >= first ? ~0U : 0;
+    const unsigned other = zero_other ? own : 0;
     const unsigned from_lane = ~0U << lane;
     const T root = on_diagonal && lane >= first ? take_root(tile.panel.pivot(tile.col + lane)).root : 0;
     const auto complete = [&](int line, T(&x)[strip_width], bool down) {
@@ -85,7 +86,7 @@ class TiledMatrix {
 
     const bool down = row_stride_ <= col_stride_;
     if (down) {
-      const unsigned lines = on_diagonal ? own_lane & (zero_other ? ~0U : ~(from_lane << 1)) : ~0U;
+      const unsigned lines = on_diagonal ? own_lane & (~(from_lane << 1) | other) : ~0U;
       store_lines(at(row, col, lane, 0), col_stride_, lines & (has_first ? own << 1 : own),
                   [&](int line, T(&x)[strip_width]) {
                     tile.block(lane & -8, line).read(lane % 8, 0, x);
@@ -93,7 +94,7 @@ class TiledMatrix {
                   });
       if (has_first && lines != 0) *at(row, col, lane, first) = on_diagonal && lane == first ? root : T(apart(lane));
     } else {
-      const unsigned lines = on_diagonal ? (zero_other ? own : from_lane) : ~0U;
+      const unsigned lines = on_diagonal ? from_lane | other : ~0U;
       store_lines(at(row, col, 0, lane), row_stride_, lines & own_lane, [&](int line, T(&x)[strip_width]) {
         Transposed<T>{tile.block(line, lane & -8)}.read(lane % strip_width, 0, x);
         if (has_first && lane == first) {
