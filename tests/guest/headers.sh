@@ -27,9 +27,13 @@ one_error() {
   output=$("${@:2}" 2>&1) && { echo "${*:2} compiled" && exit 1; }
   [[ $(grep -c 'error:' <<<"$output") == 1 && $output == *"$1"* ]] || { printf 'expected only "%s":\n%s\n' "$1" "$output" && exit 1; }
 }
+echo "#include <batchol/batchol.cuh>" >old.cu
+one_error "batchol needs C++20" "$nvcc" -std=c++17 -I"$root/include" -c old.cu
+# nvcc stops after preprocessing, which the host compiler does sooner by itself.
+mpi=$(mpicxx --showme:incdirs 2>/dev/null | sed 's/[^ ]*/-I&/g') || true
 for header in "$root"/include/batchol/*.*; do
-  echo "#include <$header>" >old.cu
-  one_error "batchol needs C++20" "$nvcc" -std=c++17 -I"$root/include" $(mpicxx --showme:incdirs 2>/dev/null | sed 's/[^ ]*/-I&/g') -c old.cu
+  echo "#include <$header>" >old.cpp
+  one_error "batchol needs C++20" g++ -std=c++17 -I"$root/include" -I"$cuda/include" -I"$cuda/include/cccl" $mpi -E -o /dev/null old.cpp
 done
 echo "#include <batchol/core/views.hpp>" >old.cpp
 host=(g++ -std=c++20 -I"$root/include" -I"$cuda/include" -I"$cuda/include/cccl" -fsyntax-only -w old.cpp)
