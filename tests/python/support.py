@@ -93,6 +93,8 @@ class Case:
     options: dict = field(default_factory=dict)
     pick: Callable = lambda result: result
     differentiable: bool = True
+    #: Whether its gradient is differentiable too.
+    twice: bool = True
 
     def run(self, module, *inputs):
         return self.pick(getattr(module, self.name)(*inputs, **self.options))
@@ -102,6 +104,7 @@ class Case:
         hermitian = {
             "gaussian_logpdf": 1,
             **dict.fromkeys(["cholesky", "cholesky_ex", "cholesky_jitter", "solve", "inv"], 0),
+            **dict.fromkeys(["block_tridiagonal_solve", "block_tridiagonal_logdet"], 0),
         }
         index = None if "factored" in self.options else hermitian.get(self.name)
         return lambda *inputs: self.run(
@@ -165,14 +168,14 @@ def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=Fal
     yield Case("cholesky_backward", (factor, g), half + adjoint(half), side)
 
     plain = {"differentiable": False}
-    yield Case("cholesky_update", (factor, b), cholesky(whole + b @ adjoint(b)), side, **plain)
+    yield Case("cholesky_update", (factor, b), cholesky(whole + b @ adjoint(b)), side)
     less = cholesky(whole - b @ adjoint(b) / (100 * max(n, 4)))
-    yield Case("cholesky_update", (factor, b / (10 * max(n, 4) ** 0.5)), less, {**side, "downdate": True}, **plain)
+    yield Case("cholesky_update", (factor, b / (10 * max(n, 4) ** 0.5)), less, {**side, "downdate": True})
     graded = a + np.diag(10 * np.arange(n, 0, -1)).astype(dtype)
     yield Case("pivoted_cholesky", (graded[..., ::-1, ::-1].copy(),), cholesky(graded), side, first, **plain)
     x, y = draw.any(*own, n + 3, n), draw.any(*batch, n + 3, k)
     fit = np.linalg.solve(adjoint(x) @ x + 2 * np.eye(n, dtype=dtype), adjoint(x) @ y)
-    yield Case("least_squares", (x, y), fit, {"ridge": 2.0}, **plain)
+    yield Case("least_squares", (x, y), fit, {"ridge": 2.0})
 
     d, e, rhs = draw.definite(*own, 3, n), draw.any(*own, 2, n, n) / (4 * max(n, 4)), draw.any(*batch, 3, n, k)
     stored = dense(d, e, upper)
@@ -188,7 +191,12 @@ def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=Fal
     yield Case("block_tridiagonal_cholesky", (d, e), d_factor, side, first, **plain)
     yield Case("block_tridiagonal_cholesky", (d, e), e_factor, side, lambda result: result[1], **plain)
     yield Case("block_tridiagonal_cholesky_solve", (rhs, *blocks_of(turned(cholesky(stored)))), solved, side, **plain)
-    yield Case("block_tridiagonal_solve", (d, e, rhs), solved, side, **plain)
+    yield Case("block_tridiagonal_solve", (d, e, rhs), solved, side)
+    matrix = matrix_of(cholesky(stored), upper)
+    yield Case("block_tridiagonal_logdet", (d, e), np.asarray(np.linalg.slogdet(matrix).logabsdet), side, twice=False)
+    d_inverse, e_inverse = blocks_of(np.linalg.inv(matrix))
+    yield Case("block_tridiagonal_inverse", (d, e), d_inverse, side, first, **plain)
+    yield Case("block_tridiagonal_inverse", (d, e), e_inverse, side, lambda result: result[1], **plain)
 
 
 def named(some):

@@ -19,6 +19,11 @@ def factor(a, upper):
     return batchol.cholesky_ex(a, upper=upper).L
 
 
+def series(a, b):
+    """Two blocks, weakly coupled."""
+    return a[:, None][:, np.array([0, 0])], b[None] / 8
+
+
 #: Each takes A, which has a failing item; B, which all items share; and `upper`.
 CHAINS = {
     "cholesky": lambda a, b, u: batchol.cholesky(a, upper=u, **QUIET),
@@ -35,6 +40,12 @@ CHAINS = {
     "gaussian_logpdf": lambda a, b, u: batchol.gaussian_logpdf(b[0], a, upper=u, **QUIET),
     "a mixture": lambda a, b, u: batchol.gaussian_logpdf(b[:, None], factor(a, u), upper=u, factored=True, **QUIET).T,
     "cholesky_backward": lambda a, b, u: batchol.cholesky_backward(factor(a, u), b, upper=u),
+    "cholesky_update": lambda a, b, u: batchol.cholesky_update(factor(a, u), b, upper=u),
+    "least_squares": lambda a, b, u: batchol.least_squares(factor(a, u), b, **QUIET),
+    "block_tridiagonal_solve": lambda a, b, u: batchol.block_tridiagonal_solve(
+        *series(a, b), b[np.array([[0, 1, 2]] * 2)], upper=u, **QUIET
+    ),
+    "block_tridiagonal_logdet": lambda a, b, u: batchol.block_tridiagonal_logdet(*series(a, b), upper=u, **QUIET),
     "a shared factor": lambda a, b, u: batchol.cholesky_solve(factor(a, u), factor(b, u), u),
 }
 

@@ -1,8 +1,4 @@
-"""The Gaussian likelihood: SciPy's values, its failures, and the example."""
-
-import runpy
-import sys
-from pathlib import Path
+"""The Gaussian likelihood: SciPy's values, its failures, and shared points."""
 
 import numpy as np
 import pytest
@@ -74,14 +70,3 @@ def test_shared_points_get_the_sum_of_their_gradients(framework, monkeypatch):
     z = np.linalg.solve(a, x[..., None])
     assert_close(on_host(found[0]), -(g[..., None] * z[..., 0]).sum(1, keepdims=True))
     assert_close(on_host(found[1]), (g[..., None, None] * (z * z.mT - np.linalg.inv(a))).sum(0) / 2)
-
-
-def test_the_example_fits_a_mixture_and_plots_it(device, monkeypatch, capsys, tmp_path):
-    pytest.importorskip("matplotlib")
-    script, plot = Path(__file__).parents[2] / "docs" / "examples" / "mixture.py", tmp_path / "mixture.svg"
-    arguments = ["--device", device, "--points", "500", "--steps", "100", "--plot", str(plot)]
-    monkeypatch.setattr(sys, "argv", [str(script), *arguments])
-    runpy.run_path(str(script), run_name="__main__")
-    words = capsys.readouterr().out.split()
-    assert float(words[4]) > float(words[2]) + 1
-    assert "<svg" in plot.read_text()

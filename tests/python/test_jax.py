@@ -170,8 +170,8 @@ for factor in jax.export.deserialize(bytearray(sys.stdin.buffer.read())).call(a)
 
 
 def test_errors_name_their_cause():
-    with pytest.raises(NotImplementedError, match="cholesky_update has no derivative"):
-        jax.grad(lambda x: bj.cholesky_update(x, x).sum())(np.eye(2))
+    with pytest.raises(NotImplementedError, match="pivoted_cholesky has no derivative"):
+        jax.grad(lambda x: bj.pivoted_cholesky(x).L.sum())(np.eye(2))
     with pytest.raises(ValueError, match=r"A has shape \(2, 3\)"):
         bj.cholesky(np.ones((2, 3)))
     with pytest.raises(ValueError, match=r"A has shape \(3,\)"):

@@ -1,5 +1,7 @@
 """PyTorch: values, derivatives and transforms."""
 
+import contextlib
+
 import pytest
 import torch
 from support import DTYPES, Draw, assert_close, cases, named
@@ -39,7 +41,8 @@ def test_derivatives_agree_with_finite_differences(device, case):
     # PyTorch's own complex views fail the batched forward check.
     batched = {"check_batched_grad": True, "check_batched_forward_grad": not inputs[0].is_complex()}
     assert gradcheck(case.smooth(bt), inputs, check_forward_ad=True, fast_mode=True, **batched)
-    assert gradgradcheck(case.smooth(bt), inputs, check_fwd_over_rev=True, fast_mode=True)
+    with contextlib.nullcontext() if case.twice else pytest.raises(NotImplementedError, match="has no derivative"):
+        assert gradgradcheck(case.smooth(bt), inputs, check_fwd_over_rev=True, fast_mode=True)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -65,7 +68,7 @@ def test_the_gradient_is_pytorchs(device, upper):
     torch.testing.assert_close(found, (wanted + wanted.mH) / 2)
 
 
-@pytest.mark.parametrize(**named(differentiable("float64", True, (), n=2, k=1)))
+@pytest.mark.parametrize(**named(case for case in differentiable("float64", True, (), n=2, k=1) if case.twice))
 def test_every_way_to_a_hessian_agrees(device, case):
     first, *rest = tensors(case, device)
 

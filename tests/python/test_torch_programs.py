@@ -44,7 +44,9 @@ def derivatives(case, device):
     inputs, call = tensors(case, device, requires_grad=True), functools.partial(case.run, bt)
     result = call(*inputs)
     first = torch.autograd.grad(result, inputs, torch.ones_like(result), create_graph=True)
-    second = torch.autograd.grad(first[0], inputs, torch.ones_like(first[0]), materialize_grads=True)
+    second = (
+        torch.autograd.grad(first[0], inputs, torch.ones_like(first[0]), materialize_grads=True) if case.twice else ()
+    )
     return [*first, torch.func.jvp(call, inputs, inputs)[1], *second]
 
 
@@ -156,8 +158,8 @@ def test_a_function_with_no_derivative_compiles_until_its_gradient_is_asked_for(
 
 
 def test_a_missing_derivative_is_not_taken_for_zero_by_a_double_backward():
-    with pytest.raises(NotImplementedError, match="cholesky_update has no derivative"):
-        torch.autograd.functional.jvp(lambda x: bt.cholesky_update(x, x), torch.eye(2), torch.eye(2))
+    with pytest.raises(NotImplementedError, match="pivoted_cholesky has no derivative"):
+        torch.autograd.functional.jvp(lambda x: bt.pivoted_cholesky(x).L, torch.eye(2), torch.eye(2))
 
 
 def test_out_vectors_and_keywords_compile_as_one_graph(device):

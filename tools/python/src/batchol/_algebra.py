@@ -51,6 +51,9 @@ class Algebra(ABC):
     def diagonal_matrices(self, diagonals: Any) -> Any: ...
 
     @abstractmethod
+    def joined(self, arrays: list[Any], axis: int) -> Any: ...
+
+    @abstractmethod
     def as_weights(self, mask: Any, like: Any) -> Any:
         """Zeros and ones of the real dtype that goes with `like`."""
 

@@ -4,11 +4,12 @@ So each can be differentiated again. An operation has a rule, or a composition t
 no derivative. Complex gradients follow PyTorch's convention.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
-from batchol import _distances
+from batchol import _distances, _series
 from batchol._algebra import Algebra, Arrays, Flags, Part, adjoint, hermitian_part
 
 
@@ -36,6 +37,14 @@ def _result(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
 
 def _factor_and_result(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
     return inputs[0], result if varying[0] else None
+
+
+def _inputs_and_result(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
+    return *inputs, result
+
+
+def _matrix_and_result(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
+    return *inputs[:-1], result
 
 
 def _minus(a: Any, b: Any) -> Any:
@@ -161,6 +170,47 @@ def _logdet_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Array
     return (m.diagonal_matrices(2 * g / m.xp.where(sound | (g != 0), diagonal.conj(), 1)),)
 
 
+def _update_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
+    (factor, x, updated), (dfactor, dx) = saved, tangents
+    da: Any = 0 if dfactor is None else _matrix_tangent(m, factor, dfactor)
+    if dx is not None:
+        da = da + (-2 if m.options[1] else 2) * m.times(dx, adjoint(x))
+    return _cholesky_tangent(m, (updated,), (da,))
+
+
+def _update_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
+    factor, x, updated = saved
+    (ga,) = _cholesky_gradient(m, (updated,), g, varying)
+    gl: Any = (
+        m.through_factor(ga, factor, m.used_columns(g, updated.diagonal(0, -2, -1)[..., None])) if varying[0] else None
+    )
+    return gl, *m.zero_where_unused(g, (-2 if m.options[1] else 2) * m.times(ga, x) if varying[1] else None)
+
+
+def _divided_by_gram(m: Algebra, x: Any, b: Any) -> Any:
+    """(X^H X + ridge I)^-1 b, through the triangle of QR. The Gram matrix may be singular where the fit is not."""
+    ridge: Any = m.diagonal_matrices(m.xp.zeros_like(x.sum(-2)) + math.sqrt(cast(float, m.options[1])))
+    factor: Any = m.call("cholesky_update", (ridge, adjoint(x)), (False, False, False))[0]
+    return m.call("cholesky_solve", (factor, b), (False,))[0]
+
+
+def _fit_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
+    (x, y, w), (dx, dy) = saved, tangents
+    if dx is None:
+        return m.call("least_squares", (x, dy), m.options)[0]
+    moved: Any = m.call("least_squares", (x, _minus(dy, m.times(dx, w))), m.options)[0]
+    return moved + _divided_by_gram(m, x, m.times(adjoint(dx), y - m.times(x, w)))
+
+
+def _fit_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
+    x, y, w = saved
+    # A rank-deficient item's triangle need not show it, but its W does.
+    u: Any = m.xp.where(m.xp.isnan(w), w, _divided_by_gram(m, x, g))
+    gy: Any = m.times(x, u)
+    gx: Any = m.times(y - m.times(x, w), adjoint(u)) - m.times(gy, adjoint(w)) if varying[0] else None
+    return m.zero_where_unused(g, gx, gy if varying[1] else None)
+
+
 def _other_operands(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
     return inputs[0] if varying[1] else None, inputs[1] if varying[0] else None
 
@@ -196,6 +246,10 @@ RULES: dict[str, Rule] = {
     "logdet": Rule(_inputs, _logdet_tangent, _logdet_gradient),
     "gaussian_logpdf": Rule(_inputs, _distances.logpdf_tangent, _distances.logpdf_gradient),
     "mahalanobis": Rule(_inputs, _distances.mahalanobis_tangent, _distances.mahalanobis_gradient, copies=1),
+    "cholesky_update": Rule(_inputs_and_result, _update_tangent, _update_gradient),
+    "least_squares": Rule(_inputs_and_result, _fit_tangent, _fit_gradient),
+    "block_tridiagonal_solve": Rule(_matrix_and_result, _series.solve_tangent, _series.solve_gradient),
+    "block_tridiagonal_logdet": Rule(_inputs, _series.logdet_tangent, _series.logdet_gradient),
     "product": Rule(_other_operands, _product_tangent, _product_gradient),
 }
 

@@ -33,7 +33,7 @@ def _in_parts(m: Algebra, gradients: Callable[..., Arrays], saved: Arrays, g: An
         parts.append(part)
         total = total + share.sum(axis, keepdims=True)
         del share
-    return None if parts[0] is None else m.xp.concatenate(parts, axis), total
+    return None if parts[0] is None else m.joined(parts, axis), total
 
 
 def _inner(x: Any, y: Any) -> Any:

@@ -12,6 +12,8 @@ from batchol._signature import check_options
 __all__: list[str] = [
     "block_tridiagonal_cholesky",
     "block_tridiagonal_cholesky_solve",
+    "block_tridiagonal_inverse",
+    "block_tridiagonal_logdet",
     "block_tridiagonal_solve",
     "cholesky",
     "cholesky_backward",
@@ -264,7 +266,20 @@ def block_tridiagonal_cholesky_solve(B: Array, D: Array, E: Array, *, upper: boo
 
 def block_tridiagonal_solve(D: Array, E: Array, B: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
     """The X with A X = B, where D and E are the blocks of A."""
-    return _call_checked("block_tridiagonal_solve", (D, E, B), (upper,), check_errors)[2]
+    return _call_checked("block_tridiagonal_solve", (D, E, B), (upper,), check_errors)[0]
+
+
+def block_tridiagonal_logdet(D: Array, E: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
+    """The logarithm of the determinant of A, where D and E are the blocks of A."""
+    return _call_checked("block_tridiagonal_logdet", (D, E), (upper,), check_errors)[0]
+
+
+def block_tridiagonal_inverse(
+    D: Array, E: Array, *, upper: bool = False, check_errors: bool = True
+) -> tuple[Array, Array]:
+    """The blocks of the inverse of A that lie where D and E do: a smoother's covariances, from its precision matrix."""
+    diagonal, beside, _ = _call_checked("block_tridiagonal_inverse", (D, E), (upper,), check_errors)
+    return diagonal, beside
 
 
 def summarize(info: Array) -> Summary[Array]:

@@ -84,6 +84,7 @@ class Operation:
 
 _INFO: Result = Result("", "int32")
 _FACTOR: Result = Result("nn", triangle=True)
+_ELIMINATED: tuple[Result, ...] = (Result("tnn", start="D", discarded=True), Result("snn", start="E", discarded=True))
 _TRIANGULAR: tuple[str, ...] = ("bool left", "bool adjoint", "bool unitriangular")
 
 OPERATIONS: dict[str, Operation] = {
@@ -198,12 +199,16 @@ OPERATIONS: dict[str, Operation] = {
         Operation(
             "block_tridiagonal_solve",
             {"D": "tnn", "E": "snn", "B": "tnk"},
-            (
-                Result("tnn", start="D", discarded=True),
-                Result("snn", start="E", discarded=True),
-                Result("tnk", start="B"),
-                _INFO,
-            ),
+            (Result("tnk", start="B"), *_ELIMINATED, _INFO),
+            fails=True,
+        ),
+        Operation(
+            "block_tridiagonal_logdet", {"D": "tnn", "E": "snn"}, (Result("", "real"), *_ELIMINATED, _INFO), fails=True
+        ),
+        Operation(
+            "block_tridiagonal_inverse",
+            {"D": "tnn", "E": "snn"},
+            (Result("tnn", start="D"), Result("snn", start="E"), _INFO),
             fails=True,
         ),
         # The copy is contiguous, as the library needs.

@@ -36,6 +36,9 @@ class _Algebra(Algebra):
     def diagonal_matrices(self, diagonals: Array) -> Array:
         return jnp.where(jnp.eye(diagonals.shape[-1], dtype=bool), diagonals[..., None], 0)
 
+    def joined(self, arrays: list[Array], axis: int) -> Array:
+        return jnp.concatenate(arrays, axis)
+
     def as_weights(self, mask: Array, like: Array) -> Array:
         return mask.astype(like.real.dtype)
 
@@ -52,7 +55,7 @@ class _Linearized:
 
     operation: Operation
     options: Options
-    #: Sorts the primitive's operands, which all are matrices, into the saved arrays and the inputs' tangents.
+    #: Sorts the primitive's operands, whose items all have one rank, into the saved arrays and the inputs' tangents.
     tree: Any
     #: The shape of an item of the result.
     item: Shape
@@ -133,7 +136,7 @@ def _call_mapped(arrays: Sequence[Array], axes: Sequence[int | None], *, operati
 
 
 def _tangent_types(*types: Any, of: _Linearized) -> list[Any]:
-    return [Batch(types, [2] * len(types)).type_of(of.item, of.dtype)]
+    return [Batch(types, [max(map(len, of.operation.inputs.values()))] * len(types)).type_of(of.item, of.dtype)]
 
 
 def _tangent_value(*leaves: Array, of: _Linearized) -> list[Array]:

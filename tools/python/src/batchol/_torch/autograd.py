@@ -29,6 +29,9 @@ class _Algebra(Algebra):
     def diagonal_matrices(self, diagonals: Tensor) -> Tensor:
         return torch.diag_embed(diagonals)
 
+    def joined(self, arrays: list[Tensor], axis: int) -> Tensor:
+        return torch.cat(arrays, axis)
+
     def as_weights(self, mask: Tensor, like: Tensor) -> Tensor:
         return mask.to(like.dtype.to_real())
 

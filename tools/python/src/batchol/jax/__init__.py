@@ -47,6 +47,8 @@ def cholesky(a: jax.Array, *, upper: bool = False, symmetrize_input: bool = True
 
 block_tridiagonal_cholesky = _on_jax(_functions.block_tridiagonal_cholesky)
 block_tridiagonal_cholesky_solve = _on_jax(_functions.block_tridiagonal_cholesky_solve)
+block_tridiagonal_inverse = _on_jax(_functions.block_tridiagonal_inverse)
+block_tridiagonal_logdet = _on_jax(_functions.block_tridiagonal_logdet)
 block_tridiagonal_solve = _on_jax(_functions.block_tridiagonal_solve)
 cholesky_backward = _on_jax(_functions.cholesky_backward)
 cholesky_ex = _on_jax(_functions.cholesky_ex)

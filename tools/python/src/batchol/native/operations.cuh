@@ -184,8 +184,22 @@ void block_tridiagonal_cholesky_solve(Call<T>& call) {
 template <Policy P, Scalar T>
 void block_tridiagonal_solve(Call<T>& call) {
   Options options = call.options();
-  BATCHOL_RUN(block_tridiagonal_posv, call.matrices(3), call.matrices(4), call.matrices(5), blocks_of(call),
+  BATCHOL_RUN(block_tridiagonal_posv, call.matrices(4), call.matrices(5), call.matrices(3), blocks_of(call),
               call.info());
+}
+
+template <Policy P, Scalar T>
+void block_tridiagonal_logdet(Call<T>& call) {
+  Options options = call.options();
+  BATCHOL_RUN(block_tridiagonal_logdet, call.matrices(3), call.matrices(4), blocks_of(call), call.reals(2),
+              call.info());
+}
+
+template <Policy P, Scalar T>
+void block_tridiagonal_inverse(Call<T>& call) {
+  PotriOptions options = call.options();
+  options.both_triangles = true;
+  BATCHOL_RUN(block_tridiagonal_inverse, call.matrices(2), call.matrices(3), blocks_of(call), call.info());
 }
 
 /// Each item is an array of `info`, and gets the words of a `Summary`.
