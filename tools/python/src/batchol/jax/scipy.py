@@ -11,6 +11,7 @@ from jax.typing import ArrayLike
 
 from batchol import _functions
 from batchol._errors import ArgumentValueError
+from batchol._functions import calling
 from batchol._jax import promoted
 
 __all__: list[str] = ["cho_factor", "cho_solve", "cholesky", "solve_triangular"]
@@ -57,7 +58,7 @@ def solve_triangular(
         # The transpose is the adjoint's conjugate. Unlike a transpose of A, that copies no triangle.
         conjugated: Callable[[Array], Array] = jnp.conj if kind == "T" else jnp.asarray
         options: tuple[bool, ...] = (not lower, True, kind != "N", bool(unit_diagonal))
-        return conjugated(_functions.call("solve_triangular", (triangle, conjugated(sides)), options)[0])
+        return conjugated(calling.call("solve_triangular", (triangle, conjugated(sides)), options)[0])
 
     return _solved(solve, a, b)
 
