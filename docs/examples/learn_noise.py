@@ -48,7 +48,7 @@ def loss(y: torch.Tensor, levels: torch.Tensor) -> torch.Tensor:
 
 def plot(positions: torch.Tensor, y: torch.Tensor, levels: torch.Tensor, path: str) -> None:
     d, e, b = posterior(y, levels)
-    shown: slice = slice(200)
+    shown: slice = slice(60)
     mean: torch.Tensor = batchol.block_tridiagonal_solve(d, e, b)[shown, 0, 0].cpu()
     band: torch.Tensor = 2 * batchol.block_tridiagonal_inverse(d, e)[0][shown, 0, 0].sqrt().cpu()
     figure, axes = plt.subplots(figsize=(8, 4))
