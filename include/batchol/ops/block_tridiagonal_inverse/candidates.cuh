@@ -89,7 +89,7 @@ class TridiagonalInversion {
 
   /// The last round's one node has no neighbour.
   void go_back(const SelectedInverse<T>& inverse, T* results) const {
-    const cudaStream_t stream = problem_.stream;
+    cudaStream_t stream = problem_.stream;
     for (int round = order_.rounds() - 2; round >= 0; --round) {
       const std::int64_t nodes = inverse.problem.count() * order_.nodes_in(round);
       if (is_small_) {

@@ -247,7 +247,8 @@ struct Kernel<BlockTridiagonalPosv, Cyclic, T> {
     const detail::TaskShape shape = tasks(problem);
     int* const counter = detail::aligned_in<int>(scratch.data());
     T* const fill = detail::aligned_in<T, sizeof(T)>(scratch.data() + shape.scratch_bytes(chunk(problem)));
-    T* const results = fill + chunk(problem) * detail::Elimination<T>::fill_bytes(problem) / sizeof(T);
+    const std::size_t fill_elements = detail::Elimination<T>::fill_bytes(problem) / sizeof(T);
+    T* const results = fill + chunk(problem) * fill_elements;
 
     problem.for_each_chunk(chunk(problem), [&](const Problem& part) {
       const detail::Elimination<T> plan = {part, {part.blocks, true}, part.keeps_fill ? part.fill : fill};
