@@ -8,6 +8,7 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/base/callable.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/ops/block_tridiagonal_inverse/spec.hpp>
 #include <batchol/tile/arithmetic.cuh>
 #include <batchol/tile/warp.cuh>
