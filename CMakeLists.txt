@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
-project(batchol VERSION 0.2.0 DESCRIPTION "Batched Cholesky factorization for CUDA" LANGUAGES CXX)
+
+file(STRINGS include/batchol/base/version.hpp version REGEX "^#define BATCHOL_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/batchol/base/version.hpp)
+project(batchol VERSION ${version} DESCRIPTION "Batched Cholesky factorization for CUDA" LANGUAGES CXX)
 
 option(BATCHOL_INSTALL "Add the rules that install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(BATCHOL_BUILD_TOOLS "Build the quick start, the tuner and the benchmarks" OFF)

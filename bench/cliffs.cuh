@@ -15,8 +15,10 @@
 #include <thrust/fill.h>
 
 #include "comparison.hpp"
+#include "factor_use.cuh"
 #include "magma.hpp"
 #include "ops/recipes.cuh"
+#include "tridiagonal.cuh"
 #include "vendor_routes.cuh"
 
 namespace batchol::bench {
@@ -130,7 +132,43 @@ class CliffSearch {
     add("potrf_jitter (retried)", "2 potrf", shape, failing.choice(), ours, 2 * once);
   }
 
+  /// Orders 1 to 2,048. The vendor's routes leave out the passes between their calls.
+  void uses() {
+    using namespace tools;
+    const std::int64_t n = draw(1, 2048);
+    const Case shape = {.n = n, .count = draw(1, std::min<std::int64_t>(65535, most_bytes / (bytes * n * (n + 64))))};
+    const Case vectors = {.n = n, .nrhs = random_() % 2 == 0 ? 1 : draw(1, 64), .count = shape.count};
+    const double their_potrf = vendor_.potrf(shape);
+    const double their_potri = vendor_.potri(shape);
+    once_against_vendor<PoinvRecipe>(shape, their_potrf + their_potri);
+    once_against_vendor<PstrfRecipe>(shape, their_potrf);
+    once_against_vendor<PotrfUpdateRecipe>(vectors, their_potrf);
+    once_against_vendor<PotrfBackwardRecipe>(shape, vendor_.potrs({.n = n, .nrhs = n, .count = shape.count}));
+    once_against_vendor<LogpdfRecipe<false>>(vectors, their_potrf + vendor_.trsm(vectors));
+    once_against_vendor<LogpdfBackwardRecipe<false>>(vectors, their_potrf + their_potri + vendor_.potrs(vectors));
+  }
+
+  /// 1 to 256 unknowns, with at least four times as many rows, and up to a million rows or items.
+  void fit() {
+    const std::int64_t n = draw(1, 256);
+    const std::int64_t m = draw(4 * n, random_() % 2 == 0 ? 64 * n : std::min(most_bytes / (bytes * n), million));
+    const std::int64_t count = draw(1, std::min(most_bytes / (bytes * m * (n + 4)), million));
+    FactorUseBench<T>(timer_, rows_)
+        .least_squares({.n = n, .nrhs = random_() % 2 == 0 ? 1 : draw(1, 4), .count = count, .m = m}, "least_squares");
+  }
+
+  /// 2 to 20,000 blocks of order 1 to 64.
+  void series() {
+    const std::int64_t n = draw(1, 64);
+    const std::int64_t most_blocks = most_bytes / (bytes * 2 * n * (n + 1));
+    const std::int64_t blocks = draw(2, std::min<std::int64_t>(20'000, most_blocks));
+    compare_with_solve<T>(
+        timer_, {.n = n, .nrhs = 1, .count = draw(1, std::min(most_blocks, million) / blocks), .blocks = blocks},
+        "block_tridiagonal_posv", rows_);
+  }
+
  private:
+  static constexpr std::int64_t million = 1'000'000;
   static constexpr std::int64_t bytes = sizeof(T);
   static constexpr std::int64_t most_bytes = std::int64_t{1} << 28;
   /// In bytes times n cubed, unless one item has more.
@@ -167,6 +205,14 @@ class CliffSearch {
       add(subject, "the vendor (pinned to native)", shape, workload.choice("native"), native, theirs);
     }
     return ours;
+  }
+
+  /// The same, with a workload that is not kept.
+  template <tools::Recipe R>
+  void once_against_vendor(const tools::Case& shape, double theirs) {
+    tools::Workload<R, T> workload;
+    workload.prepare(shape);
+    add(R::Op::name, "the vendor", shape, workload.choice(), timer_.time_call(workload), theirs);
   }
 
   template <tools::Recipe R>

@@ -34,6 +34,7 @@ Times batchol's operations beside their peers, checks every result, and prints s
                              orders: solves and inverses on chip, and steps from one order to the next
                              uses: potrf_update, pstrf, potrf_backward and least_squares beside other routes
                              tridiagonal: block_tridiagonal_posv beside separate calls; needs 20 GB
+                             series: the other block tridiagonal calls beside that solve
                              device: batchol::device beside potrf, and beside cuSolverDx (real scalars)
                              cliffs: every operation at random shapes, beside the vendor or a floor
   --shapes N --seed N        for cliffs: how many shapes of each kind (24), and their seed (1)
@@ -44,7 +45,7 @@ Times batchol's operations beside their peers, checks every result, and prints s
   --csv FILE                 where the times go (batchol-compare.csv)
 )";
 
-constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,orders,uses,tridiagonal,device,cliffs";
+constexpr std::string_view all_sets = "solves,variants,mixed,interleaved,orders,uses,tridiagonal,series,device,cliffs";
 
 struct Settings {
   std::int64_t shapes, seed;
@@ -68,8 +69,10 @@ void run_set(std::string_view set, const Timer& timer, const Settings& settings,
   if (set == "uses") {
     for (const std::int64_t n : {8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256})
       FactorUseBench<T>(timer, rows).measure(n);
+    FactorUseBench<T>(timer, rows).measure_extremes();
   }
   if (set == "tridiagonal") compare_tridiagonal<T>(timer, rows);
+  if (set == "series") compare_series<T>(timer, rows);
   if (set == "cliffs") {
     CliffSearch<T> search(timer, settings.magma, settings.seed + sizeof(T) + (ComplexScalar<T> ? 1 : 0), rows);
     for (std::int64_t shape = 0; shape < settings.shapes; ++shape) {
@@ -78,6 +81,9 @@ void run_set(std::string_view set, const Timer& timer, const Settings& settings,
       search.shared_factor();
       search.reduction();
       search.retries();
+      search.uses();
+      search.fit();
+      search.series();
     }
   }
   if constexpr (RealScalar<T>) {

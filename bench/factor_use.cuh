@@ -27,7 +27,34 @@ class FactorUseBench {
     updates({.n = n, .nrhs = 1, .count = count});
     pivoting({.n = n, .count = count});
     gradient({.n = n, .count = count});
-    if (n <= 128) least_squares({.n = n, .nrhs = 1, .count = count, .m = 200});
+    if (n <= 128) least_squares({.n = n, .nrhs = 1, .count = count, .m = 200}, "least_squares");
+  }
+
+  /// Few tall fits, a million tiny ones, and one large update.
+  void measure_extremes() const {
+    least_squares({.n = 32, .nrhs = 1, .count = 1, .m = 1'000'000}, "least_squares (tall)");
+    least_squares({.n = 128, .nrhs = 1, .count = 8, .m = 20'000}, "least_squares (tall)");
+
+    tools::Workload<tools::LeastSquaresRecipe, T> tiny;
+    tiny.prepare({.n = 3, .nrhs = 1, .count = 1'000'000, .m = 16});
+    add("least_squares (tiny)", tiny, "one read", timer_.time_read(sizeof(T) * 16 * (3 + 1) * tiny.shape().count));
+
+    tools::Workload<tools::PotrfRecipe, T> again;
+    again.prepare({.n = 2048});
+    tools::Workload<tools::PotrfUpdateRecipe, T> update;
+    update.prepare({.n = 2048, .nrhs = 64});
+    add("potrf_update (large)", update, "cuSOLVER's potrf", timer_.time_call(again, Vendor::name));
+  }
+
+  void least_squares(const tools::Case& shape, std::string_view subject) const {
+    tools::Workload<tools::LeastSquaresRecipe, T> workload;
+    workload.prepare(shape);
+    const tools::Operands<T> x = workload.operands();
+    add(subject, workload, "2 GEMM + posv", time_unchecked(workload, [&] {
+          multiply_adjoint(x.x, x.x, x.a);
+          multiply_adjoint(x.x, x.b, x.w);
+          posv(x.a, x.w, x.info);
+        }));
   }
 
  private:
@@ -93,17 +120,6 @@ class FactorUseBench {
                                   static_cast<int>(shape.count));
           cublas_.trsm_batched<T>({CUBLAS_SIDE_RIGHT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, n, n, n, n}, l.get(),
                                   w.get(), static_cast<int>(shape.count));
-        }));
-  }
-
-  void least_squares(const tools::Case& shape) const {
-    tools::Workload<tools::LeastSquaresRecipe, T> workload;
-    workload.prepare(shape);
-    const tools::Operands<T> x = workload.operands();
-    add("least_squares", workload, "2 GEMM + posv", time_unchecked(workload, [&] {
-          multiply_adjoint(x.x, x.x, x.a);
-          multiply_adjoint(x.x, x.b, x.w);
-          posv(x.a, x.w, x.info);
         }));
   }
 

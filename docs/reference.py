@@ -6,8 +6,8 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
-import batchol
 from batchol._functions import checks, factors, likelihoods, series, solves
+from batchol._functions.calling import PUBLIC
 
 HEAD: str = """# Python reference
 
@@ -30,7 +30,7 @@ def main() -> None:
     sections: list[list[str]] = [
         [
             f"## {(module.__doc__ or '').removesuffix('.')}\n",
-            *(entry(function) for name, function in vars(module).items() if name in batchol._functions.__all__),
+            *(entry(function) for name, function in vars(module).items() if name in PUBLIC),
         ]
         for module in (factors, solves, likelihoods, series, checks)
     ]

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include <batchol/ops/block_tridiagonal/candidates.cuh>
 #include <batchol/ops/block_tridiagonal/host.hpp>
+#include <batchol/ops/block_tridiagonal_potrf/candidates.cuh>
 #include <batchol/select/entry.hpp>
 
 namespace batchol::inline BATCHOL_DETAIL_RELEASE {

@@ -24,5 +24,18 @@ BATCHOL_DETAIL_COMPANIONS(least_squares, LeastSquares, (Scalar T),
                            const LeastSquaresOptions& options = {}),
                           (x, y, w, info))
 
+/// The same, where item b's ridge is `options.ridge` + `ridges[b]`. If `ridges[b]` is negative or not finite, `info[b]`
+/// is 1.
+template <class Policy = Automatic, Scalar T>
+void least_squares(detail::Input<T> x, detail::Input<T> y, RealInput<Real<T>> ridges, Batch<T> w, Pointer<int> info,
+                   const LeastSquaresOptions& options = {}) {
+  detail::call<LeastSquares, Policy>(options, x, y, ridges, w, info).run();
+}
+
+BATCHOL_DETAIL_QUERIES(least_squares, LeastSquares, (Scalar T),
+                       (detail::Input<T> x, detail::Input<T> y, RealInput<Real<T>> ridges, Batch<T> w,
+                        Pointer<int> info, const LeastSquaresOptions& options = {}),
+                       (x, y, ridges, w, info))
+
 }  // namespace BATCHOL_DETAIL_CALLER
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

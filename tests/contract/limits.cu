@@ -66,7 +66,7 @@ TEST_CASE_TEMPLATE("empty batches succeed with any choice, and items of order 0 
       const Data<T> no_rows(Size{0, 3, 2});
       Trial trial(subject, no_rows, choice);
       const Outcome<T> after = trial.result();
-      if (subject.signature.info || subject.signature.pivots) CHECK(after.info == std::vector{0, 0, 0});
+      if (subject.signature.info || subject.signature.rank != Use::none) CHECK(after.info == std::vector{0, 0, 0});
       if (subject.signature.reals != Reals::none && !subject.signature.weighted)
         CHECK(after.reals == std::vector<double>(3 * after.columns));
       CHECK_NOTHROW(

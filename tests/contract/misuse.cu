@@ -27,7 +27,8 @@ TEST_CASE_TEMPLATE("misuse throws before anything is written", T, ALL_SCALARS) {
                                         {&Operands<T>::b, takes.b},
                                         {&Operands<T>::x, takes.x},
                                         {&Operands<T>::w, takes.w}}) {
-        if (use == Use::none) continue;
+        // One block has none below it; tridiagonal.cu misuses those.
+        if (use == Use::none || use.part == Part::blocks_below) continue;
         T* const first = (good.*member)[0].data();
         const auto viewed = [&, at = member](std::string_view cause, auto* memory, Shape shape) {
           rejected(cause, [&](auto& x, auto&) { x.*at = col_major(memory, shape); });
@@ -53,8 +54,9 @@ TEST_CASE_TEMPLATE("misuse throws before anything is written", T, ALL_SCALARS) {
                  [](auto& x, auto&) { x.info = reinterpret_cast<int*>(reinterpret_cast<std::byte*>(x.info) + 1); });
         rejected("scratch (4 bytes) overlaps info", [](auto& x, auto& o) { o.scratch = Scratch(x.info + 2, 4); });
       }
-      if (takes.pivots) rejected("pivots is null", [](auto& x, auto&) { x.pivots = nullptr; });
-      if (takes.pivots) rejected("rank (12 bytes) overlaps pivots", [](auto& x, auto&) { x.rank = x.pivots + 5; });
+      if (takes.pivots != Use::none) rejected("pivots is null", [](auto& x, auto&) { x.pivots = nullptr; });
+      if (takes.rank != Use::none)
+        rejected("rank (12 bytes) overlaps pivots", [](auto& x, auto&) { x.rank = x.pivots + 5; });
       if (takes.reals != Reals::none) rejected(" is null", [](auto& x, auto&) { x.reals = nullptr; });
       // NOLINTBEGIN(clang-analyzer-optin.core.EnumCastOutOfRange)
       rejected("uplo is 7", [](auto&, auto& o) { o.uplo = static_cast<Uplo>(7); });

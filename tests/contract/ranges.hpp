@@ -55,6 +55,7 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
                                        up_to("dataflow", any_order)};
   const std::vector<Range> reductions = {up_to("cta", any_order)};
   const Range walk = {"cta", {184, 128, 128, 80}, false, true};
+  const Range scan = {"scan", {64, 48, 48, 32}, false, true};
   return std::map<std::string_view, std::vector<Range>>{
       {"potrf", factorizations},
       {"potrf_jitter", factorizations},
@@ -73,10 +74,14 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
       {"potrf_update",
        {up_to("tiny", 32), {"sweep", {2700, 1300, 1400, 650}, false, true}, up_to("wavefront", any_order)}},
       {"pstrf", {up_to("tiny", 32), {"cta", {328, 232, 232, 160}, true, true}, up_to("blocked", any_order)}},
-      {"potrf_backward", {{"cta", {192, 136, 136, 88}, true, true}, up_to("composed", any_order)}},
-      {"least_squares", {{"cta", {256, 192, 192, 128}, false, true, 5}, up_to("composed", any_order)}},
-      {"block_tridiagonal_potrf", {{"tiny", {16, 12, 12, 6}}, walk, up_to("composed", any_order)}},
-      {"block_tridiagonal_potrs", {walk, up_to("composed", any_order)}},
+      {"potrf_backward",
+       {{"thread", {6, 6, 6, 4}}, {"cta", {192, 136, 136, 88}, true, true}, up_to("composed", any_order)}},
+      {"least_squares",
+       {{"tiny", {8, 5, 5, 3}, true, false, 4},
+        {"cta", {256, 192, 192, 128}, false, true, 5},
+        up_to("composed", any_order)}},
+      {"block_tridiagonal_potrf", {{"tiny", {16, 12, 12, 6}}, walk, scan, up_to("composed", any_order)}},
+      {"block_tridiagonal_potrs", {walk, scan, up_to("composed", any_order)}},
       {"block_tridiagonal_posv",
        {{"tiny", {16, 12, 12, 6}, true, false, 8},
         {"cta", walk.largest, false, true, 8},

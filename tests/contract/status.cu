@@ -96,7 +96,7 @@ TEST_CASE_TEMPLATE("a failed item leaves the others the bits that they would hav
         // The failure shows: in `info` if there is one, and else as NaN.
         if (subject.signature.info) {
           CHECK(after.info[1] > 0);
-        } else if (subject.signature.pivots) {
+        } else if (subject.signature.rank != Use::none) {
           CHECK(after.info[1] == -1);
         } else if (subject.signature.w != Use::none) {
           CHECK(std::isnan(cuda::std::real(after.w[1](2, 0))));

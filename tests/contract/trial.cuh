@@ -12,7 +12,7 @@
 #include "contract/host_judge.hpp"
 #include "ops/recipes.cuh"
 #include "support/solve.cuh"
-#include "support/tridiagonal.hpp"
+#include "support/tridiagonal.cuh"
 
 namespace batchol::test {
 
@@ -32,10 +32,7 @@ struct Subject {
   Explanation (*explain)(const Operands<T>&, const Options&);
   bool (*is_right)(HostJudge<T>&, const tools::Inputs<T>&, const Operands<T>&);
 
-  [[nodiscard]] bool factors() const {
-    if (signature.tridiagonal && (has_rhs() || signature.reals != Reals::none)) return false;
-    return (signature.a == Use::updated && !signature.pivots && !signature.inverts) || signature.l == Use::written;
-  }
+  [[nodiscard]] bool factors() const { return signature.factors(); }
   [[nodiscard]] bool has_rhs() const { return signature.b != Use::none; }
 };
 
@@ -121,16 +118,14 @@ class Trial {
         choice_(choice),
         uplo_(storages.first.uplo),
         columns_(subject.signature.reals == Reals::per_column ? data.b.cols : 1),
-        blocks_(subject.signature.tridiagonal ? data.blocks : 1),
-        a_(operand(subject.signature.a, data.a, Blocks::diagonal, storages.first)),
-        l_(operand(subject.signature.l, data.l, Blocks::diagonal, factor_storage(subject, storages))),
-        b_(operand(subject.signature.b, data.b, Blocks::rows, rhs_storage(storages))),
-        x_(subject.signature.tridiagonal
-               ? stored(blocks_of(subject.signature.a != Use::none ? data.a : data.l, Blocks::below, blocks_),
-                        x_storage(subject, storages))
-               : operand(subject.signature.x, data.x, Blocks::diagonal, x_storage(subject, storages))),
-        w_(operand(subject.signature.w, subject.has_rhs() ? data.b : data.x, Blocks::rows, rhs_storage(storages))),
-        pivots_(subject.signature.pivots ? data.a.n * data.a.count : 0, on_host()),
+        blocks_(subject.signature.in_blocks() ? data.blocks : 1),
+        a_(operand(subject.signature.a, data.a, storages.first)),
+        l_(operand(subject.signature.l, data.l, factor_storage(subject, storages))),
+        b_(operand(subject.signature.b, data.b, rhs_storage(storages))),
+        x_(operand(subject.signature.x, subject.signature.in_blocks() ? matrix_in(data) : data.x,
+                   x_storage(subject, storages))),
+        w_(operand(subject.signature.w, subject.has_rhs() ? data.b : data.x, rhs_storage(storages))),
+        pivots_(subject.signature.pivots != Use::none ? data.a.n * data.a.count : 0, on_host()),
         info_(data.a.count, on_host()),
         reals_(subject.signature.weighted ? weights() : Results<double>(data.b.count * columns_, on_host())) {}
 
@@ -168,22 +163,22 @@ class Trial {
       return given.result().l;
     };
     const tools::Signature& takes = subject_.signature;
-    const Matrices<T> x = fetch(x_, takes.tridiagonal ? takes.a : takes.x);
+    const Matrices<T> x = fetch(x_, takes.x);
     Outcome<T> after = {fetch(a_, takes.a), fetch(l_, takes.l), fetch(b_, takes.b),
                         info_.values(),     reals_.values(),    columns_,
                         fetch(w_, takes.w), pivots_.values(),   takes.x == Use::written ? x : Matrices<T>({.n = 0})};
     if (blocks_ == 1) return after;
-    const auto join = [&](Matrices<T>& parts, Blocks which) {
+    const auto join = [&](Matrices<T>& parts, Part which) {
       Matrices<T> whole({.n = parts.n * blocks_,
                          .count = data_.a.count,
-                         .cols = which == Blocks::rows ? parts.cols : parts.n * blocks_});
+                         .cols = which == Part::block_rows ? parts.cols : parts.n * blocks_});
       put_blocks(whole, parts, which, blocks_);
       parts = whole;
     };
-    join(after.a, Blocks::diagonal);
-    join(after.l, Blocks::diagonal);
-    join(after.b, Blocks::rows);
-    put_blocks(takes.a != Use::none ? after.a : after.l, x, Blocks::below, blocks_);
+    join(after.a, takes.a.part);
+    join(after.l, takes.l.part);
+    join(after.b, takes.b.part);
+    put_blocks(matrix_in(after), x, takes.x.part, blocks_);
     return after;
   }
 
@@ -223,16 +218,19 @@ class Trial {
     return {all, on_host()};
   }
 
+  /// A or L, whichever the call takes.
+  [[nodiscard]] auto& matrix_in(auto& all) const { return subject_.signature.a != Use::none ? all.a : all.l; }
+
   /// It is empty if it is not used, and zeros if it is only written.
-  [[nodiscard]] Stored<T> operand(Use use, const Matrices<T>& whole, Blocks which, const Storage& storage) const {
-    if (use == Use::none) return stored(Matrices<T>({.n = 0, .count = whole.count, .cols = 0}), storage);
-    if (use == Use::written)
+  [[nodiscard]] Stored<T> operand(tools::Takes takes, const Matrices<T>& whole, const Storage& storage) const {
+    if (takes == Use::none) return stored(Matrices<T>({.n = 0, .count = whole.count, .cols = 0}), storage);
+    if (takes == Use::written)
       return stored(Matrices<T>({.n = whole.n, .count = whole.count, .cols = whole.cols}), storage);
-    return blocks_ > 1 ? stored(blocks_of(whole, which, blocks_), storage) : stored(whole, storage);
+    return stored(takes.part == Part::whole ? whole : blocks_of(whole, takes.part, blocks_), storage);
   }
 
   static Storage x_storage(const Subject<T>& subject, const Storages& storages) {
-    const bool is_square = subject.signature.tridiagonal || subject.signature.x == Use::written;
+    const bool is_square = subject.signature.in_blocks() || subject.signature.x == Use::written;
     if (subject.has_rhs() && !is_square) return rhs_storage({storages.second, storages.first});
     Storage storage = factor_storage(subject, storages, true);
     storage.whole = is_square;

@@ -21,7 +21,7 @@ template <Scalar T, class Test>
 void for_each_tridiagonal_choice(const Data<T>& data, const Storages& storages, Test test) {
   CAPTURE(data.blocks);
   for_each_subject<T>([&](const Subject<T>& subject) {
-    if (subject.signature.tridiagonal)
+    if (subject.signature.in_blocks())
       for_each_choice(subject, data, storages, [&](Trial<T>& trial) { test(subject, trial); });
   });
 }
@@ -57,7 +57,7 @@ TEST_CASE_TEMPLATE("the log-determinant and the inverse follow every elimination
       INFO(std::string(elimination), ", n = ", size.n, ", blocks = ", blocks);
       const ScopedVariable pin("BATCHOL_BLOCK_TRIDIAGONAL_POSV_CHOICE", elimination);
       for_each_subject<T>([&](const Subject<T>& subject) {
-        if (!subject.signature.tridiagonal || subject.choices.size() > 1) return;
+        if (!subject.signature.in_blocks() || subject.choices.size() > 1) return;
         Trial trial(subject, data, "auto", odd_storages[blocks % 4]);
         Options options = trial.options();
         options.workspace = blocks == 13 ? Workspace::min : Workspace::standard;
@@ -83,7 +83,7 @@ TEST_CASE_TEMPLATE("a system gets the same bits in a crowd, whose walks have one
   const Data<T> crowd = systems<T>({RealScalar<T> ? 41 : 17, on_gpu ? 1000 : 15, 2}, 3);
   const int last = crowd.a.count - 1;
   for_each_subject<T>([&](const Subject<T>& subject) {
-    if (!subject.signature.tridiagonal || subject.choices.size() == 1) return;
+    if (!subject.signature.in_blocks() || subject.choices.size() == 1) return;
     const Outcome<T> alone = Trial(subject, crowd.only({last}), "cta").checked_result();
     CHECK((Trial(subject, crowd, "cta").result().bits(last) == alone.bits(0)));
   });
@@ -133,6 +133,18 @@ TEST_CASE_TEMPLATE("one long system is reduced on chip, for as many right-hand s
     const Batch<T> b = col_major(static_cast<T*>(nullptr), {.rows = n, .cols = nrhs, .count = blocks});
     CHECK(block_tridiagonal_posv_explain(shape_only<T>(n, blocks), shape_only<T>(n, blocks - 1), b, blocks, nullptr)
               .choice == "cyclic");
+  }
+}
+
+TEST_CASE_TEMPLATE("a few long systems are scanned, and many are walked", T, ALL_SCALARS) {
+  constexpr int n = 6;
+  constexpr int blocks = 20'000;
+  for (const int systems : {1, 2000}) {
+    const Batch<T> d = shape_only<T>(n, systems * blocks);
+    const Batch<T> e = shape_only<T>(n, systems * (blocks - 1));
+    const Batch<T> b = d.block(0, 0, n, 1);
+    CHECK((block_tridiagonal_potrf_explain(d, e, blocks, nullptr).choice == Scan::name) == (systems == 1));
+    CHECK((block_tridiagonal_potrs_explain(d, e, b, blocks).choice == Scan::name) == (systems == 1));
   }
 }
 

@@ -123,9 +123,14 @@ TEST_CASE_TEMPLATE("a fit's error grows with the condition number, not with its 
   while (conditions.back() * roundoff<T> < 1)
     conditions.push_back(conditions.back() * (conditions.back() < 100 ? 1.6 : sizeof(Real<T>) * 2.5));
   conditions.pop_back();
-  for (const auto& [m, n, k] :
-       on_gpu ? std::vector<Fit>{{2, 2, 1}, {30, 7, 1}, {200, 33, 6}, {300, 130, 2}, {5000, 12, 40}}
-              : std::vector<Fit>{{2, 2, 1}, {30, 7, 2}}) {
+  for (const auto& [m, n, k] : on_gpu ? std::vector<Fit>{{2, 2, 1},
+                                                         {17, 3, 4},
+                                                         {64, 5, 1},
+                                                         {30, 7, 1},
+                                                         {200, 33, 6},
+                                                         {300, 130, 2},
+                                                         {5000, 12, 40}}
+                                      : std::vector<Fit>{{2, 2, 1}, {17, 3, 2}, {30, 7, 2}}) {
     const auto x = conditioned<T>(m, n, conditions);
     const auto right = noise_batch<T>({.n = n, .count = x.count, .cols = k});
     for_each_fit(x, product(x, right), 0, [&](const Matrices<T>& w, const std::vector<int>& info) {
@@ -242,6 +247,35 @@ TEST_CASE_TEMPLATE("least_squares solves the normal equations, for any number of
       HostJudge<T> judge = {1, 1};
       CHECK(tools::LeastSquaresRecipe::is_right(judge, tools::Inputs<T>{x.view(), x.view(), y.view(), x.view()},
                                                 Operands<T>{w.view(), w.view(), w.view(), nullptr, nullptr}));
+    });
+  }
+}
+
+TEST_CASE_TEMPLATE("each item may have a ridge of its own, and fails alone if that is out of range", T, ALL_SCALARS) {
+  const std::vector<double> ridges = {0, 2, -1e-3, 0.25, std::numeric_limits<double>::infinity()};
+  const auto x = noise_batch<T>({.n = 9, .count = 5, .cols = 3});
+  const auto y = noise_batch<T>({.n = 9, .count = 5, .cols = 2});
+  const Matrices<T> blank({.n = 3, .count = 5, .cols = 2});
+  for (const std::string_view choice : {Host::name, Tiny::name, Cta::name, Composed::name}) {
+    CAPTURE(choice);
+    const bool on_host = choice == Host::name;
+    Stored design(x, {.whole = true}, on_host);
+    Stored targets(y, {.whole = true}, on_host);
+    Stored own(blank, {.whole = true}, on_host);
+    const tools::DeviceArray<double> on_device(ridges);
+    with_policy(choice, Uplo::lower, [&]<class Policy>(LeastSquaresOptions options) {
+      options.ridge = 0.5;
+      options.workspace = Workspace::min;
+      least_squares<Policy>(design.view(), targets.view(), on_host ? ridges.data() : on_device.get(), own.view(),
+                            own.info(), options);
+      CHECK(own.result().info == std::vector{0, 0, 1, 0, 1});
+      CHECK(!detail::is_finite(own.result().l[2](0, 0)));
+      for (const int item : {0, 1, 3}) {
+        Stored common(blank, {.whole = true}, on_host);
+        options.ridge = 0.5 + ridges[item];
+        least_squares<Policy>(design.view(), targets.view(), common.view(), common.info(), options);
+        CHECK(items_of(own.result().l, {item}).elements == items_of(common.result().l, {item}).elements);
+      }
     });
   }
 }

@@ -72,6 +72,17 @@ TEST_CASE_TEMPLATE("a downdate takes vectors out again, and one that goes too fa
   }
 }
 
+TEST_CASE("many vectors go into a large factor, in more passes than run at once") {
+  const Size size = {on_gpu ? 700 : 170, 1, 75};
+  const auto a = spd_batch<float>({.n = size.n});
+  const auto x = noise_batch<float>(size);
+  Stored l(factors_of(a), {});
+  Stored vectors(x, {.whole = true});
+  potrf_update(l.view(), vectors.view(), l.info(), {.choice = spelling<Wavefront<1, 8>>});
+  CHECK(l.result().info == std::vector{0});
+  CHECK(error_of(plus_outer(a, x), l.result().l, 0, size.n).lapack < 30);
+}
+
 TEST_CASE_TEMPLATE("an update of zero gives the factor of X X^H, whatever its rank and scale", T, ALL_SCALARS) {
   for (const Size size : {Size{6, 1, 2}, Size{35, 1, 37}}) {
     const Matrices<T> zero({.n = size.n});

@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, 2> sides = {"left", "right"};
 constexpr std::array keys = {Key{.name = "side", .words = sides}, Key{.name = "m", .weight = 2}, Key{.name = "k"}};
 constexpr std::array<std::string_view, 5> spellings = {"small", "wide:w=1", "wide:w=2", "any", "vendor"};
 constexpr std::array<std::string_view, 2> last_resort = {"any", "vendor"};
-constexpr Catalog catalog = {"fold", "fold", "f32", keys, spellings, last_resort};
+constexpr OperationTraits traits = {"fold", "fold", "f32", keys, spellings, last_resort};
 
 template <int Limit, std::size_t Scratch = 0>
 constexpr Candidate<Cell> up_to = {[](const Cell& cell, const Context&) {
@@ -50,10 +50,10 @@ struct Ask {
 Explanation decide(const std::vector<std::string>& tables, const Ask& ask, std::string_view folder = {}) {
   std::vector<const char*> texts(tables.size());
   std::ranges::transform(tables, texts.begin(), &std::string::c_str);
-  const Menu<Cell> menu{catalog, kernels, TableSet(catalog, folder, texts)};
+  const Registry<Cell> registry{traits, kernels, TableSet(traits, folder, texts)};
   const Cell cell = {0, ask.m, 1};
   const Device device{.arch = ask.arch};
-  return Decision(menu, cell, device, {cell, Pin(ask.pin, "choice"), false, ask.preferred, ask.lent}).explain();
+  return Decision(registry, cell, device, {cell, Pin(ask.pin, "choice"), false, ask.preferred, ask.lent}).explain();
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ class Formulas final : public Subject {
   std::size_t disturbed_run = 0, disturbed_cell = 0;
   std::size_t interrupt_after = 1000;
 
-  [[nodiscard]] const detail::Catalog& catalog() const override { return catalog_; }
+  [[nodiscard]] const detail::OperationTraits& traits() const override { return traits_; }
   [[nodiscard]] std::span<const char* const> shipped_tables() const override { return {}; }
   [[nodiscard]] std::string sources() const override { return "abc"; }
   [[nodiscard]] std::vector<Cell> grid() const override { return cells; }
@@ -54,7 +54,7 @@ class Formulas final : public Subject {
 
  private:
   static constexpr std::array<std::string_view, 3> choices = {"linear", "flat", "cheat"};
-  detail::Catalog catalog_ = {"potrf", "potrf", "f32", Potrf::keys, choices, {}};
+  detail::OperationTraits traits_ = {"potrf", "potrf", "f32", Potrf::keys, choices, {}};
 };
 
 struct Job {

@@ -26,7 +26,7 @@ def test_any_axes_may_be_shared(framework):
     pairs = [((2, 1, 3), (4, 1)), ((1, 3, 1), (2, 3, 4)), ((), (2, 2)), ((3, 1), (1, 0))]
     for (own, batch), upper in zip(pairs[: 1 if framework.name == "jax" else 4], itertools.cycle([True, False])):
         for case in cases("complex128", upper, batch, n=3, k=2, first_batch=own):
-            if len(case.inputs) == 2 and "block" not in case.name:
+            if case.name.endswith("solve") or (len(case.inputs) == 2 and "block" not in case.name):
                 found = case.run(batchol, *map(framework, case.inputs))
                 assert_close(on_host(found), case.wanted)
                 assert on_host(found).flags.c_contiguous
@@ -63,6 +63,19 @@ def test_peak_memory_is_at_most_four_times_the_inputs_and_results(device, name, 
         # With gradients, each array has a twin. The inputs and the result's gradient are there already.
         given = a.nbytes + b.nbytes + differentiated * grad.nbytes
         assert given + peak_bytes(device, run) <= 4 * (1 + differentiated) * sum(x.nbytes for x in arrays), batch
+
+
+@pytest.mark.parametrize("differentiated", [False, True])
+def test_a_shared_series_is_not_copied(device, differentiated):
+    draw = Draw("float32")
+    arrays = draw.definite(2, 1, 20, 16), draw.any(2, 1, 19, 16, 16) / 64, draw.any(2, 300, 20, 16, 1)
+    inputs = [torch.tensor(each, device=device, requires_grad=differentiated) for each in arrays]
+
+    def run():
+        x = batchol.block_tridiagonal_solve(*inputs, **QUIET)
+        return torch.autograd.grad(x, inputs, x) if differentiated else x
+
+    assert peak_bytes(device, run) <= 8 * (1 + differentiated) * inputs[2].nbytes
 
 
 def test_a_shared_gradient_has_the_same_bits_each_time(device):

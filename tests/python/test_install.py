@@ -67,6 +67,6 @@ def test_a_module_compiles_for_a_gpu():
 
 
 def test_the_version_and_the_licence_are_the_librarys():
-    assert f"project(batchol VERSION {batchol.__version__} " in (ROOT / "CMakeLists.txt").read_text()
+    assert f"\n## {batchol.__version__.removesuffix('.0')}\n" in (ROOT / "docs/changelog.md").read_text()
     assert importlib.metadata.version("batchol") == batchol.__version__
     assert importlib.metadata.distribution("batchol").read_text("licenses/LICENSE") == (ROOT / "LICENSE").read_text()

@@ -78,3 +78,43 @@ def test_an_item_does_not_depend_on_its_neighbours(framework):
     found = fit(framework, x, y, check_errors=False)
     np.testing.assert_array_equal(found[0], wanted[0])
     assert np.isnan(found).mean(axis=(1, 2)).tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(("batch", "ridges"), [((3,), (3,)), ((), (4,)), ((3,), (2, 1)), ((3,), ())])
+def test_ridges_broadcast_against_the_batch(framework, dtype, batch, ridges):
+    draw = Draw(dtype)
+    x, y = draw.any(*batch, 7, 3), draw.any(*batch, 7, 2)
+    ridge = np.array(np.random.default_rng(0).random(ridges), x.real.dtype)
+    wanted = np.linalg.solve(adjoint(x) @ x + ridge[..., None, None] * np.eye(3), adjoint(x) @ y)
+    np.testing.assert_allclose(fit(framework, x, y, ridge=framework(ridge)), wanted, atol=100 * np.finfo(dtype).eps)
+
+
+def test_a_ridge_that_is_out_of_range_fails_its_item(framework):
+    x, y = Draw("float64").any(3, 7, 3), np.ones(7)
+    ridge = framework([1.0, -1e-3, np.nan])
+    assert np.isnan(fit(framework, x, y, ridge=ridge, check_errors=False)).mean(axis=1).tolist() == [0, 1, 1]
+    if framework.error:
+        with pytest.raises(framework.error, match=r"item \(1,\) .* ridge is negative or not finite"):
+            fit(framework, x, y, ridge=ridge)
+
+
+def fit_with(x, ridge, y):
+    return batchol.least_squares(x, y, ridge=ridge)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
+@pytest.mark.parametrize("ridge", [[0.5, 2.0], 0.5], ids=["own", "shared"])
+def test_pytorch_differentiates_the_ridge(device, dtype, ridge):
+    draw = Draw(dtype)
+    arrays = draw.any(2, 4, 2), np.array(ridge), draw.any(2, 4, 2)
+    inputs = [torch.tensor(each, device=device, requires_grad=True) for each in arrays]
+    assert torch.autograd.gradcheck(fit_with, inputs, check_forward_ad=True, check_batched_grad=True)
+    assert torch.autograd.gradgradcheck(fit_with, inputs, fast_mode=True)
+
+
+def test_jax_differentiates_the_ridge():
+    test_util = pytest.importorskip("jax.test_util")
+    draw = Draw("complex128")
+    arrays = draw.any(2, 4, 2), np.array(0.5), draw.any(2, 4, 2)
+    test_util.check_grads(fit_with, tuple(map(pytest.importorskip("jax.numpy").asarray, arrays)), order=1)

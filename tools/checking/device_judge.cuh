@@ -9,6 +9,7 @@
 #include <cub/block/block_reduce.cuh>
 
 #include <batchol/runtime/launch_items.cuh>
+#include <batchol/tile/extended.cuh>
 #include <batchol/tile/warp.cuh>
 
 #include "common/device_array.hpp"
@@ -61,7 +62,8 @@ struct Sample {
 
 inline constexpr int product_columns = 64;
 
-/// Adds each item's product with its `vector`, or else with random signs, to `products`. A thread takes part of a row.
+/// Adds each item's product with its `vector`, or else with random signs, to `products`. A thread takes part of a row,
+/// in twice the precision, so that its own rounding is not taken for an error.
 template <Scalar T>
 __global__ void multiply_rows(DeviceTerm<T> matrix, Sample sample, const RowProduct* vector, RowProduct* products) {
   const std::int64_t cols = matrix.stored.cols();
@@ -71,18 +73,18 @@ __global__ void multiply_rows(DeviceTerm<T> matrix, Sample sample, const RowProd
                              const std::int64_t item = sample.last - place / sample.rows * sample.step;
                              const auto row = static_cast<int>(place % sample.rows);
                              const auto first = static_cast<int>(part / (sample.count * sample.rows) * product_columns);
-                             Wide<T> sum = 0;
+                             detail::Extended<T> sum;
                              double squares = 0;
                              for (int col = first; col < first + product_columns && col < cols; ++col) {
                                Wide<T> factor = vector != nullptr ? vector[place - row + col].real : random_sign(col);
                                if constexpr (ComplexScalar<T>)
                                  factor.imag(vector != nullptr ? vector[place - row + col].imag : 0);
                                const Wide<T> element = matrix(item, row, col);
-                               sum += element * factor;
+                               sum = multiply_add(detail::Extended<T>(element), detail::Extended<T>(factor), sum);
                                squares += squared(element);
                              }
-                             atomicAdd(&products[place].real, cuda::std::real(sum));
-                             if constexpr (ComplexScalar<T>) atomicAdd(&products[place].imag, sum.imag());
+                             atomicAdd(&products[place].real, cuda::std::real(sum.leading()));
+                             if constexpr (ComplexScalar<T>) atomicAdd(&products[place].imag, sum.leading().imag());
                              atomicAdd(&products[place].squares, squares);
                            });
 }

@@ -28,8 +28,13 @@ __global__ void gather_last(Batch<const T> batch, bool adjoint, T* copy) {
 
 /// Whether an operation's recipe asks what `DeviceJudge` cannot answer.
 constexpr bool is_judged_on_host(const Signature& takes) {
-  return (takes.reals != Reals::none && !takes.info) || takes.pivots || takes.w != Use::none ||
+  return (takes.reals != Reals::none && takes.l != Use::written) || takes.pivots != Use::none || takes.w != Use::none ||
          (takes.l == Use::updated && takes.b != Use::none);
+}
+
+/// Whether a call takes factors, or its results are judged by them.
+constexpr bool has_factors(const Signature& takes) {
+  return takes.l == Use::read || takes.l == Use::updated || takes.reals == Reals::per_column;
 }
 
 /// Of real results it checks the last, and keeps what it expects, so it serves one input.
@@ -38,7 +43,7 @@ class LastItemJudge {
  public:
   bool is_right(Inputs<T> in, const Operands<T>& out, Uplo uplo) {
     constexpr Signature takes = R::signature;
-    if constexpr (takes.reals != Reals::none) {
+    if constexpr (takes.reals != Reals::none && !takes.weighted) {
       found_ =
           fetched(out.reals + (takes.reals == Reals::per_column ? in.b.count() * in.b.cols() : in.l.count()), 1)[0];
       if (tolerance_ > 0) return is_expected();
@@ -49,16 +54,17 @@ class LastItemJudge {
       std::vector<T>& copy = copies.emplace_back(wanted ? gathered(batch, triangle) : std::vector<T>());
       return col_major(copy.data(), {.rows = batch.rows(), .cols = batch.cols(), .count = 1});
     };
-    std::vector<int> pivots =
-        fetched(out.pivots + (takes.pivots ? in.a.count() * in.a.rows() : 0), takes.pivots ? in.a.rows() : 0);
-    std::vector<int> rank = fetched(out.rank + in.a.count(), takes.pivots ? 1 : 0);
-    const Inputs<T> given = {last(in.a, takes.a != Use::none, uplo), last(in.l, takes.l != Use::none, uplo),
+    std::vector<int> pivots = fetched(out.pivots + (takes.pivots != Use::none ? in.a.count() * in.a.rows() : 0),
+                                      takes.pivots != Use::none ? in.a.rows() : 0);
+    std::vector<int> rank = fetched(out.rank + in.a.count(), takes.rank != Use::none ? 1 : 0);
+    const Inputs<T> given = {last(in.a, takes.a != Use::none, uplo), last(in.l, has_factors(takes), uplo),
                              last(in.b, takes.b != Use::none),
-                             last(in.x, takes.x != Use::none, takes.b == Use::none ? uplo : Uplo::lower)};
-    return R::is_right(*this, given,
-                       Operands<T>{last(out.a, takes.a == Use::updated, uplo),
-                                   last(out.l, takes.l == Use::updated, uplo), last(out.b, false), nullptr, nullptr,
-                                   last(out.x, false), last(out.w, takes.w != Use::none), pivots.data(), rank.data()});
+                             last(in.x, takes.x == Use::read, takes.b == Use::none ? uplo : Uplo::lower)};
+    return R::is_right(
+        *this, given,
+        Operands<T>{last(out.a, takes.a == Use::updated, uplo), last(out.l, takes.l == Use::updated, uplo),
+                    last(out.b, false), nullptr, &found_, last(out.x, takes.x == Use::written),
+                    last(out.w, takes.w != Use::none), pivots.data(), rank.data()});
   }
 
   template <std::invocable<std::int64_t> Ratio>

@@ -11,7 +11,7 @@
 #include <batchol/block_tridiagonal_posv.cuh>
 #include <batchol/block_tridiagonal_potrf.cuh>
 #include <batchol/block_tridiagonal_potrs.cuh>
-#include <batchol/ops/block_tridiagonal_posv/grid.hpp>
+#include <batchol/ops/block_tridiagonal/grid.hpp>
 
 #include "ops/recipe.cuh"
 
@@ -23,9 +23,14 @@ BATCHOL_SHARE_KERNELS(batchol::BlockTridiagonalInverse);
 
 namespace batchol::tools {
 
+inline constexpr Takes updated_diagonal = {Use::updated, Part::diagonal_blocks};
+inline constexpr Takes updated_below = {Use::updated, Part::blocks_below};
+inline constexpr Takes updated_rows = {Use::updated, Part::block_rows};
+
 struct TridiagonalPotrfRecipe : PlainOptions {
   BATCHOL_RECIPE_FOR(BlockTridiagonalPotrf, block_tridiagonal_potrf)
-  static constexpr Signature signature = {.a = Use::updated, .info = true, .tridiagonal = true};
+  using Grid = detail::TridiagonalPotrfGrid;
+  static constexpr Signature signature = {.a = updated_diagonal, .info = true, .x = updated_below};
 
   template <Scalar T>
   static auto arguments(const Operands<T>& x) {
@@ -48,7 +53,9 @@ struct TridiagonalSolveRecipe : PlainOptions {
 
 struct TridiagonalPotrsRecipe : TridiagonalSolveRecipe {
   BATCHOL_RECIPE_FOR(BlockTridiagonalPotrs, block_tridiagonal_potrs)
-  static constexpr Signature signature = {.l = Use::read, .b = Use::updated, .tridiagonal = true};
+  using Grid = detail::TridiagonalPotrsGrid;
+  static constexpr Signature signature = {
+      .l = {Use::read, Part::diagonal_blocks}, .b = updated_rows, .x = {Use::read, Part::blocks_below}};
 
   template <Scalar T>
   static auto arguments(const Operands<T>& x) {
@@ -58,8 +65,9 @@ struct TridiagonalPotrsRecipe : TridiagonalSolveRecipe {
 
 struct TridiagonalPosvRecipe : TridiagonalSolveRecipe {
   BATCHOL_RECIPE_FOR(BlockTridiagonalPosv, block_tridiagonal_posv)
-  using Grid = detail::TridiagonalGrid;
-  static constexpr Signature signature = {.a = Use::updated, .b = Use::updated, .info = true, .tridiagonal = true};
+  using Grid = detail::TridiagonalPosvGrid;
+  static constexpr Signature signature = {
+      .a = updated_diagonal, .b = updated_rows, .info = true, .x = updated_below, .leaves = Leaves::other};
 
   template <Scalar T>
   static auto arguments(const Operands<T>& x) {
@@ -70,7 +78,7 @@ struct TridiagonalPosvRecipe : TridiagonalSolveRecipe {
 struct TridiagonalLogdetRecipe : PlainOptions {
   BATCHOL_RECIPE_FOR(BlockTridiagonalLogdet, block_tridiagonal_logdet)
   static constexpr Signature signature = {
-      .a = Use::updated, .info = true, .reals = Reals::per_item, .tridiagonal = true};
+      .a = updated_diagonal, .info = true, .reals = Reals::per_item, .x = updated_below, .leaves = Leaves::other};
 
   template <Scalar T>
   static auto arguments(const Operands<T>& x) {
@@ -88,7 +96,8 @@ struct TridiagonalLogdetRecipe : PlainOptions {
 
 struct TridiagonalInverseRecipe : PlainOptions {
   BATCHOL_RECIPE_FOR(BlockTridiagonalInverse, block_tridiagonal_inverse)
-  static constexpr Signature signature = {.a = Use::updated, .info = true, .tridiagonal = true, .inverts = true};
+  static constexpr Signature signature = {
+      .a = updated_diagonal, .info = true, .x = updated_below, .leaves = Leaves::inverse};
 
   template <Scalar T>
   static auto arguments(const Operands<T>& x) {

@@ -1,7 +1,6 @@
 // logdet, for the tools and the tests.
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <tuple>
 
@@ -24,11 +23,8 @@ struct LogdetRecipe : PlainOptions {
 
   template <class Judge, Scalar T>
   static bool is_right(Judge& judge, const Inputs<T>& in, const Operands<T>& out) {
-    return judge.expects(out.reals, /*tolerance=*/1e-13, [&](std::int64_t item, std::int64_t /*col*/) {
-      long double sum = 0;
-      for (std::int64_t k = 0; k < in.l.rows(); ++k) sum += std::log(std::norm(Probed<T>(in.l, item)(k, k)));
-      return sum;
-    });
+    return judge.expects(out.reals, /*tolerance=*/1e-13,
+                         [&](std::int64_t item, std::int64_t /*col*/) { return Probed<T>(in.l, item).logdet(); });
   }
 };
 

@@ -17,7 +17,7 @@ namespace batchol::tools {
 struct PoinvRecipe : PlainOptions {
   BATCHOL_RECIPE_FOR(Poinv, poinv)
   using Grid = detail::PoinvGrid;
-  static constexpr Signature signature = {.a = Use::updated, .info = true, .inverts = true};
+  static constexpr Signature signature = {.a = Use::updated, .info = true, .leaves = Leaves::inverse};
 
   template <Scalar T>
   static auto arguments(const Operands<T>& x) {

@@ -15,7 +15,8 @@ namespace batchol::tools {
 
 struct PstrfRecipe : PlainOptions {
   BATCHOL_RECIPE_FOR(Pstrf, pstrf)
-  static constexpr Signature signature = {.a = Use::updated, .pivots = true};
+  static constexpr Signature signature = {
+      .a = Use::updated, .pivots = Use::written, .rank = Use::written, .leaves = Leaves::other};
 
   template <Scalar T>
   static auto arguments(const Operands<T>& x) {

@@ -20,32 +20,45 @@ enum class Use { none, read, updated, written };
 /// How many real results a call has.
 enum class Reals { none, per_item, per_column };
 
+/// The part of a dense matrix that an operand holds, block after block.
+enum class Part { whole, diagonal_blocks, blocks_below, block_rows };
+
+struct Takes {
+  constexpr Takes(Use how = Use::none, Part which = Part::whole) : use(how), part(which) {}
+  constexpr operator Use() const { return use; }
+
+  Use use;
+  Part part;
+};
+
+/// What a call leaves in an A that it updates.
+enum class Leaves { factor, inverse, other };
+
+/// A recipe's operands. It judges them as whole dense matrices.
 struct Signature {
   /// The matrices A, their Cholesky factors L, and right-hand sides B.
-  Use a = Use::none, l = Use::none, b = Use::none;
+  Takes a = {}, l = {}, b = {};
   bool info = false;
   Reals reals = Reals::none;
   /// Beside a B, X has its rows and A's columns, and W has A's rows and its columns. Without one, X is any triangle,
-  /// and W a whole square.
-  Use x = Use::none, w = Use::none;
-  /// Whether it has pivots and a rank, in place of `info`.
-  bool pivots = false;
-  /// Whether the matrices are block tridiagonal. The call then takes their diagonal blocks as A or L, the blocks beside
-  /// those as X, and B in as many parts. A recipe judges them as dense matrices.
-  bool tridiagonal = false;
-  /// Whether an A that is updated becomes its inverse, and not its factor.
-  bool inverts = false;
+  /// and W a whole square. An X that holds `blocks_below` is a part of A, or of L.
+  Takes x = {}, w = {};
+  /// An `int` for each row, and one for each item in place of `info`.
+  Use pivots = Use::none, rank = Use::none;
+  Leaves leaves = Leaves::factor;
   /// Whether the reals are no results, but hold `weight_of` each column.
   bool weighted = false;
 
   /// Whether one item of A or L may serve all of B.
-  [[nodiscard]] constexpr bool shares_factor() const {
-    return b != Use::none && l != Use::updated && x == Use::none && !tridiagonal;
+  [[nodiscard]] constexpr bool shares_factor() const { return b != Use::none && l != Use::updated && x == Use::none; }
+  [[nodiscard]] constexpr bool factors() const {
+    return (a == Use::updated && leaves == Leaves::factor) || l == Use::written;
   }
+  [[nodiscard]] constexpr bool in_blocks() const { return x.part != Part::whole; }
 };
 
 /// Of either sign, and with a sum that is not 0.
-constexpr double weight_of(std::int64_t col) { return col % 3 == 1 ? -0.25 : 1.5; }
+__host__ __device__ constexpr double weight_of(std::int64_t col) { return col % 3 == 1 ? -0.25 : 1.5; }
 
 /// Everything that any call takes. It is given those that its signature names.
 template <Scalar T>

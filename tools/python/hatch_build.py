@@ -44,7 +44,7 @@ def _listed(variable: str, known: Sequence[str], default: Sequence[str]) -> list
 
 def _gpu_jobs(toolkit: Toolkit) -> list[_Job]:
     gpus: list[str] = _listed("BATCHOL_WHEEL_GPUS", toolkit.gpus, [])
-    functions: list[str] = _listed("BATCHOL_WHEEL_FUNCTIONS", _modules.FUNCTIONS, _modules.FUNCTIONS)
+    functions: list[str] = _listed("BATCHOL_WHEEL_FUNCTIONS", _modules.functions(), _modules.functions())
     if not gpus:
         return []
     ptx: dict[str, int] = {gpu: min(int(gpu.removeprefix("sm_")), _NEWEST_PTX) for gpu in gpus}
@@ -62,7 +62,7 @@ def _gpu_jobs(toolkit: Toolkit) -> list[_Job]:
 
 
 def _cpu_jobs() -> list[_Job]:
-    sources: list[Source] = [_modules.source(_modules.FUNCTIONS, dtype, on_cpu=True) for dtype in SCALARS]
+    sources: list[Source] = [_modules.source(_modules.functions(), dtype, on_cpu=True) for dtype in SCALARS]
     sources.append(_modules.xla_handler(str(importlib.metadata.distribution("jaxlib").locate_file("jaxlib/include"))))
     return [_Job(source, [source.name], [_modules.CPU], []) for source in sources]
 

@@ -1,13 +1,18 @@
-// Block tridiagonal systems to time solves on: made, restored and checked on the device.
+// Block tridiagonal systems to time calls on: made, restored and checked on the device.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
+#include <ranges>
 #include <string_view>
+#include <vector>
 
 #include "ops/block_tridiagonal.cuh"
+#include "ops/logdet.cuh"
 #include "timing/workload.cuh"
 
 namespace batchol::tools {
@@ -69,8 +74,30 @@ __global__ void find_wrong_equation(Case shape, Operands<T> x, double bound, int
   });
 }
 
+/// The same if a diagonal entry of A times its inverse is far from 1. The blocks are those of the lower triangle.
 template <Scalar T>
-class Workload<TridiagonalPosvRecipe, T> {
+__global__ void find_wrong_inverse(Case shape, Operands<T> x, double bound, int* found) {
+  const std::int64_t n = shape.n;
+  for_each_in_systems(shape, 1, [&](std::int64_t system, std::int64_t row, std::int64_t /*col*/) {
+    Wide<T> residual = 1;
+    double squares = 1;
+    for (std::int64_t k = (row < n ? 0 : row / n - 1) * n; k < (row / n + 2) * n && k < shape.blocks * n; ++k) {
+      const std::int64_t i = k < row ? row : k;
+      const std::int64_t j = k < row ? k : row;
+      const std::int64_t item = system * shape.blocks + j / n;
+      const T stored = (i / n == j / n ? x.a[item] : x.x[item - system])(i % n, j % n);
+      residual -=
+          Wide<T>(tridiagonal_element<T>(shape, system, row, k)) * Wide<T>(detail::ConjugateIf{k < row}(stored));
+      squares += squared(Wide<T>(stored));
+    }
+    if (x.info[system] != 0 || !(squared(residual) <= bound * bound * squares && detail::is_finite(squares)))
+      *found = 1;
+  });
+}
+
+template <Recipe R, Scalar T>
+  requires(R::signature.in_blocks())
+class Workload<R, T> {
  public:
   void prepare(const Case& shape) {
     case_ = shape;
@@ -79,7 +106,10 @@ class Workload<TridiagonalPosvRecipe, T> {
       working_[k].reserve(elements(k));
     }
     info_.reserve(shape.count);
+    reals_.reserve(shape.count);
     launch<fill_systems<T>>("fill", detail::grid_for(elements(0), nullptr), shape, operands_in(original_));
+    if constexpr (R::signature.l == Use::read)
+      tools::run<TridiagonalPotrfRecipe>(operands_in(original_), {.uplo = shape.uplo});
   }
 
   [[nodiscard]] const Case& shape() const { return case_; }
@@ -90,27 +120,53 @@ class Workload<TridiagonalPosvRecipe, T> {
       check_cuda(
           cudaMemcpyAsync(working_[k].get(), original_[k].get(), sizeof(T) * elements(k), cudaMemcpyDeviceToDevice),
           "restoring input");
-    check_cuda(cudaMemsetAsync(info_.get(), 0xff, sizeof(int) * case_.count), "spoiling info");
+    check_cuda(cudaMemsetAsync(info_.get(), R::signature.info ? 0xff : 0, sizeof(int) * case_.count), "spoiling info");
   }
 
-  void run(std::string_view choice = {}) const {
-    tools::run<TridiagonalPosvRecipe>(operands(), {.uplo = case_.uplo, .choice = choice});
-  }
+  void run(std::string_view choice = {}) const { tools::run<R>(operands(), {.uplo = case_.uplo, .choice = choice}); }
 
   [[nodiscard]] std::string_view choice(std::string_view pin = {}) const {
-    return explain<TridiagonalPosvRecipe>(operands(), {.uplo = case_.uplo, .choice = pin}).choice;
+    return explain<R>(operands(), {.uplo = case_.uplo, .choice = pin}).choice;
   }
 
-  /// It checks every system.
+  /// It checks every system: a factor by solving with it, and a log-determinant against that of the factor.
   [[nodiscard]] bool is_right(std::int64_t /*sample*/ = 0) const {
-    check_cuda(cudaMemsetAsync(found_.get(), 0, sizeof(int)), "clearing a flag");
-    launch<find_wrong_equation<T>>("check", detail::grid_for(elements(2), nullptr), case_, operands(),
-                                   30 * std::sqrt(3 * case_.n) * std::numeric_limits<Real<T>>::epsilon() / 2,
-                                   found_.get());
-    return found_.download()[0] == 0;
+    if constexpr (R::signature.reals != Reals::none) {
+      return has_right_logdets();
+    } else if constexpr (R::signature.leaves == tools::Leaves::inverse) {
+      return passes<find_wrong_inverse<T>>(30);
+    } else {
+      if constexpr (R::signature.b == Use::none) tools::run<TridiagonalPotrsRecipe>(operands(), {.uplo = case_.uplo});
+      return passes<find_wrong_equation<T>>(1);
+    }
   }
 
  private:
+  /// An inverse is not backward stable, so it gets some `slack`.
+  template <auto FindWrong>
+  [[nodiscard]] bool passes(double slack) const {
+    check_cuda(cudaMemsetAsync(found_.get(), 0, sizeof(int)), "clearing a flag");
+    launch<FindWrong>("check", detail::grid_for(elements(2), nullptr), case_, operands(),
+                      slack * 30 * std::sqrt(3 * case_.n) * std::numeric_limits<Real<T>>::epsilon() / 2, found_.get());
+    return found_.download()[0] == 0;
+  }
+
+  [[nodiscard]] bool has_right_logdets() const {
+    const std::vector<double> found = reals_.download(0, case_.count);
+    restore();
+    tools::run<TridiagonalPotrfRecipe>(operands(), {.uplo = case_.uplo});
+    const DeviceArray<double> of_blocks(case_.count * case_.blocks);
+    logdet(operands().a, of_blocks.get());
+    const std::vector<double> terms = of_blocks.download();
+    const double tolerance =
+        1e4 * std::numeric_limits<Real<T>>::epsilon() * static_cast<double>(case_.n * case_.blocks);
+    return std::ranges::all_of(std::views::iota(std::int64_t{0}, case_.count), [&](std::int64_t system) {
+      const auto first = terms.begin() + system * case_.blocks;
+      return std::abs(std::accumulate(first, first + case_.blocks, -static_cast<long double>(found[system]))) <=
+             tolerance;
+    });
+  }
+
   /// The diagonal blocks, those beside them, and the right-hand sides.
   using Arrays = std::array<DeviceArray<T>, 3>;
 
@@ -119,12 +175,15 @@ class Workload<TridiagonalPosvRecipe, T> {
   }
 
   [[nodiscard]] Operands<T> operands_in(const Arrays& arrays) const {
-    return tridiagonal_operands(case_, arrays[0].get(), arrays[1].get(), arrays[2].get(), info_.get());
+    Operands<T> all = tridiagonal_operands(case_, arrays[0].get(), arrays[1].get(), arrays[2].get(), info_.get());
+    all.reals = reals_.get();
+    return all;
   }
 
   Case case_;
   Arrays original_, working_;
   DeviceArray<int> info_, found_{1};
+  DeviceArray<double> reals_;
 };
 
 }  // namespace batchol::tools

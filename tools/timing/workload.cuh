@@ -44,6 +44,11 @@ __global__ void fill_rhs(Batch<T> b, bool identity) {
   });
 }
 
+template <std::same_as<double> Weight>
+__global__ void fill_weights(Weight* weights, Case shape) {
+  detail::for_each_in_grid(shape.count * shape.nrhs, [&](std::int64_t e) { weights[e] = weight_of(e % shape.nrhs); });
+}
+
 /// Sets `*found` if any `info` is not 0.
 template <std::same_as<int> Status>
 __global__ void find_failure(const Status* info, std::int64_t count, int* found) {
@@ -67,7 +72,7 @@ Operands<T> tridiagonal_operands(const Case& shape, T* d, T* e, T* b, int* info)
 /// A case's operands with no memory behind them, for sizing and explaining.
 template <Scalar T>
 Operands<T> shapes_of(const Case& shape, const Signature& signature = {.b = Use::read}) {
-  if (signature.tridiagonal) return tridiagonal_operands<T>(shape, nullptr, nullptr, nullptr, nullptr);
+  if (signature.in_blocks()) return tridiagonal_operands<T>(shape, nullptr, nullptr, nullptr, nullptr);
   const Batch<T> square = shape.packing.view<T>(nullptr, shape.n, shape.n, shape.matrices());
   const auto view = [&](std::int64_t rows, std::int64_t cols) {
     return shape.packing.view<T>(nullptr, rows, cols, shape.count);
@@ -84,7 +89,7 @@ Operands<T> shapes_of(const Case& shape, const Signature& signature = {.b = Use:
 /// Covariance matrices with both triangles filled, their factors, and right-hand sides, as the recipe `R` takes them.
 template <Recipe R, Scalar T>
 class Workload {
-  static_assert(!R::signature.tridiagonal, "include timing/tridiagonal_workload.cuh");
+  static_assert(!R::signature.in_blocks(), "include timing/tridiagonal_workload.cuh");
 
  public:
   void prepare(const Case& shape) {
@@ -96,13 +101,14 @@ class Workload {
     last_item_ = LastItemJudge<R, T>();
     info_.reserve(shape.count);
     reals_.reserve(R::signature.reals != Reals::none ? reals() : 0);
+    if (R::signature.weighted) launch<fill_weights<double>>("fill", filling(reals()), reals_.get(), shape);
     b_.reserve(R::signature.b, R::signature.b != Use::none, rhs_elements());
     if (R::signature.b != Use::none)
       launch<fill_rhs<T>>("fill", filling(rhs_elements()), rhs(b_.original), shape.identity);
-    x_.reserve(R::signature.x, R::signature.x != Use::none, x_elements());
-    if (R::signature.x != Use::none) launch<fill_rhs<T>>("fill", filling(x_elements()), tall(x_.original), false);
+    x_.reserve(R::signature.x, R::signature.x == Use::read, x_elements());
+    if (R::signature.x == Use::read) launch<fill_rhs<T>>("fill", filling(x_elements()), tall(x_.original), false);
     w_.reserve(R::signature.w, false, w_elements());
-    pivots_.reserve(R::signature.pivots ? shape.n * shape.count : 0);
+    pivots_.reserve(R::signature.pivots != Use::none ? shape.n * shape.count : 0);
     if (filled) return;
 
     filled_ = 0;
@@ -128,7 +134,7 @@ class Workload {
             rhs(b_.given(R::signature.b)),
             info_.get(),
             reals_.get(),
-            tall(x_.original),
+            tall(x_.given(R::signature.x)),
             case_.packing.view(w_.working.get(), case_.n, w_cols(), case_.count),
             pivots_.get()};
   }
@@ -138,8 +144,9 @@ class Workload {
     a_.restore(R::signature.a, square_elements());
     l_.restore(R::signature.l, square_elements());
     b_.restore(R::signature.b, rhs_elements());
+    x_.restore(R::signature.x, x_elements());
     w_.restore(R::signature.w, w_elements());
-    if (reals_.size() > 0)
+    if (reals_.size() > 0 && !R::signature.weighted)
       check_cuda(cudaMemsetAsync(reals_.get(), 0xff, sizeof(double) * reals()), "spoiling results");
     if (R::signature.info)
       check_cuda(cudaMemsetAsync(info_.get(), 0xff, sizeof(int) * case_.matrices()), "spoiling info");
@@ -165,7 +172,7 @@ class Workload {
   }
 
  private:
-  static constexpr bool needs_factors = R::signature.l == Use::read || R::signature.l == Use::updated;
+  static constexpr bool needs_factors = has_factors(R::signature);
 
   static LaunchConfig filling(std::size_t elements) {
     return {.blocks = static_cast<std::int64_t>(std::min<std::size_t>(elements / workload_threads + 1, 2048)),

@@ -17,7 +17,7 @@ namespace batchol::tools {
 
 /// Cells that are not on the grid, each key drawn log-uniformly from the range that the grid spans.
 inline std::vector<Cell> random_cells(const Subject& subject, std::int64_t count, std::uint64_t seed) {
-  const detail::Keys keys = subject.catalog().keys;
+  const detail::Keys keys = subject.traits().keys;
   const std::vector<Cell> grid = subject.grid();
   std::mt19937_64 random(seed);
   std::vector<Cell> cells;
@@ -46,7 +46,7 @@ inline std::vector<double> selection_losses(Subject& subject, const std::vector<
     const Timing best = std::ranges::min(timings, {}, &Timing::microseconds);
     losses.push_back(automatic / best.microseconds);
     if (losses.back() > 1.1) {
-      std::puts(detail::concat(subject.catalog().scalar, ", ", describe(subject.catalog().keys, cell), ": automatic ",
+      std::puts(detail::concat(subject.traits().scalar, ", ", describe(subject.traits().keys, cell), ": automatic ",
                                automatic, " us, ", best.choice, " ", best.microseconds, " us")
                     .c_str());
     }

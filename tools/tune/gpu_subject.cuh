@@ -21,7 +21,7 @@ class GpuSubject final : public Subject {
   using Op = typename R::Op;
 
  public:
-  [[nodiscard]] const detail::Catalog& catalog() const override { return catalog_; }
+  [[nodiscard]] const detail::OperationTraits& traits() const override { return traits_; }
   [[nodiscard]] std::span<const char* const> shipped_tables() const override {
     return detail::Candidates<Op, T>::shipped_tables;
   }
@@ -53,7 +53,7 @@ class GpuSubject final : public Subject {
     rig_->workload.prepare(case_of(Op::keys, cell));
     const Explanation standing = explain(cell, detail::current_device(), "auto");
     std::vector<std::string_view> runnable;
-    for (const std::string_view choice : catalog_.spellings) {
+    for (const std::string_view choice : traits_.spellings) {
       if (std::ranges::find(standing.candidates, choice, &Explanation::Candidate::choice)->obstacle.empty()) {
         runnable.push_back(choice);
       }
@@ -81,7 +81,7 @@ class GpuSubject final : public Subject {
     Stopwatch stopwatch;
   };
 
-  detail::Catalog catalog_ = detail::catalog_of<Op, T>(candidates<Op, T>());
+  detail::OperationTraits traits_ = detail::traits_of<Op, T>(candidates<Op, T>());
   std::unique_ptr<Rig> rig_;
 };
 

@@ -34,12 +34,13 @@ constexpr const char* usage = R"(usage: batchol-tune COMMAND ...
   explain [--arch 90] SHAPE... say which choice runs a shape, and why (no GPU needed)
 
   --op potrf                   the operations, of potrf,trsm,potrs,posv,trtri,potri,poinv,
-                               mahalanobis,potrf_update,block_tridiagonal_posv
+                               mahalanobis,potrf_update,block_tridiagonal_potrf,
+                               block_tridiagonal_potrs,block_tridiagonal_posv
   --scalar f32,f64,c32,c64     the scalars
 
 A shape is n=60,batch=100000,uplo=lower. Without uplo it means both triangles.
 The solves take n=60,nrhs=4,batch=100000, and the inverses n=60,batch=100000.
-block_tridiagonal_posv takes n=12,blocks=64,nrhs=1,batch=100.
+The block tridiagonal calls take n=12,blocks=64,nrhs=1,batch=100.
 )";
 
 constexpr auto any_number = std::numeric_limits<std::size_t>::max();
@@ -56,7 +57,7 @@ std::vector<std::unique_ptr<Subject>> subjects_of(const Arguments& arguments) {
 std::vector<Cell> shapes_of(const Arguments& arguments, const Subject& subject) {
   std::vector<Cell> cells;
   for (const std::string& shape : arguments.plain(any_number)) {
-    std::ranges::copy(parse_shape(shape, subject.catalog().keys), std::back_inserter(cells));
+    std::ranges::copy(parse_shape(shape, subject.traits().keys), std::back_inserter(cells));
   }
   return cells;
 }
@@ -116,8 +117,8 @@ struct NamedTable {
       throw std::invalid_argument(path + " would not be loaded: expected a name such as potrf.f32.sm_90.table");
     }
     subject = make_subject(operation, scalar);
-    table = detail::read_table_file(path, subject->catalog().keys);
-    detail::check_table_is_for(subject->catalog(), table, path);
+    table = detail::read_table_file(path, subject->traits().keys);
+    detail::check_table_is_for(subject->traits(), table, path);
   }
 
   std::unique_ptr<Subject> subject;
@@ -145,7 +146,7 @@ bool check_table(const std::string& path) {
   }
   std::puts(concat(path, ": valid", verdicts).c_str());
   for (const std::string& choice : table.choices) {
-    if (std::ranges::count(subject->catalog().spellings, choice) > 0) continue;
+    if (std::ranges::count(subject->traits().spellings, choice) > 0) continue;
     std::printf("  this build lacks %s, and passes over it\n", choice.c_str());
   }
   return all_current;
@@ -159,14 +160,14 @@ int check(Words words) {
 int convert(Words words) {
   for (const std::string& path : files_of(words, "convert")) {
     const auto [subject, table] = NamedTable(path);
-    replace_file(path, table_text(sheet_of(table), subject->catalog().keys, subject->catalog().spellings));
+    replace_file(path, table_text(sheet_of(table), subject->traits().keys, subject->traits().spellings));
   }
   return 0;
 }
 
 /// The GPU that was present when a table for `arch` was measured, or else one with the least that CUDA promises.
 Device described_gpu(const Subject& subject, int arch) {
-  const detail::TableSet tables(subject.catalog(), detail::environment("BATCHOL_TABLE_DIR"), subject.shipped_tables());
+  const detail::TableSet tables(subject.traits(), detail::environment("BATCHOL_TABLE_DIR"), subject.shipped_tables());
   const detail::TableSet::Match match = tables.find(arch, subject.grid().at(0));
   if (match.row == nullptr || match.arch() != arch) return {.arch = arch, .shared_bytes = std::size_t{64} << 10};
   return {.arch = arch, .shared_bytes = match.source->table.provenances[match.row->provenance].shared_bytes};

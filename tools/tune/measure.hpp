@@ -91,9 +91,9 @@ class CellTimer {
       return;
     }
     ++wrong_results_;
-    const detail::Catalog& catalog = subject_.catalog();
-    std::fputs(detail::concat("\nWRONG RESULT: ", choice, " for ", catalog.operation, " ", catalog.scalar, ", ",
-                              describe(catalog.keys, cell), "; it is left out of that row\n")
+    const detail::OperationTraits& traits = subject_.traits();
+    std::fputs(detail::concat("\nWRONG RESULT: ", choice, " for ", traits.operation, " ", traits.scalar, ", ",
+                              describe(traits.keys, cell), "; it is left out of that row\n")
                    .c_str(),
                stderr);
   }

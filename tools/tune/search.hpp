@@ -25,13 +25,13 @@ inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell
   double total = 0;
   for (const Cell& cell : cells) total += subject.effort(cell);
 
-  const detail::Catalog& catalog = subject.catalog();
-  Progress progress(detail::concat(catalog.operation, " ", catalog.scalar, ", ", stage));
+  const detail::OperationTraits& traits = subject.traits();
+  Progress progress(detail::concat(traits.operation, " ", traits.scalar, ", ", stage));
   double done = 0;
   for (const Cell& cell : cells) {
-    progress.update(done, total, describe(catalog.keys, cell));
-    Ranking ranking = rank(timer.measure(cell, {}, Prospects(cell, catalog.keys, table, provenance)));
-    if (ranking.empty()) throw std::runtime_error("no choice gives a right result for " + describe(catalog.keys, cell));
+    progress.update(done, total, describe(traits.keys, cell));
+    Ranking ranking = rank(timer.measure(cell, {}, Prospects(cell, traits.keys, table, provenance)));
+    if (ranking.empty()) throw std::runtime_error("no choice gives a right result for " + describe(traits.keys, cell));
     table.rows[cell] = {std::move(ranking), provenance};
     checkpoint();
     done += subject.effort(cell);
@@ -40,7 +40,7 @@ inline void measure_missing(Subject& subject, CellTimer& timer, std::vector<Cell
 
 /// Measures the rows that `Refinement` suspects again, each once. Every choice keeps the better of its times.
 inline void measure_outliers(Subject& subject, CellTimer& timer, Sheet& table, std::set<Cell>& repeated) {
-  for (const Cell& cell : Refinement(table, subject.catalog().keys, {}).outliers()) {
+  for (const Cell& cell : Refinement(table, subject.traits().keys, {}).outliers()) {
     if (!repeated.insert(cell).second) continue;
     Ranking& ranking = table.rows.at(cell).ranking;
     Ranking again = timer.measure(cell, {}, Prospects(ranking));
@@ -60,7 +60,7 @@ inline void refine(Subject& subject, CellTimer& timer, Sheet& table, const Prove
   std::set<Cell> repeated;
   for (int round = 1;; ++round) {
     measure_outliers(subject, timer, table, repeated);
-    const Refinement refinement(table, subject.catalog().keys, grid);
+    const Refinement refinement(table, subject.traits().keys, grid);
     std::set<Cell> cells = refinement.between_orders();
     if (cells.empty()) cells = refinement.overshadowed();
     if (cells.empty()) cells = refinement.between_batches();

@@ -27,7 +27,7 @@ class Subject {
  public:
   virtual ~Subject() = default;
 
-  [[nodiscard]] virtual const detail::Catalog& catalog() const = 0;
+  [[nodiscard]] virtual const detail::OperationTraits& traits() const = 0;
   [[nodiscard]] virtual std::span<const char* const> shipped_tables() const = 0;
   /// A hash of the kernel sources that this program was built from.
   [[nodiscard]] virtual std::string sources() const = 0;

@@ -17,9 +17,9 @@ namespace batchol::tools {
 /// The rows that a tune of a few shapes is added to: without them, those shapes would speak for every other.
 /// They keep their own provenance.
 inline std::map<Cell, Sheet::Row> rows_to_keep(const Subject& subject, const std::string& path, int arch) {
-  if (std::filesystem::exists(path)) return sheet_of(detail::read_table_file(path, subject.catalog().keys)).rows;
+  if (std::filesystem::exists(path)) return sheet_of(detail::read_table_file(path, subject.traits().keys)).rows;
   for (const std::string_view text : subject.shipped_tables()) {
-    const detail::Table shipped = detail::parse_table(text, "a shipped table", subject.catalog().keys);
+    const detail::Table shipped = detail::parse_table(text, "a shipped table", subject.traits().keys);
     if (shipped.arch == arch) return sheet_of(shipped).rows;
   }
   return {};
@@ -36,18 +36,16 @@ struct Tuned {
 inline Tuned tune_table(Subject& subject, int arch, const Provenance& provenance, const std::vector<Cell>& shapes,
                         const std::string& folder, std::chrono::seconds checkpoint_interval = std::chrono::seconds(2)) {
   using Clock = std::chrono::steady_clock;
-  const detail::Catalog& catalog = subject.catalog();
-  Sheet table = {std::string(catalog.operation), std::string(catalog.scalar), arch};
+  const detail::OperationTraits& traits = subject.traits();
+  Sheet table = {std::string(traits.operation), std::string(traits.scalar), arch};
   const std::string path = folder + "/" + detail::table_file_name(table.operation, table.scalar, arch);
   const std::string partial_path = path + ".partial";
-  const auto save = [&](const std::string& to) {
-    replace_file(to, table_text(table, catalog.keys, catalog.spellings));
-  };
+  const auto save = [&](const std::string& to) { replace_file(to, table_text(table, traits.keys, traits.spellings)); };
   std::map<Cell, Sheet::Row> kept;
   if (!shapes.empty()) kept = rows_to_keep(subject, path, arch);
 
   if (std::filesystem::exists(partial_path)) {
-    table.rows = sheet_of(detail::read_table_file(partial_path, catalog.keys)).rows;
+    table.rows = sheet_of(detail::read_table_file(partial_path, traits.keys)).rows;
     const std::size_t stale =
         std::erase_if(table.rows, [&](const auto& row) { return row.second.provenance != provenance; });
     std::fprintf(stderr, "%s: going on from %zu rows; %zu more are stale\n", partial_path.c_str(), table.rows.size(),

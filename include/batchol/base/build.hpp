@@ -8,6 +8,8 @@
 //   CALLER   holds the entry points. Its name also says what the null stream means.
 #pragma once
 
+#include <batchol/base/version.hpp>
+
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC_RTC__) && __GNUC__ < 11
 #error "batchol needs GCC 11 or newer"
 #elif __cplusplus < 202002L
@@ -16,7 +18,9 @@
 #error "batchol needs CUDA 12.4 or newer"
 #endif
 
-#define BATCHOL_DETAIL_RELEASE v0_2
+#define BATCHOL_DETAIL_PASTE_RELEASE(major, minor) v##major##_##minor
+#define BATCHOL_DETAIL_RELEASE_NAME(major, minor) BATCHOL_DETAIL_PASTE_RELEASE(major, minor)
+#define BATCHOL_DETAIL_RELEASE BATCHOL_DETAIL_RELEASE_NAME(BATCHOL_VERSION_MAJOR, BATCHOL_VERSION_MINOR)
 
 #ifdef __CUDA_ARCH_LIST__
 #define BATCHOL_DETAIL_ARCHS __CUDA_ARCH_LIST__

@@ -1,4 +1,4 @@
-// Where a real number for each column comes from.
+// Where a real number for each item or column comes from.
 #pragma once
 
 #include <concepts>
@@ -33,7 +33,7 @@ class RealInput {
     return rest;
   }
 
-  [[nodiscard]] const void* data() const { return data_; }
+  [[nodiscard]] __host__ __device__ const void* data() const { return data_; }
   [[nodiscard]] std::size_t element_bytes() const { return wide_ ? sizeof(double) : sizeof(R); }
 
  private:

@@ -19,7 +19,7 @@
 #include <batchol/select/decision.hpp>
 #include <batchol/select/environment.hpp>
 #include <batchol/select/explanation.hpp>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
@@ -28,7 +28,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 template <Operation Op, Datum T, class Policy>
 class Call {
  public:
-  using Problem = Task<Op, T>;
+  using Problem = ProblemOf<Op, T>;
 
   /// With `as_for_count`, the table is read as for that many items, so that the true count cannot change the kernel.
   Call(const Request<Op, T>& request, const Options& options, std::optional<std::int64_t> as_for_count = std::nullopt)
@@ -38,11 +38,11 @@ class Call {
         asked_{{}, pin_of(options), !automatic, 0, options.scratch.bytes()},
         pinned_(as_for_count || !automatic || !(asked_.pin.admits_all() || asked_.pin.is_native())) {
     if constexpr (!automatic) {
-      if (const std::string_view policy = menu().catalog.spellings[0]; !asked_.pin.admits(policy)) {
+      if (const std::string_view policy = registry().traits.spellings[0]; !asked_.pin.admits(policy)) {
         reject(Op::name, "choice is \"", asked_.pin.text(), "\"; expected none, or the static policy \"", policy, "\"");
       }
     }
-    if (!pinned_) Regrouping<Problem>::apply(request_.problem);
+    if (!pinned_) Rewrite<Problem>::apply(request_.problem);
     asked_.cell = Op::cell(request_.problem);
     if (as_for_count) asked_.cell[index_of(Op::keys, Role::count)] = *as_for_count;
     prefer_within(preferred_bytes(options.workspace));
@@ -91,17 +91,17 @@ class Call {
 
   /// For a problem that is not empty. The decision refers to this call.
   [[nodiscard]] Decision<Problem> decide() const {
-    return {menu(), request_.problem, Context(device(), pinned_, asked_.pin.is_native()), asked_};
+    return {registry(), request_.problem, Context(device(), pinned_, asked_.pin.is_native()), asked_};
   }
 
  private:
   static constexpr bool automatic = std::same_as<Policy, Automatic>;
 
-  static const Menu<Problem>& menu() {
+  static const Registry<Problem>& registry() {
     if constexpr (automatic) {
-      return automatic_menu<Op, T>();
+      return automatic_registry<Op, T>();
     } else if constexpr (check_policy<Policy, Op, T>()) {
-      return static_menu<Op, T, Policy>();
+      return static_registry<Op, T, Policy>();
     } else {
       __builtin_unreachable();  // `check_policy` has stopped the compilation
     }
@@ -133,7 +133,7 @@ class Call {
   [[nodiscard]] bool is_empty() const {
     if (!Op::is_empty(request_.problem)) return false;
     std::string known;
-    for (const std::string_view choice : menu().catalog.spellings) {
+    for (const std::string_view choice : registry().traits.spellings) {
       if (asked_.pin.admits(choice)) return true;
       append_listed(known, choice);
     }

@@ -32,9 +32,9 @@ struct Candidate {
 
 /// What a call can choose from: one candidate for a static policy, all of them otherwise.
 template <class Problem>
-struct Menu {
-  Catalog catalog;
-  /// In the order of `catalog.spellings`; at most 64.
+struct Registry {
+  OperationTraits traits;
+  /// In the order of `traits.spellings`; at most 64.
   std::span<const Candidate<Problem>> candidates;
   TableSet tables;
 };
@@ -54,12 +54,12 @@ struct Preferences {
 template <class Problem>
 class Decision {
  public:
-  Decision(const Menu<Problem>& menu, const Problem& problem, const Context& context, const Preferences& asked)
-      : menu_(menu),
+  Decision(const Registry<Problem>& registry, const Problem& problem, const Context& context, const Preferences& asked)
+      : registry_(registry),
         problem_(problem),
         context_(context),
         asked_(asked),
-        match_(menu.tables.find(context.arch, asked.cell)) {
+        match_(registry.tables.find(context.arch, asked.cell)) {
     if (match_.row != nullptr) look_further();
     std::optional<Option> leanest;
     in_order([&](std::size_t index, std::optional<double> microseconds) {
@@ -82,7 +82,7 @@ class Decision {
   void launch(std::span<std::byte> scratch) const {
     trace();
     if (borrowed() && asked_.pin.admits_all()) warn_of_borrowing(context_.arch, match_.arch());
-    menu_.candidates[chosen_.index].launch(problem_, context_, scratch);
+    registry_.candidates[chosen_.index].launch(problem_, context_, scratch);
   }
 
   /// Prints the decision if `BATCHOL_TRACE` asks for that.
@@ -92,7 +92,7 @@ class Decision {
 
   /// Without the candidates, which a trace does not print.
   [[nodiscard, gnu::cold]] Explanation outline() const {
-    return {.problem = concat(operation(), " ", menu_.catalog.scalar, ", ", cell_text(asked_.cell)),
+    return {.problem = concat(operation(), " ", registry_.traits.scalar, ", ", cell_text(asked_.cell)),
             .choice = choice(),
             .reason = reason(),
             .scratch_bytes = chosen_.scratch_bytes,
@@ -156,7 +156,7 @@ class Decision {
       const std::size_t index = match_.source->candidates[entry.choice];
       if (index < size() && offer(index, entry.microseconds)) return;
     }
-    for (const std::string_view family : menu_.catalog.last_resort) {
+    for (const std::string_view family : registry_.traits.last_resort) {
       for (std::size_t index = 0; index < size(); ++index) {
         if (family_of(spelling_of(index)) == family && offer(index)) return;
       }
@@ -166,17 +166,19 @@ class Decision {
     }
   }
 
-  [[nodiscard]] std::size_t size() const { return menu_.candidates.size(); }
-  [[nodiscard]] std::string_view operation() const { return menu_.catalog.operation; }
-  [[nodiscard]] std::string_view spelling_of(std::size_t index) const { return menu_.catalog.spellings[index]; }
-  [[nodiscard]] std::string cell_text(const Cell& cell) const { return describe(menu_.catalog.keys, cell); }
+  [[nodiscard]] std::size_t size() const { return registry_.candidates.size(); }
+  [[nodiscard]] std::string_view operation() const { return registry_.traits.operation; }
+  [[nodiscard]] std::string_view spelling_of(std::size_t index) const { return registry_.traits.spellings[index]; }
+  [[nodiscard]] std::string cell_text(const Cell& cell) const { return describe(registry_.traits.keys, cell); }
   [[nodiscard]] bool borrowed() const { return match_.row != nullptr && match_.arch() != context_.arch; }
-  [[nodiscard]] Verdict can_run(std::size_t index) const { return menu_.candidates[index].can_run(problem_, context_); }
+  [[nodiscard]] Verdict can_run(std::size_t index) const {
+    return registry_.candidates[index].can_run(problem_, context_);
+  }
   [[nodiscard]] bool is_eligible(std::size_t index) const {
     return asked_.pin.admits(spelling_of(index)) && can_run(index);
   }
   [[nodiscard]] std::size_t scratch_of(std::size_t index) const {
-    return menu_.candidates[index].scratch_bytes(problem_, context_);
+    return registry_.candidates[index].scratch_bytes(problem_, context_);
   }
   [[nodiscard]] std::size_t allowed_bytes() const {
     return std::min(asked_.preferred_bytes, asked_.lent_bytes.value_or(asked_.preferred_bytes));
@@ -198,7 +200,7 @@ class Decision {
     if (!pin.admits_all()) {
       text = concat("pinned by ", pin.origin(), " \"", pin.text(), "\"");
       int admitted = 0;
-      for (const std::string_view spelling : menu_.catalog.spellings) admitted += pin.admits(spelling) ? 1 : 0;
+      for (const std::string_view spelling : registry_.traits.spellings) admitted += pin.admits(spelling) ? 1 : 0;
       if (admitted == 1) return text;
       text += ", then ";
     }
@@ -215,7 +217,7 @@ class Decision {
       if (verdict) append_listed(runnable, spelling_of(index));
       if (!verdict && why.empty() && pin.admits(spelling_of(index))) why = verdict.reason();
     }
-    const std::string problem = concat(menu_.catalog.scalar, ", ", cell_text(asked_.cell));
+    const std::string problem = concat(registry_.traits.scalar, ", ", cell_text(asked_.cell));
     if (asked_.static_policy) {
       reject(operation(), "the static policy \"", spelling_of(0), "\" cannot run ", problem, " (", why,
              "); without a policy, one that can is chosen");
@@ -225,7 +227,7 @@ class Decision {
            problem, why.empty() ? "" : concat(" (", why, ")"), "; these can: ", runnable.empty() ? "none" : runnable);
   }
 
-  const Menu<Problem>& menu_;
+  const Registry<Problem>& registry_;
   const Problem& problem_;
   Context context_;
   Preferences asked_;

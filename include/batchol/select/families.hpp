@@ -109,6 +109,11 @@ struct ComposedCyclic : NoFields {
   static constexpr std::string_view name = "composed_cyclic";
 };
 
+/// A parallel scan along each block tridiagonal system, in twice the precision, with a block for each few nodes.
+struct Scan : NoFields {
+  static constexpr std::string_view name = "scan";
+};
+
 /// The vendor's library, wrapped to keep batchol's promises. It needs `BATCHOL_WITH_CUSOLVER`.
 struct Vendor : NoFields {
   static constexpr std::string_view name = "vendor";

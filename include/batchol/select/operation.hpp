@@ -46,15 +46,15 @@ struct TunedAs : std::type_identity<Op> {};
 
 /// What selection hands to a kernel: the operation's problem, or a type derived from it.
 template <class Op, Datum T>
-struct TaskOf : std::type_identity<typename Op::template Problem<T>> {};
+struct KernelProblem : std::type_identity<typename Op::template Problem<T>> {};
 
 template <class Op, Datum T>
-using Task = typename TaskOf<Op, T>::type;
+using ProblemOf = typename KernelProblem<Op, T>::type;
 
 /// Turns a problem into an equivalent one that runs faster. An item's bits may then depend on the count, so a call that
 /// names its choice is left as it is.
 template <class Problem>
-struct Regrouping {
+struct Rewrite {
   static void apply(Problem& /*problem*/) {}
 };
 
@@ -63,7 +63,7 @@ struct Regrouping {
 /// If the problem is empty, the operands that are written become zero: that is the `info` of an item of order 0.
 template <class Op, Datum T>
 struct Request {
-  Task<Op, T> problem;
+  ProblemOf<Op, T> problem;
   Operands operands;
 };
 

@@ -16,7 +16,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 /// A call of `Op` within the call that `context` is from. It keeps within `problem.scratch_budget` if it can, and runs
 /// in `scratch`.
 template <Operation Op, Datum T>
-Call<Op, T, Automatic> step(const Task<Op, T>& problem, const Context& context, const Scratch& scratch = {}) {
+Call<Op, T, Automatic> step(const ProblemOf<Op, T>& problem, const Context& context, const Scratch& scratch = {}) {
   constexpr std::int64_t typical_count = 1024;
   const Options options = {.stream = problem.stream, .scratch = scratch, .choice = context.native ? "native" : ""};
   Call<Op, T, Automatic> call({problem, {}}, options, context.pinned ? std::optional(typical_count) : std::nullopt);

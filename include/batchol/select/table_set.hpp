@@ -20,7 +20,7 @@
 namespace batchol::detail {
 
 /// What selection needs to know about an operation on one scalar.
-struct Catalog {
+struct OperationTraits {
   std::string_view operation;
   /// The operation whose tables it reads: as a rule, itself.
   std::string_view tuned_as;
@@ -33,10 +33,10 @@ struct Catalog {
 };
 
 /// A table must hold what its file's name says.
-inline void check_table_is_for(const Catalog& catalog, const Table& table, std::string_view file) {
-  if (table.operation != catalog.tuned_as || table.scalar != catalog.scalar) {
-    reject("table", file, " holds ", table.operation, " for ", table.scalar, "; expected ", catalog.tuned_as, " for ",
-           catalog.scalar, ", as its name says");
+inline void check_table_is_for(const OperationTraits& traits, const Table& table, std::string_view file) {
+  if (table.operation != traits.tuned_as || table.scalar != traits.scalar) {
+    reject("table", file, " holds ", table.operation, " for ", table.scalar, "; expected ", traits.tuned_as, " for ",
+           traits.scalar, ", as its name says");
   }
   if (const int named = arch_in_name(file); named != 0 && named != table.arch) {
     reject("table", file, " holds a table for sm_", table.arch, "; expected sm_", named, ", as its name says");
@@ -46,13 +46,13 @@ inline void check_table_is_for(const Catalog& catalog, const Table& table, std::
 /// A table, ready for look-ups.
 struct LoadedTable {
   template <Lazy = lazily>
-  LoadedTable(Table parsed, std::string name, const Catalog& catalog)
-      : table(std::move(parsed)), file(std::move(name)), index(catalog.keys) {
-    check_table_is_for(catalog, table, file);
-    for (const std::string& choice : table.choices) candidates.push_back(index_in(catalog.spellings, choice));
+  LoadedTable(Table parsed, std::string name, const OperationTraits& traits)
+      : table(std::move(parsed)), file(std::move(name)), index(traits.keys) {
+    check_table_is_for(traits, table, file);
+    for (const std::string& choice : table.choices) candidates.push_back(index_in(traits.spellings, choice));
     std::vector<CandidateSet> bits;
     for (const std::size_t place : candidates) {
-      bits.push_back(place < catalog.spellings.size() ? CandidateSet{1} << place : 0);
+      bits.push_back(place < traits.spellings.size() ? CandidateSet{1} << place : 0);
       ever_timed |= bits.back();
     }
     for (const Table::Row& row : table.rows) {
@@ -99,16 +99,16 @@ class TableSet {
 
   /// The tables in `folder`, unless that is empty, and behind them the `shipped` texts.
   template <Lazy L = lazily>
-  TableSet(const Catalog& catalog, std::string_view folder, std::span<const char* const> shipped) {
+  TableSet(const OperationTraits& traits, std::string_view folder, std::span<const char* const> shipped) {
     if (!folder.empty()) {
-      for (const std::string& path : list_table_files<L>(folder, catalog.tuned_as, catalog.scalar)) {
-        tables_.emplace_back(read_table_file<L>(path, catalog.keys), path, catalog);
+      for (const std::string& path : list_table_files<L>(folder, traits.tuned_as, traits.scalar)) {
+        tables_.emplace_back(read_table_file<L>(path, traits.keys), path, traits);
       }
     }
     for (const std::string_view text : shipped) {
-      Table table = parse_table<L>(text, "a shipped table", catalog.keys);
+      Table table = parse_table<L>(text, "a shipped table", traits.keys);
       const std::string file = "shipped " + table_file_name(table.operation, table.scalar, table.arch);
-      tables_.emplace_back(std::move(table), file, catalog);
+      tables_.emplace_back(std::move(table), file, traits);
     }
   }
 

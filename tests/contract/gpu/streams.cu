@@ -1,4 +1,5 @@
 // Promise 6: all work goes on the given stream, with no synchronisation, from any thread, and into graphs.
+#include <algorithm>
 #include <thread>
 #include <vector>
 
@@ -23,7 +24,6 @@ Options on_stream(const Trial<T>& trial, cudaStream_t stream) {
 // This case comes first in the file, and the file runs alone, so that it holds each kernel's first call.
 TEST_CASE_TEMPLATE("a call can be captured in a graph, the first one too, and replayed", T, ALL_SCALARS) {
   const Stream stream;
-  const Data<T> small(Size{6, 3, 2});
   const Data<T> large(Size{150, 2, 2});
   for_each_subject<T>([&](const Subject<T>& subject) {
     std::vector<std::string_view> pins = {"auto"};
@@ -34,6 +34,7 @@ TEST_CASE_TEMPLATE("a call can be captured in a graph, the first one too, and re
       const auto range = std::ranges::find(families, detail::family_of(pin), &Range::family);
       const int largest = range != families.end() ? range->largest[detail::for_scalar<T>(0, 1, 2, 3)] : any_order;
       if (largest == 0) continue;  // it is for mixed sizes
+      const Data<T> small(Size{std::min(largest, 6), 3, 2});
       Trial trial(subject, largest < large.a.n ? small : large, pin);
       const auto call = [&] { trial.run(on_stream(trial, stream)); };
       if (pin == Vendor::name) {

@@ -10,7 +10,7 @@
 #include <batchol/ops/block_tridiagonal/factor_walk.hpp>
 #include <batchol/ops/block_tridiagonal/walk.cuh>
 #include <batchol/ops/block_tridiagonal/walk_plan.cuh>
-#include <batchol/ops/potrf/cta.cuh>
+#include <batchol/ops/common/cta_launch.cuh>
 
 namespace batchol {
 namespace detail {

@@ -36,6 +36,9 @@ struct EliminationOrder {
     return cyclic ? (2 * index + 1) << round : round + 1;
   }
 
+  /// The most neighbours that a node has when it goes.
+  [[nodiscard]] __host__ __device__ constexpr int sides() const { return cyclic ? 2 : 1; }
+
   [[nodiscard]] __host__ __device__ constexpr int neighbour(int node, Toward side) const {
     if (cyclic) return beside(node, side, node & -node);
     return side == Toward::later ? beside(node, side, 1) : 0;

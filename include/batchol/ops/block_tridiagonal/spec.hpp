@@ -36,9 +36,11 @@ struct TridiagonalSpec {
     return BatchAccess::geometry(problem.d).empty();
   }
 
+  /// Enough to work in parallel along one system, however long.
   template <Scalar T>
-  static constexpr std::size_t item_scratch_bytes(const Problem<T>& /*problem*/) {
-    return 0;
+  static constexpr std::size_t item_scratch_bytes(const Problem<T>& problem) {
+    constexpr std::size_t for_lists = 64;
+    return problem.blocks * 2 * (for_lists + sizeof(T) * problem.d.rows() * (problem.d.rows() + 3 * problem.b.cols()));
   }
 
  protected:

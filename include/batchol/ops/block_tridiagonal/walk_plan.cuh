@@ -6,8 +6,8 @@
 #include <cstdint>
 
 #include <batchol/ops/block_tridiagonal/walk.cuh>
+#include <batchol/ops/common/cta_launch.cuh>
 #include <batchol/ops/common/fits.cuh>
-#include <batchol/ops/potrf/cta.cuh>
 #include <batchol/runtime/launch_items.cuh>
 
 namespace batchol::detail {

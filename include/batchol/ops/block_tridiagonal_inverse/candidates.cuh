@@ -43,7 +43,7 @@ class TridiagonalInversion {
 
   [[nodiscard]] std::size_t scratch_bytes() const {
     std::size_t most = spare_bytes + chunk_ * least_step_bytes();
-    for_each_step(part_from(0, problem_.scratch_budget), nullptr, nullptr, {},
+    for_each_step(keeping_fill(problem_.slice(0, chunk_), problem_.scratch_budget), nullptr, nullptr, {},
                   [&](const auto& call) { most = std::max(most, call.scratch_bytes()); });
     return own_bytes() + most;
   }
@@ -52,14 +52,14 @@ class TridiagonalInversion {
     T* const fill = aligned_in<T, sizeof(T)>(scratch.data());
     T* const results = fill + chunk_ * fill_elements();
     T** const list = aligned_in<T*>(reinterpret_cast<std::byte*>(results + chunk_ * result_elements()));
-    for (std::int64_t first = 0; first < problem_.count(); first += chunk_) {
-      TridiagonalProblem<T> part = part_from(first, scratch.size());
+    problem_.for_each_chunk(chunk_, [&](const TridiagonalProblem<T>& some) {
+      TridiagonalProblem<T> part = keeping_fill(some, scratch.size());
       part.fill = order_.cyclic ? fill : nullptr;
       if (part.blocks > 1) batchol::launch<list_diagonals<T>>(name, grid_for(part.e.count(), part.stream), part, list);
       for_each_step(part, list, reinterpret_cast<int*>(list + chunk_ * part.blocks), scratch.subspan(own_bytes()),
                     [](const auto& call) { call.run(); });
       go_back({{part, order_, fill}, problem_.both_triangles}, results);
-    }
+    });
   }
 
  private:
@@ -83,7 +83,7 @@ class TridiagonalInversion {
     if (part.blocks > 1) divide(listed_like(list, part.e.count(), part.d), part.e);
     if (order_.cyclic)
       divide(part.d, col_major(part.fill, {.rows = part.d.rows(), .cols = part.d.rows(), .count = part.d.count()}));
-    const Inverse wanted = problem_.both_triangles ? Inverse::of_product_whole : Inverse::of_product;
+    const Inverse wanted = inverse_of_product(problem_.both_triangles);
     visit(step<Potri, T>({part.d, statuses, part.stream, wanted, part.scratch_budget}, context_, scratch));
   }
 
@@ -94,29 +94,31 @@ class TridiagonalInversion {
       const std::int64_t nodes = inverse.problem.count() * order_.nodes_in(round);
       if (is_small_) {
         batchol::launch<invert_small_nodes<T>>(
-            name, {ceil_div(nodes * lanes(), warp_size), warp_size, small_bytes(), stream}, inverse, round, lanes());
+            name, {ceil_div(nodes, groups()), SmallNode<T>::block_threads(lanes()), small_bytes(), stream}, inverse,
+            round, lanes());
         if (order_.cyclic) continue;
         return;
       }
       for (const BackStep step : {BackStep::couplings, BackStep::diagonal, BackStep::replace}) {
-        const std::int64_t blocks = nodes * tiles() * (step == BackStep::diagonal ? 1 : sides());
+        const std::int64_t blocks = nodes * tiles() * (step == BackStep::diagonal ? 1 : order_.sides());
         batchol::launch<invert_large_nodes<T>>(name, {blocks, Tile::threads, Tile::shared_bytes, stream}, inverse,
                                                round, step, results);
       }
     }
   }
 
-  [[nodiscard]] TridiagonalProblem<T> part_from(std::int64_t first, std::size_t bytes) const {
-    TridiagonalProblem<T> part = problem_.slice(first, std::min(chunk_, problem_.count() - first));
+  [[nodiscard]] TridiagonalProblem<T> keeping_fill(TridiagonalProblem<T> part, std::size_t bytes) const {
     part.scratch_budget = std::max(bytes, own_bytes()) - own_bytes();
     part.keeps_fill = true;
     return part;
   }
 
-  [[nodiscard]] int sides() const { return order_.cyclic ? 2 : 1; }
   [[nodiscard]] int lanes() const { return SmallNode<T>::lanes_for(problem_.order()); }
+  [[nodiscard]] int groups() const {
+    return SmallNode<T>::block_threads(lanes()) / SmallNode<T>::group_threads(lanes());
+  }
   [[nodiscard]] std::size_t small_bytes() const {
-    return sizeof(T) * (warp_size / lanes()) * SmallNode<T>::elements(lanes(), sides());
+    return sizeof(T) * groups() * SmallNode<T>::elements(lanes(), order_.sides());
   }
   [[nodiscard]] std::int64_t tiles() const {
     return ceil_div(problem_.d.rows(), Tile::size) * ceil_div(problem_.d.rows(), Tile::size);
@@ -127,7 +129,7 @@ class TridiagonalInversion {
     return order_.cyclic ? problem_.blocks * problem_.d.rows() * problem_.d.rows() : 0;
   }
   [[nodiscard]] std::int64_t result_elements() const {
-    return is_small_ ? 0 : problem_.d.rows() * problem_.d.rows() * order_.nodes_in(0) * sides();
+    return is_small_ ? 0 : problem_.d.rows() * problem_.d.rows() * order_.nodes_in(0) * order_.sides();
   }
   [[nodiscard]] std::size_t system_bytes() const {
     return sizeof(T) * (fill_elements() + result_elements()) + problem_.blocks * (sizeof(T*) + sizeof(int));

@@ -32,7 +32,7 @@ struct Kernel<BlockTridiagonalInverse, Host, T> : detail::RunsAnything {
           Kernel<Trsm, Host, T>::launch(detail::division_of_couplings(l, coupling, problem), device, {});
         }
         int status = 0;
-        const Inverse wanted = problem.both_triangles ? Inverse::of_product_whole : Inverse::of_product;
+        const Inverse wanted = detail::inverse_of_product(problem.both_triangles);
         Kernel<Potri, Host, T>::launch({l, &status, nullptr, wanted}, device, {});
         if (node < problem.blocks) pass_back(inverse, system, node, g);
       }

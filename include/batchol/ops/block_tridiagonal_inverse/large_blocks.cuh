@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(GeneratedProduct<T>::threads)
   const bool is_diagonal = step == BackStep::diagonal;
   const auto [in_column, tile_row] = divided(blockIdx.x, ceil_div(n, Tile::size));
   const auto [in_side, tile_col] = divided(in_column, ceil_div(n, Tile::size));
-  const auto [index, own_side] = divided(in_side, is_diagonal ? 1 : inverse.sides());
+  const auto [index, own_side] = divided(in_side, is_diagonal ? 1 : inverse.order.sides());
   const auto [system, place] = divided(index, inverse.order.nodes_in(round));
   const int node = inverse.order.node(round, place);
   const int top = tile_row * Tile::size;
@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(GeneratedProduct<T>::threads)
   const auto s = static_cast<Toward>(own_side);
   const auto exists = [&](Toward side) { return inverse.order.neighbour(node, side) != 0; };
   if (inverse.problem.has_failed(system) || (is_diagonal ? left > top : !exists(s))) return;
-  const auto x = [&, first = std::int64_t{index} * inverse.sides()](Toward side) {
+  const auto x = [&, first = std::int64_t{index} * inverse.order.sides()](Toward side) {
     return strided(Matrix<T>(scratch + (first + static_cast<int>(side)) * n * n, n));
   };
 
@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(GeneratedProduct<T>::threads)
   }
   bool fresh = true;
 #pragma unroll 1
-  for (int side = 0; side < inverse.sides(); ++side) {
+  for (int side = 0; side < inverse.order.sides(); ++side) {
     const auto t = static_cast<Toward>(side);
     if (!exists(t)) continue;
     const Strided<T> g = strided(inverse.coupling(system, node, t));

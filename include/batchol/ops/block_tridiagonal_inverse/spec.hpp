@@ -46,8 +46,6 @@ template <Scalar T>
 struct SelectedInverse : Elimination<T> {
   using As = typename StoredBlock<T>::As;
 
-  __host__ __device__ int sides() const { return this->order.cyclic ? 2 : 1; }
-
   /// S(s, t), for two neighbours that exist. Of two different ones, that which went first has the other as a neighbour.
   __host__ __device__ StoredBlock<T> known(std::int64_t system, int node, Toward s, Toward t) const {
     const int row = this->order.neighbour(node, s);
@@ -66,12 +64,14 @@ struct SelectedInverse : Elimination<T> {
     }
   }
 
-  /// Adds to an element of the lower triangle of S(node, node).
-  __host__ __device__ void add_to_diagonal(std::int64_t system, int node, int row, int col, T term) const {
+  /// Stores an element of the lower triangle of S(node, node).
+  __host__ __device__ void set_diagonal(std::int64_t system, int node, int row, int col, T value) const {
     const Matrix<T> block = this->problem.diagonal(system, node);
-    const T sum = block(row, col) + term;
-    block(row, col) = row == col ? T(real_part(sum)) : sum;
-    if (both_triangles && row != col) block(col, row) = conjugate(sum);
+    block(row, col) = row == col ? T(real_part(value)) : value;
+    if (both_triangles && row != col) block(col, row) = conjugate(value);
+  }
+  __host__ __device__ void add_to_diagonal(std::int64_t system, int node, int row, int col, T term) const {
+    set_diagonal(system, node, row, col, this->problem.diagonal(system, node)(row, col) + term);
   }
 
   bool both_triangles;
@@ -110,7 +110,7 @@ struct BlockTridiagonalInverse : detail::TridiagonalSpec {
 
   template <Scalar T>
   static constexpr std::size_t item_scratch_bytes(const Problem<T>& problem) {
-    return 2 * BlockTridiagonalPosv::item_scratch_bytes(problem);
+    return 2 * TridiagonalSpec::item_scratch_bytes(problem);
   }
 };
 

@@ -53,11 +53,6 @@ struct BlockTridiagonalLogdet : detail::TridiagonalSpec {
     const Problem<T> problem = {written_matrix_of(name, d, e, blocks, info.get(), options), out};
     return {problem, {{{"d", d}, {"e", e}, {"out", out, problem.count()}, {"info", info.get(), problem.count()}}}};
   }
-
-  template <Scalar T>
-  static constexpr std::size_t item_scratch_bytes(const Problem<T>& problem) {
-    return BlockTridiagonalPosv::item_scratch_bytes(problem);
-  }
 };
 
 }  // namespace batchol::inline BATCHOL_DETAIL_RELEASE

@@ -6,7 +6,7 @@
 #include <batchol/ops/block_tridiagonal_posv/composed.cuh>
 #include <batchol/ops/block_tridiagonal_posv/cyclic.cuh>
 #include <batchol/ops/block_tridiagonal_posv/walks.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 #include <batchol/tuned/block_tridiagonal_posv.hpp>
 
 namespace batchol::detail {

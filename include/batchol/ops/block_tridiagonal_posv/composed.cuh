@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <span>
 
-#include <batchol/ops/block_tridiagonal/candidates.cuh>
+#include <batchol/ops/block_tridiagonal/composed.cuh>
 #include <batchol/ops/block_tridiagonal_posv/spec.hpp>
+#include <batchol/ops/block_tridiagonal_potrf/candidates.cuh>
+#include <batchol/ops/block_tridiagonal_potrs/candidates.cuh>
 #include <batchol/select/steps.hpp>
 
 namespace batchol {

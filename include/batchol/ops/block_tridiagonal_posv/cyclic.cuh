@@ -11,8 +11,8 @@
 
 #include <batchol/ops/block_tridiagonal/front.cuh>
 #include <batchol/ops/block_tridiagonal_posv/spec.hpp>
+#include <batchol/ops/common/cta_launch.cuh>
 #include <batchol/ops/common/task_launch.cuh>
-#include <batchol/ops/potrf/cta.cuh>
 
 namespace batchol {
 namespace detail {

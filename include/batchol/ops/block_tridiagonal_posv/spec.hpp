@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -23,13 +22,6 @@ struct BlockTridiagonalPosv : detail::TridiagonalSpec {
                                                         Pointer<int> info, const Options& options) {
     const Problem<T> problem = with_rhs(name, written_matrix_of(name, d, e, blocks, info.get(), options), b);
     return {problem, {{{"d", d}, {"e", e}, {"b", b}, {"info", info.get(), problem.count()}}}};
-  }
-
-  /// Enough for cyclic reduction of one system, however long.
-  template <Scalar T>
-  static constexpr std::size_t item_scratch_bytes(const Problem<T>& problem) {
-    constexpr std::size_t for_lists = 64;
-    return problem.blocks * 2 * (for_lists + sizeof(T) * problem.d.rows() * (problem.d.rows() + 3 * problem.b.cols()));
   }
 };
 

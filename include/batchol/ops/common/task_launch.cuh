@@ -53,19 +53,19 @@ concept TasksOf =
     };
 
 /// A base for a `Kernel` that is a task graph.
-template <Operation Op, KernelChoice Choice, Scalar T, TasksOf<Task<Op, T>> Tasks>
+template <Operation Op, KernelChoice Choice, Scalar T, TasksOf<ProblemOf<Op, T>> Tasks>
 struct TaskKernel {
-  static Verdict can_run(const Task<Op, T>& problem, const Device& device) {
+  static Verdict can_run(const ProblemOf<Op, T>& problem, const Device& device) {
     const TaskShape shape = Tasks::shape(problem);
     if (shape.tasks > most_tasks) return Verdict::no("the most tasks that an item may have are", most_tasks);
     return fits_device<Tasks::kernel>(device, shape.shared_bytes);
   }
 
-  static std::size_t scratch_bytes(const Task<Op, T>& problem, const Device& /*device*/) {
+  static std::size_t scratch_bytes(const ProblemOf<Op, T>& problem, const Device& /*device*/) {
     return Tasks::shape(problem).scratch_bytes(problem.count());
   }
 
-  static void launch(const Task<Op, T>& problem, const Device& /*device*/, std::span<std::byte> scratch) {
+  static void launch(const ProblemOf<Op, T>& problem, const Device& /*device*/, std::span<std::byte> scratch) {
     const TaskShape shape = Tasks::shape(problem);
     int* const counter = aligned_in<int>(scratch.data());
     for (std::int64_t first = 0; first < problem.count(); first += shape.at_once(problem.count())) {
@@ -81,11 +81,6 @@ struct TaskKernel {
 /// The shape that suits the largest matrices.
 template <Scalar T>
 using LargeDataflow = Dataflow<4, sizeof(T) <= 8 ? 64 : 32>;
-
-template <Scalar T>
-constexpr auto dataflow_choices() {
-  return ChoiceList<Dataflow<2, 32>, LargeDataflow<T>>{};
-}
 
 /// The tasks of an item of order `n`, whose block column at `col` has `slabs(col)`.
 template <std::invocable<std::int64_t> Slabs>

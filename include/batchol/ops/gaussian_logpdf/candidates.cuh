@@ -5,7 +5,7 @@
 #include <batchol/ops/gaussian_logpdf/composed.cuh>
 #include <batchol/ops/gaussian_logpdf/tiny.cuh>
 #include <batchol/ops/gaussian_logpdf/warp_tasks.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

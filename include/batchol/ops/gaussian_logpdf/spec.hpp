@@ -31,6 +31,11 @@ struct GaussianSpec {
     return {storage_of(problem.x), problem.x.rows(), problem.x.cols(), problem.x.count()};
   }
 
+  template <Scalar T>
+  static constexpr bool is_empty(const Gaussians<T>& problem) {
+    return problem.a.rows() == 0 || problem.count() == 0;
+  }
+
  protected:
   template <Scalar T>
   static Gaussians<T> gaussians(std::string_view name, const Batch<const T>& a, const Batch<const T>& x,
@@ -56,11 +61,6 @@ struct GaussianLogpdf : detail::GaussianSpec {
     return {
         {gaussians<T>(name, a, x, options), out, info.get()},
         {{{"a", detail::Input<E>(a)}, {"x", x}, {"out", out, x.count() * x.cols()}, {"info", info.get(), a.count()}}}};
-  }
-
-  template <Scalar T>
-  static constexpr bool is_empty(const Problem<T>& problem) {
-    return problem.a.rows() == 0 || problem.count() == 0;
   }
 
   /// A factor, and a copy of an item of points.
@@ -94,11 +94,6 @@ struct GaussianLogpdfBackward : detail::GaussianSpec {
     check.writable("x_bar", x_bar);
     return {{given, out_bar, detail::lower_view(a_bar, options.uplo), x_bar},
             {{{"a", a}, {"x", x}, {"out_bar", out_bar, x.count() * x.cols()}, {"a_bar", a_bar}, {"x_bar", x_bar}}}};
-  }
-
-  template <Scalar T>
-  static constexpr bool is_empty(const Problem<T>& problem) {
-    return problem.a.rows() == 0 || problem.count() == 0;
   }
 
   /// At least two copies of a covariance's points, and the parts of their sum.

@@ -3,14 +3,15 @@
 
 #include <batchol/ops/least_squares/composed.cuh>
 #include <batchol/ops/least_squares/cta.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/ops/least_squares/tiny.cuh>
+#include <batchol/select/registry.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<LeastSquares, T> : WithoutTables {
-  static constexpr auto choices() { return ChoiceList<Cta, Composed>{}; }
+  static constexpr auto choices() { return ChoiceList<Tiny, Cta, Composed>{}; }
 };
 
 }  // namespace BATCHOL_DETAIL_BUILD

@@ -68,7 +68,7 @@ class QrFactor {
   /// Clears the row for column `col`, and scales it to suit the rows [`begin`, `end`) of [X Y]. If they are the first,
   /// it gets the root of the ridge, which counts as rows before them.
   __host__ __device__ void start(int col, std::int64_t begin, std::int64_t end) const {
-    const double root = col < n_ && begin == 0 ? cuda::std::sqrt(problem_.ridge) : 0;
+    const double root = col < n_ && begin == 0 ? cuda::std::sqrt(problem_.ridge_of(item_)) : 0;
     const Strided<const T> given = column(col);
     R largest = 0;
     for (std::int64_t row = begin; row < end; ++row) largest = cuda::std::fmax(largest, largest_part(given(row, 0)));
@@ -150,11 +150,11 @@ class QrFactor {
     for (int col = 0; col < n_; ++col) {
       const R distance = real_part((*this)(col, col)) / real_part(length(col));
       // With too few rows, all that is left of the next column is rounding, which may outweigh an earlier distance.
-      if (!(distance > 0) || (col == problem_.x.rows() && problem_.ridge == 0)) return col + 1;
+      if (!(distance > 0) || (col == problem_.x.rows() && problem_.ridge_of(item_) == 0)) return col + 1;
       if (distance < least) nearest = col;
       if (distance < least) least = distance;
     }
-    if (problem_.ridge > 0) return 0;
+    if (problem_.ridge_of(item_) > 0) return 0;
 
     const R first = substitute(workers, Direction::forward, [&](int k) { return length(k) * probe_element<R>(0, k); });
     const R second = substitute(workers, Direction::backward, [&](int k) { return unknown(k); });

@@ -8,6 +8,7 @@
 
 #include <batchol/checks/checks.hpp>
 #include <batchol/core/options.hpp>
+#include <batchol/core/real_input.hpp>
 #include <batchol/core/strided.hpp>
 #include <batchol/select/families.hpp>
 #include <batchol/select/keys.hpp>
@@ -31,12 +32,26 @@ struct LeastSquaresProblem {
   int* info;
   cudaStream_t stream;
   double ridge;
+  /// It may be null.
+  RealInput<Real<T>> own_ridges = nullptr;
   std::size_t scratch_budget = 0;
 
   __host__ __device__ constexpr std::int64_t count() const { return w.count(); }
 
+  /// One that is out of range is NaN, which fails the item.
+  __host__ __device__ double ridge_of(std::int64_t item) const {
+    const double own = own_ridges.data() != nullptr ? own_ridges[item] : 0;
+    return own >= 0 && is_finite(own) ? ridge + own : quiet_nan;
+  }
+
   [[nodiscard]] LeastSquaresProblem slice(std::int64_t first, std::int64_t items) const {
-    return {x.slice(first, items), y.slice(first, items), w.slice(first, items), info + first, stream, ridge,
+    return {x.slice(first, items),
+            y.slice(first, items),
+            w.slice(first, items),
+            info + first,
+            stream,
+            ridge,
+            own_ridges.data() != nullptr ? own_ridges.from(first) : own_ridges,
             scratch_budget};
   }
 };
@@ -51,7 +66,7 @@ struct LeastSquares {
   using Problem = detail::LeastSquaresProblem<T>;
 
   static constexpr std::array keys = {detail::order_key(2), detail::Key{.name = "nrhs"}, detail::batch_key};
-  static constexpr std::array last_resort = {Cta::name, Composed::name};
+  static constexpr std::array last_resort = {Tiny::name, Cta::name, Composed::name};
 
   template <Scalar T>
   static detail::Request<LeastSquares, T> check(detail::Input<T> x, detail::Input<T> y, Batch<T> w, Pointer<int> info,
@@ -72,6 +87,15 @@ struct LeastSquares {
     check.writable("w", w);
     return {{x, y, w, info.get(), options.stream, options.ridge},
             {{{"x", x}, {"y", y}, {"w", w}, {"info", info.get(), w.count()}}}};
+  }
+
+  template <Scalar T>
+  static detail::Request<LeastSquares, T> check(detail::Input<T> x, detail::Input<T> y, RealInput<Real<T>> ridges,
+                                                Batch<T> w, Pointer<int> info, const LeastSquaresOptions& options) {
+    detail::Request<LeastSquares, T> request = check(x, y, w, info, options);
+    request.problem.own_ridges = ridges;
+    request.operands.back() = {"ridges", ridges, w.count()};
+    return request;
   }
 
   template <Scalar T>

@@ -5,7 +5,7 @@
 
 #include <batchol/ops/mahalanobis/composed.cuh>
 #include <batchol/ops/mahalanobis/resident.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 #include <batchol/tuned/mahalanobis.hpp>
 
 namespace batchol::detail {

@@ -20,34 +20,37 @@ template <Scalar T>
 class OuterSumPlan {
  public:
   static constexpr std::size_t shared_bytes =
-      FinishedTile<T>::bytes + OuterCuts<T>::most_in_tile * sizeof(typename OuterCuts<T>::Part);
+      FinishedTile<T>::bytes + OuterPartition<T>::most_in_tile * sizeof(typename OuterPartition<T>::Part);
 
   explicit OuterSumPlan(const OuterSum<T>& problem) : problem_(problem) {
     const std::int64_t n = problem.sum.rows();
     // The parts' triangles then take at most an eighth of the memory of U.
     const std::int64_t longest = std::max<std::int64_t>(256, 4 * (n + 1) << problem.doubling());
-    cuts_.parts = std::max<std::int64_t>(ceil_div(problem.terms(), longest), 1);
-    cuts_.length = cuts_.parts > 1 ? round_up(ceil_div(problem.terms(), cuts_.parts), Tile::depth) : problem.terms();
-    cuts_.width_bits = std::bit_width(std::clamp<std::uint64_t>(n, OuterCuts<T>::least_width, Tile::size) - 1);
-    cuts_.tiles = triangle_size(ceil_div(n, Tile::size));
-    cuts_.tasks = ceil_div(problem.count() * cuts_.parts, cuts_.in_tile()) * cuts_.tiles;
+    partition_.parts = std::max<std::int64_t>(ceil_div(problem.terms(), longest), 1);
+    partition_.length =
+        partition_.parts > 1 ? round_up(ceil_div(problem.terms(), partition_.parts), Tile::depth) : problem.terms();
+    partition_.width_bits =
+        std::bit_width(std::clamp<std::uint64_t>(n, OuterPartition<T>::least_width, Tile::size) - 1);
+    partition_.tiles = triangle_size(ceil_div(n, Tile::size));
+    partition_.tasks = ceil_div(problem.count() * partition_.parts, partition_.in_tile()) * partition_.tiles;
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const {
-    if (cuts_.parts == 1) return 0;
-    return sizeof(T) * (problem_.count() * cuts_.parts * triangle_size(problem_.sum.rows()) + 1);
+    if (partition_.parts == 1) return 0;
+    return sizeof(T) * (problem_.count() * partition_.parts * triangle_size(problem_.sum.rows()) + 1);
   }
 
   void launch(Label name, std::span<std::byte> scratch) const {
     if (is_short()) return launch_short(name);
-    OuterCuts<T> cuts = cuts_;
-    cuts.partials = aligned_in<T, sizeof(T)>(scratch.data());
+    OuterPartition<T> partition = partition_;
+    partition.partials = aligned_in<T, sizeof(T)>(scratch.data());
     batchol::launch<sum_outer_products<T>>(
-        name, {std::min(cuts.tasks, most_threads), Tile::threads, shared_bytes, problem_.stream}, problem_, cuts);
-    if (cuts.parts == 1) return;
-    const int lane_bits = std::bit_width(std::clamp<std::uint64_t>(cuts.parts / 4, 1, warp_size)) - 1;
+        name, {std::min(partition.tasks, most_threads), Tile::threads, shared_bytes, problem_.stream}, problem_,
+        partition);
+    if (partition.parts == 1) return;
+    const int lane_bits = std::bit_width(std::clamp<std::uint64_t>(partition.parts / 4, 1, warp_size)) - 1;
     const std::int64_t threads = problem_.count() * triangle_size(problem_.sum.rows()) << lane_bits;
-    batchol::launch<gather_outer_products<T>>(name, grid_for(threads, problem_.stream), problem_, cuts, lane_bits);
+    batchol::launch<gather_outer_products<T>>(name, grid_for(threads, problem_.stream), problem_, partition, lane_bits);
   }
 
  private:
@@ -75,7 +78,7 @@ class OuterSumPlan {
   }
 
   OuterSum<T> problem_;
-  OuterCuts<T> cuts_ = {};
+  OuterPartition<T> partition_ = {};
 };
 
 }  // namespace BATCHOL_DETAIL_BUILD

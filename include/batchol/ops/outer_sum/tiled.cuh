@@ -18,7 +18,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 /// A long sum is cut into `parts` of that `length`. Small matrices share a tile: each part has a block on its diagonal,
 /// of 2^`width_bits` rows.
 template <Scalar T>
-struct OuterCuts {
+struct OuterPartition {
   static constexpr int least_width = 4;
   static constexpr int most_in_tile = GeneratedProduct<T>::size / least_width;
 
@@ -41,7 +41,7 @@ struct OuterCuts {
 template <Scalar T, bool Left>
 class StagedVectors {
   using Tile = GeneratedProduct<T>;
-  using Part = typename OuterCuts<T>::Part;
+  using Part = typename OuterPartition<T>::Part;
 
  public:
   /// The tile starts at row `top` of its items, and at the term `first` of its `parts`.
@@ -106,7 +106,7 @@ struct FinishedTile {
   __device__ __forceinline__ void take(int i, int j, T total) const {
     if constexpr (is_direct) {
       if_held(i, j, [&](int own, int row, int col) {
-        if (cuts.parts == 1) return problem.finish(parts[own].item, row, col, total);
+        if (partition.parts == 1) return problem.finish(parts[own].item, row, col, total);
         partial(own, row, col) = total;
       });
     } else {
@@ -118,7 +118,7 @@ struct FinishedTile {
   __device__ __forceinline__ void flush() const {
     __syncthreads();
     if constexpr (!is_direct) {
-      if (cuts.parts > 1)
+      if (partition.parts > 1)
         return for_each(false, [&](int own, int row, int col, T total) { partial(own, row, col) = total; });
       const bool down = problem.sum.layout() == Layout::col_major;
       for_each(down, [&](int own, int row, int col, T& total) {
@@ -132,25 +132,25 @@ struct FinishedTile {
   }
 
   __device__ __forceinline__ T& partial(int own, int row, int col) const {
-    return cuts.partials[(first + own) * triangle_size(problem.sum.rows()) + triangle_size(row) + col];
+    return partition.partials[(first + own) * triangle_size(problem.sum.rows()) + triangle_size(row) + col];
   }
 
   /// Calls `visit(part, row, col)` if the tile's element lies in a part's lower triangle.
   template <Callable<int, int, int> Visit>
   __device__ __forceinline__ void if_held(int i, int j, Visit visit) const {
-    const int own = i >> cuts.width_bits;
-    const int row = top + i - (own << cuts.width_bits);
-    const int col = left + j - (own << cuts.width_bits);
+    const int own = i >> partition.width_bits;
+    const int row = top + i - (own << partition.width_bits);
+    const int col = left + j - (own << partition.width_bits);
     if (col >= 0 && col <= row && row < parts[own].item.n) visit(own, row, col);
   }
 
   /// The same for all, with their sums. The lanes run along the rows, or `down` the columns. It ends in a barrier.
   template <Callable<int, int, int, T&> Visit>
   __device__ __forceinline__ void for_each(bool down, Visit visit) const {
-    const int last = (1 << cuts.width_bits) - 1;
+    const int last = (1 << partition.width_bits) - 1;
 #pragma unroll 2
-    for (int e = thread_index(); e < Tile::size << cuts.width_bits; e += Tile::threads) {
-      const int line = e >> cuts.width_bits;
+    for (int e = thread_index(); e < Tile::size << partition.width_bits; e += Tile::threads) {
+      const int line = e >> partition.width_bits;
       const int along = (line & ~last) + (e & last);
       const int i = down ? along : line;
       const int j = down ? line : along;
@@ -160,9 +160,9 @@ struct FinishedTile {
   }
 
   const OuterSum<T>& problem;
-  const OuterCuts<T>& cuts;
+  const OuterPartition<T>& partition;
   /// The tile's, which are the batch's from the `first` on.
-  const typename OuterCuts<T>::Part* parts;
+  const typename OuterPartition<T>::Part* parts;
   std::int64_t first;
   int top, left;
   T* shared;
@@ -170,33 +170,33 @@ struct FinishedTile {
 
 template <Scalar T>
 __global__ void __launch_bounds__(GeneratedProduct<T>::threads)
-    sum_outer_products(OuterSum<T> problem, OuterCuts<T> cuts) {
+    sum_outer_products(OuterSum<T> problem, OuterPartition<T> partition) {
   using Tile = GeneratedProduct<T>;
-  using Part = typename OuterCuts<T>::Part;
+  using Part = typename OuterPartition<T>::Part;
   T* const shared = arch::dynamic_shared<T>();
   Part* const parts = reinterpret_cast<Part*>(after_bytes(shared, FinishedTile<T>::bytes));
 #pragma unroll 1
-  for (std::int64_t task = blockIdx.x; task < cuts.tasks; task += gridDim.x) {
-    const std::int64_t first = task / cuts.tiles * cuts.in_tile();
-    const RowAndCol tile = lower_element(0, task % cuts.tiles, false);
+  for (std::int64_t task = blockIdx.x; task < partition.tasks; task += gridDim.x) {
+    const std::int64_t first = task / partition.tiles * partition.in_tile();
+    const RowAndCol tile = lower_element(0, task % partition.tiles, false);
     const int top = static_cast<int>(tile.row) * Tile::size;
     const int left = static_cast<int>(tile.col) * Tile::size;
-    if (thread_index() < cuts.in_tile()) {
-      const std::int64_t index = (first + thread_index()) / cuts.parts;
+    if (thread_index() < partition.in_tile()) {
+      const std::int64_t index = (first + thread_index()) / partition.parts;
       parts[thread_index()] = {index < problem.count() ? problem.item(index) : typename OuterSum<T>::Item{},
-                               (first + thread_index()) % cuts.parts * cuts.length};
+                               (first + thread_index()) % partition.parts * partition.length};
     }
     __syncthreads();
 
     const auto stage = [&](Panel<T> panel, std::int64_t term) {
-      StagedVectors<T, true>(problem, parts, cuts.width_bits, top, term).write_to(panel);
-      StagedVectors<T, false>(problem, parts, cuts.width_bits, left, term).write_to(panel.from_row(Tile::size));
+      StagedVectors<T, true>(problem, parts, partition.width_bits, top, term).write_to(panel);
+      StagedVectors<T, false>(problem, parts, partition.width_bits, left, term).write_to(panel.from_row(Tile::size));
     };
     const auto wanted = [&](int i, int j) {
-      return i >> cuts.width_bits == j >> cuts.width_bits && left + j <= top + i;
+      return i >> partition.width_bits == j >> partition.width_bits && left + j <= top + i;
     };
-    const FinishedTile<T> finished = {problem, cuts, parts, first, top, left, shared};
-    Tile::multiply_staged(shared, 0, cuts.length, stage, wanted,
+    const FinishedTile<T> finished = {problem, partition, parts, first, top, left, shared};
+    Tile::multiply_staged(shared, 0, partition.length, stage, wanted,
                           [&](int i, int j, T total) { finished.take(i, j, total); });
     finished.flush();
   }
@@ -204,7 +204,7 @@ __global__ void __launch_bounds__(GeneratedProduct<T>::threads)
 
 /// A group of 2^`lane_bits` lanes adds up the parts of an element, in `double`.
 template <Scalar T>
-__global__ void gather_outer_products(OuterSum<T> problem, OuterCuts<T> cuts, int lane_bits) {
+__global__ void gather_outer_products(OuterSum<T> problem, OuterPartition<T> partition, int lane_bits) {
   using Wide = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
   const std::int64_t elements = triangle_size(problem.sum.rows());
   const int lanes = 1 << lane_bits;
@@ -215,8 +215,8 @@ __global__ void gather_outer_products(OuterSum<T> problem, OuterCuts<T> cuts, in
     const bool present = item < problem.count() && row < problem.order(item);
     Wide total = 0;
 #pragma unroll 4
-    for (std::int64_t part = thread & (lanes - 1); present && part < cuts.parts; part += lanes)
-      total += Wide(cuts.partials[(item * cuts.parts + part) * elements + element]);
+    for (std::int64_t part = thread & (lanes - 1); present && part < partition.parts; part += lanes)
+      total += Wide(partition.partials[(item * partition.parts + part) * elements + element]);
     for (int step = 1; step < lanes; step *= 2) total += broadcast<warp_size>(total, lane_index() ^ step);
     if (present && (thread & (lanes - 1)) == 0)
       problem.finish(problem.item(item), static_cast<int>(row), static_cast<int>(col), static_cast<T>(total));

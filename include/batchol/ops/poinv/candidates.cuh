@@ -6,7 +6,7 @@
 #include <batchol/ops/poinv/composed.cuh>
 #include <batchol/ops/poinv/tiny.cuh>
 #include <batchol/ops/poinv/warp_tasks.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 #include <batchol/tuned/poinv.hpp>
 
 namespace batchol::detail {

@@ -38,7 +38,7 @@ struct PoinvProblem {
     return part;
   }
   [[nodiscard]] InverseProblem<T> inversion() const {
-    const Inverse wanted = both_triangles ? Inverse::of_product_whole : Inverse::of_product;
+    const Inverse wanted = inverse_of_product(both_triangles);
     return {factor.l, factor.info, stream, wanted, scratch_budget, false, factor.a.lds()};
   }
 

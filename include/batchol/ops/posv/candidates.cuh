@@ -8,7 +8,7 @@
 #include <batchol/ops/posv/thread.cuh>
 #include <batchol/ops/posv/tiny.cuh>
 #include <batchol/ops/posv/warp_tasks.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 #include <batchol/tuned/posv.hpp>
 
 namespace batchol::detail {

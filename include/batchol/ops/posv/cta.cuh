@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
+#include <batchol/ops/common/cta_launch.cuh>
 #include <batchol/ops/posv/fused.hpp>
 #include <batchol/ops/posv/warp_columns.cuh>
-#include <batchol/ops/potrf/cta.cuh>
+#include <batchol/tile/factor/chip_factor.cuh>
 
 namespace batchol {
 namespace detail {
@@ -43,11 +45,13 @@ struct Kernel<Posv, Cta, T> : NoScratch {
   }
 
   static void launch(const PosvProblem<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
-    const detail::PotrfPart<T> factor = problem.factor;
-    const int solvers = Columns::solvers(problem, detail::cta_grid(factor, device), device);
-    detail::launch_items<detail::posv_cta<T>>(label<Posv, Cta>, detail::FusedProblem(problem),
-                                              detail::cta_grid(factor, device, Columns::bytes(problem, solvers)),
-                                              solvers);
+    const std::int64_t n = problem.factor.l.rows();
+    const auto grid = [&](int solvers) {
+      return detail::cta_grid<T>(n, detail::triangle_bytes<T>(n) + Columns::bytes(problem, solvers),
+                                 problem.factor.count(), device);
+    };
+    const int solvers = Columns::solvers(problem, grid(0), device);
+    detail::launch_items<detail::posv_cta<T>>(label<Posv, Cta>, detail::FusedProblem(problem), grid(solvers), solvers);
   }
 
  private:

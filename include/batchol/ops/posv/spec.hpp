@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include <batchol/ops/potrf/spec.hpp>
@@ -24,15 +25,30 @@ struct PosvProblem {
 
 namespace detail {
 
-/// The first step, which also leaves out the items whose right-hand sides are out of range.
+/// The factorization as a step of its own. It must leave out the items whose right-hand sides are out of range, so if
+/// each has its own `ld`, it gets `orders` that say which those are.
 template <Scalar T>
-PotrfPart<T> factor_part(const PosvProblem<T>& problem) {
-  PotrfPart<T> part = problem.factor;
-  part.scratch_budget = problem.scratch_budget;
-  const Batch<T>& b = problem.solve.b;
-  if (part.count() == b.count()) part.rhs = {b.lds(), b.layout() == Layout::col_major ? -1 : b.cols()};
-  return part;
-}
+struct FactorStep {
+  explicit FactorStep(const PosvProblem<T>& problem)
+      : whole(problem.factor),
+        b(problem.solve.b),
+        order_count(b.lds() != nullptr && whole.count() == b.count() ? b.count() : 0) {}
+
+  __host__ __device__ int order(std::int64_t item) const {
+    const int n = whole.order(item);
+    return b.holds(item, n, b.cols()) ? n : -1;
+  }
+
+  [[nodiscard]] PotrfProblem<T> given(const int* orders) const {
+    PotrfProblem<T> step = whole;
+    if (order_count > 0) step.a = step.l = whole.l.with_orders(orders);
+    return step;
+  }
+
+  PotrfProblem<T> whole;
+  Batch<T> b;
+  std::int64_t order_count;
+};
 
 }  // namespace detail
 

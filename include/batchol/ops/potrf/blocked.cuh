@@ -10,11 +10,11 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/potrf/block_item.cuh>
-#include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/copy/other_triangle.cuh>
 #include <batchol/tile/copy/tile_copy.cuh>
+#include <batchol/tile/factor/factor_slab.cuh>
 #include <batchol/tile/solve/slab.cuh>
 
 namespace batchol {

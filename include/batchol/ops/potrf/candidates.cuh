@@ -15,7 +15,7 @@
 #include <batchol/ops/potrf/tiled.cuh>
 #include <batchol/ops/potrf/tiny.cuh>
 #include <batchol/ops/potrf/warp_tasks.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 #include <batchol/tuned/potrf.hpp>
 
 #ifdef BATCHOL_WITH_CUSOLVER
@@ -27,22 +27,14 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<Potrf, T> {
-  static constexpr auto in_panels() {
-    if constexpr (std::same_as<T, float>) {
-      return ChoiceList<Lpanel<8>, Lpanel<16>, Tiled<4, 64>, Tiled<8, 64>>{};
-    } else if constexpr (std::same_as<T, double>) {
-      return ChoiceList<Lpanel<8>, Tiled<4, 64>, Tiled<8, 64>>{};
-    } else if constexpr (sizeof(T) == 8) {
-      return ChoiceList<Lpanel<8>, Tiled<4, 32>, Tiled<4, 64>>{};
-    } else {
-      return ChoiceList<Lpanel<8>, Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>>{};
-    }
+  static constexpr auto choices() {
+    constexpr int widest_panel = sizeof(T) <= 8 ? 64 : 32;
+    return with_vendor(
+        ChoiceList<Tiny, Thread, Cta, WarpTasks, Lpanel<8>>{} + only_if<std::same_as<T, float>, Lpanel<16>>() +
+        ChoiceList<Tiled<4, widest_panel>, Blocked<2, 32>>{} + only_if<sizeof(T) == 8, Dataflow<2, 32>>() +
+        ChoiceList<LargeDataflow<T>, Resident<8>, TiledFma<4, 32>, Composed>{});
   }
 
-  static constexpr auto choices() {
-    return with_vendor(ChoiceList<Tiny, Thread, Cta, WarpTasks>{} + in_panels() + ChoiceList<Blocked<2, 32>>{} +
-                       dataflow_choices<T>() + ChoiceList<Resident<8>, TiledFma<4, 32>, Composed>{});
-  }
   static constexpr std::array shipped_tables = potrf_tables<T>;
 };
 

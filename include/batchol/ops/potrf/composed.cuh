@@ -85,7 +85,6 @@ struct Kernel<Potrf, Composed, T> {
                     .with_lds(+outliers.l_ld);
     problem.info = outliers.info;
     problem.orders.is_class = true;
-    problem.rhs = {};
     return problem;
   }
 };

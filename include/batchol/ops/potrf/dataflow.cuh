@@ -8,8 +8,9 @@
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/common/task_launch.cuh>
 #include <batchol/ops/potrf/block_item.cuh>
-#include <batchol/ops/potrf/factor_slab.cuh>
+#include <batchol/ops/potrf/spec.hpp>
 #include <batchol/tile/copy/other_triangle.cuh>
+#include <batchol/tile/factor/factor_slab.cuh>
 
 namespace batchol {
 namespace detail {

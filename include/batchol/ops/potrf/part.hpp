@@ -1,4 +1,4 @@
-// A factorization as a part of a larger call, which narrows the items that it takes.
+// A factorization of only those items whose orders lie in a class.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace batchol::detail {
 /// The order that a part sees for an item of another part. It writes nothing of that item, not even its `info`.
 inline constexpr int not_in_part = -2;
 
-/// For `Composed`: the orders of a mixed batch that one of its launches takes.
+/// The orders of a mixed batch that one launch takes.
 struct OrderClass {
   bool is_class = false;
   /// The orders as given. Negative ones count as huge, so the class without a `most` has all that are out of range.
@@ -18,13 +18,6 @@ struct OrderClass {
   unsigned most = ~0U;
   /// If not null, valid items of this order and above are left out. It is in device memory.
   const int* least_outlier = nullptr;
-};
-
-/// For `posv`: an item is out of range if its right-hand sides have a leading dimension of their own that is too small.
-struct RhsLds {
-  const int* lds = nullptr;
-  /// What each must reach: this many, or if it is -1 the item's order.
-  std::int64_t least = -1;
 };
 
 /// What the library's own kernels factor. A whole problem converts to one.
@@ -35,7 +28,6 @@ struct PotrfPart : PotrfProblem<T> {
   constexpr PotrfPart(const PotrfProblem<T>& whole) : PotrfProblem<T>(whole) {}
 
   OrderClass orders;
-  RhsLds rhs;
 
   /// The usual call takes no branch, and reads only the start of the problem: in a launch of a few microseconds, each
   /// line of cold code or parameters shows.
@@ -55,7 +47,6 @@ struct PotrfPart : PotrfProblem<T> {
       if (given < orders.least || given > orders.most) return not_in_part;
     }
     const int n = PotrfProblem<T>::order(item);
-    if (rhs.lds != nullptr && rhs.lds[item] < (rhs.least < 0 ? n : rhs.least)) return -1;
     return orders.least_outlier != nullptr && n >= *orders.least_outlier ? not_in_part : n;
   }
 
@@ -66,7 +57,6 @@ struct PotrfPart : PotrfProblem<T> {
   [[nodiscard]] PotrfPart slice(std::int64_t first, std::int64_t items) const {
     PotrfPart part = *this;
     static_cast<PotrfProblem<T>&>(part) = PotrfProblem<T>::slice(first, items);
-    if (rhs.lds != nullptr) part.rhs.lds += first;
     return part;
   }
 };

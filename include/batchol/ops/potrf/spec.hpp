@@ -27,7 +27,7 @@ struct Potrf;
 namespace detail {
 
 template <Scalar T>
-struct TaskOf<Potrf, T> : std::type_identity<PotrfPart<T>> {};
+struct KernelProblem<Potrf, T> : std::type_identity<PotrfPart<T>> {};
 
 /// The values of the key `uplo`, in the order of `Potrf::triangles`.
 enum PotrfForm : std::int64_t { lower_form, upper_form, interleaved_form, mixed_form };

@@ -9,7 +9,7 @@
 #include <batchol/ops/common/fits.cuh>
 #include <batchol/ops/common/tiled_choice.cuh>
 #include <batchol/ops/potrf/block_item.cuh>
-#include <batchol/ops/potrf/factor_slab.cuh>
+#include <batchol/ops/potrf/in_slabs.cuh>
 #include <batchol/ops/potrf/spec.hpp>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/tile/copy/other_triangle.cuh>

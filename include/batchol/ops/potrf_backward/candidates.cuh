@@ -3,14 +3,15 @@
 
 #include <batchol/ops/potrf_backward/composed.cuh>
 #include <batchol/ops/potrf_backward/cta.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/ops/potrf_backward/thread.cuh>
+#include <batchol/select/registry.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 struct Candidates<PotrfBackward, T> : WithoutTables {
-  static constexpr auto choices() { return ChoiceList<Cta, Composed>{}; }
+  static constexpr auto choices() { return ChoiceList<Thread, Cta, Composed>{}; }
 };
 
 }  // namespace BATCHOL_DETAIL_BUILD

@@ -60,7 +60,7 @@ struct PotrfBackward {
   using Problem = detail::BackwardProblem<T>;
 
   static constexpr std::array keys = {detail::order_key(3), detail::batch_key};
-  static constexpr std::array last_resort = {Cta::name, Composed::name};
+  static constexpr std::array last_resort = {Thread::name, Cta::name, Composed::name};
 
   template <Scalar T>
   static detail::Request<PotrfBackward, T> check(detail::Input<T> l, detail::Input<T> l_bar, Batch<T> a_bar,

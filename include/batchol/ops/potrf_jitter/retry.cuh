@@ -6,7 +6,7 @@
 
 #include <batchol/arch/shared_memory.cuh>
 #include <batchol/ops/potrf/cta.cuh>
-#include <batchol/ops/potrf/factor_slab.cuh>
+#include <batchol/ops/potrf/in_slabs.cuh>
 #include <batchol/ops/potrf_jitter/shifted.cuh>
 #include <batchol/runtime/launch_items.cuh>
 #include <batchol/select/choice.hpp>

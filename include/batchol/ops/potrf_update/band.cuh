@@ -20,13 +20,28 @@ struct BandStorage {
   T tiles[2][warp_size * warp_size];
 };
 
+/// How a band keeps in step with other warps. Each method takes the first column of a tile.
+template <class S>
+concept BandSchedule = requires(const S& schedule, int col) {
+  schedule.await_tile(col);
+  schedule.await_transforms(col);
+  schedule.finish_tile(col);
+};
+
+/// For a warp that has the whole item to itself.
+struct Unshared {
+  __device__ __forceinline__ void await_tile(int /*col*/) const {}
+  __device__ __forceinline__ void await_transforms(int /*col*/) const {}
+  __device__ __forceinline__ void finish_tile(int /*col*/) const {}
+};
+
 /// Takes the vectors from `first` on into the rows from `top` on of an item of order `n`, a tile at a time from the
-/// left. The warp calls `await(col)` before it reads the `transforms` of the tile at `col`, and leaves there those of
-/// its own columns. It returns what `UpdateRows::update` does.
-template <Scalar T, int Columns, Callable<int> Await>
+/// left. The warp reads the `transforms` of those tiles, and leaves there those of its own columns. It returns what
+/// `UpdateRows::update` does.
+template <Scalar T, int Columns, BandSchedule Schedule>
 __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std::int64_t item, int n, int top,
                                            std::int64_t first, ColumnTransform<T, Columns>* transforms,
-                                           BandStorage<T, Columns>& storage, Await await) {
+                                           BandStorage<T, Columns>& storage, const Schedule& schedule) {
   const TileCopy<T> l(problem.l[item], n);
   const Strip<T> ring(arch::shared_address(storage.tiles));
   const auto tile_at = [&](int col) {
@@ -37,6 +52,7 @@ __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std:
     for (int k = 0; k < warp_size && col <= top; k += strip_width) move(col + k, tile_at(col).strip(k));
   };
   const auto fetch = [&](int col) {
+    if (col <= top) schedule.await_tile(col);
     for_each_strip(col, [&](int k, Strip<T> strip) { l.template fetch<warp_size>(top, k, strip); });
     arch::commit_copies();
   };
@@ -51,7 +67,7 @@ __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std:
     fetch(col + warp_size);
     const SquareTile<T> tile = tile_at(col);
     if (col < top) {
-      await(col);
+      schedule.await_transforms(col);
       storage.transforms[lane] = transforms[col + lane];
       arch::wait_for_copies<1>();
       __syncwarp();
@@ -74,6 +90,7 @@ __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std:
     __syncwarp();
     for_each_strip(col, [&](int k, Strip<T> strip) { l.template store<warp_size>(top, k, strip); });
     __syncwarp();
+    schedule.finish_tile(col);
   }
   return status;
 }

@@ -6,7 +6,7 @@
 #include <batchol/ops/potrf_update/sweep.cuh>
 #include <batchol/ops/potrf_update/tiny.cuh>
 #include <batchol/ops/potrf_update/wavefront.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 #include <batchol/tuned/potrf_update.hpp>
 
 namespace batchol::detail {

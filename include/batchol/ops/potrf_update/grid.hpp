@@ -11,10 +11,11 @@
 namespace batchol::detail {
 
 struct UpdateGrid {
+  /// The counts of vectors lie on both sides of each kernel's width.
   static std::vector<Cell> cells(std::size_t scalar_bytes) {
     std::vector<Cell> cells;
-    for (const std::int64_t n : {8, 32, 64, 192, 768}) {
-      for (const std::int64_t vectors : {1, 4, 32}) {
+    for (const std::int64_t n : {8, 32, 64, 192, 768, 2048}) {
+      for (const std::int64_t vectors : {1, 2, 4, 8, 13, 32}) {
         for (const std::int64_t batch : {4, 256, 16384})
           cells.push_back({n, vectors, std::min(batch, largest_batch(n, scalar_bytes))});
       }

@@ -21,9 +21,8 @@ __global__ void __launch_bounds__(warp_size) update_sweep(UpdateProblem<T> probl
   for (std::int64_t first = 0; n > 0 && (first == 0 || first < problem.x.cols()); first += Columns) {
     info = 0;
     for (int top = 0; top < n; top += warp_size) {
-      const int status =
-          update_band(problem, blockIdx.x, n, top, first, reinterpret_cast<ColumnTransform<T, Columns>*>(storage + 1),
-                      *storage, [](int /*col*/) {});
+      const int status = update_band(problem, blockIdx.x, n, top, first,
+                                     reinterpret_cast<ColumnTransform<T, Columns>*>(storage + 1), *storage, Unshared{});
       if (info == 0 && status != 0) info = top + status;
     }
   }

@@ -1,7 +1,7 @@
-// Updates of few large factors: a task for each band of rows, which follows the bands above it.
+// Updates of few large factors: a task for each band of rows in each pass, which takes a few of the vectors. It follows
+// the bands above it, and the pass before it.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -16,7 +16,7 @@ inline namespace BATCHOL_DETAIL_BUILD {
 /// The passes that one launch makes, each with transforms of its own in scratch.
 inline constexpr int update_passes = 8;
 
-/// An item has a flag for each band, which counts its finished passes. After those lie the transforms of each pass.
+/// An item has a flag for each task, which counts its finished tiles. After those lie the transforms of each pass.
 template <Scalar T, int Columns>
 struct UpdateFlags {
   using Transform = ColumnTransform<T, Columns>;
@@ -28,16 +28,46 @@ struct UpdateFlags {
     return ceil_div(problem.l.rows(), warp_size);
   }
 
+  __host__ __device__ static int passes_at_once(const UpdateProblem<T>& problem) {
+    return passes(problem) < update_passes ? static_cast<int>(passes(problem)) : update_passes;
+  }
+  __host__ __device__ static std::int64_t tasks(const UpdateProblem<T>& problem) {
+    return bands(problem) * passes_at_once(problem);
+  }
+
   static std::int64_t ints(const UpdateProblem<T>& problem) {
-    const std::int64_t transforms = std::min<std::int64_t>(passes(problem), update_passes) * problem.l.rows();
-    return bands(problem) +
-           static_cast<std::int64_t>((alignof(Transform) + transforms * sizeof(Transform)) / sizeof(int));
+    const std::size_t bytes = alignof(Transform) + sizeof(Transform) * passes_at_once(problem) * problem.l.rows();
+    return tasks(problem) + static_cast<std::int64_t>(bytes / sizeof(int));
   }
 
   __device__ __forceinline__ static Transform* transforms(const UpdateProblem<T>& problem, const TaskGraph& graph,
                                                           int item) {
-    const auto address = reinterpret_cast<std::uintptr_t>(graph.flags + item * graph.flags_per_item + bands(problem));
+    const auto address = reinterpret_cast<std::uintptr_t>(graph.flags + item * graph.flags_per_item + tasks(problem));
     return reinterpret_cast<Transform*>(round_up(address, alignof(Transform)));  // NOLINT(performance-no-int-to-ptr)
+  }
+};
+
+/// Tasks are numbered band by band, and each band has `passes`.
+struct WavefrontSchedule {
+  /// The tiles that a pass hands to the next at a time, since publishing waits for all stores.
+  static constexpr int handed = 4;
+
+  Progress progress;
+  int passes, pass, band;
+  bool is_last_pass;
+
+  __device__ __forceinline__ void await_tile(int col) const {
+    if (pass > 0 && col / warp_size % handed == 0) await(band, pass - 1, min(col / warp_size + handed, band + 1));
+  }
+  __device__ __forceinline__ void await_transforms(int col) const { await(col / warp_size, pass, col / warp_size + 1); }
+  __device__ __forceinline__ void finish_tile(int col) const {
+    const int tiles = col / warp_size + 1;
+    if (tiles > band || (!is_last_pass && tiles % handed == 0)) progress.publish(band * passes + pass, tiles);
+  }
+
+ private:
+  __device__ __forceinline__ void await(int of_band, int of_pass, int tiles) const {
+    progress.await_all(of_band * passes + of_pass, of_band * passes + of_pass + 1, tiles);
   }
 };
 
@@ -47,20 +77,19 @@ __global__ void __launch_bounds__(warp_size)
     update_wavefront(UpdateProblem<T> problem, TaskGraph graph, std::int64_t first) {
   using Flags = UpdateFlags<T, Columns>;
   auto* const storage = arch::dynamic_shared<BandStorage<T, Columns>>();
-  const auto [item, band] = graph.draw(storage);
+  const auto [item, task] = graph.draw(storage);
+  const int passes = Flags::passes_at_once(problem);
+  const int band = task / passes;
+  const int pass = task % passes;
+  const std::int64_t passes_after = Flags::passes(problem) - (first + pass) - 1;
   const int n = problem.order(item);
-  if (n <= 0 && band == 0 && lane_index() == 0) problem.info[item] = n;
-  if (band * warp_size >= n) return;
+  if (n <= 0 && task == 0 && lane_index() == 0) problem.info[item] = n;
+  if (band * warp_size >= n || passes_after < 0) return;
 
-  const Progress progress = graph.progress(item);
-  const std::int64_t left = Flags::passes(problem) - first;
-  for (int pass = 0; pass < update_passes && pass < left; ++pass) {
-    update_band(problem, item, n, band * warp_size, (first + pass) * Columns,
-                Flags::transforms(problem, graph, item) + pass * problem.l.rows(), *storage,
-                [&](int col) { progress.await_all(col / warp_size, col / warp_size + 1, pass + 1); });
-    progress.publish(band, pass + 1);
-  }
-  if (left > update_passes || (band + 1) * warp_size < n) return;
+  update_band(problem, item, n, band * warp_size, (first + pass) * Columns,
+              Flags::transforms(problem, graph, item) + pass * problem.l.rows(), *storage,
+              WavefrontSchedule{graph.progress(item), passes, pass, band, passes_after == 0});
+  if (passes_after > 0 || (band + 1) * warp_size < n) return;
   const Matrix<T> l = problem.l[item];
   const int status = first_index_where(n, [&](int k) { return !is_good_diagonal(real_part(l(k, k))); });
   if (lane_index() == 0) problem.info[item] = status;
@@ -72,7 +101,7 @@ struct UpdateTasks {
   static constexpr auto kernel = update_wavefront<T, Columns>;
 
   static TaskShape shape(const UpdateProblem<T>& problem) {
-    return {Flags::bands(problem), Flags::ints(problem), warp_size, sizeof(BandStorage<T, Columns>)};
+    return {Flags::tasks(problem), Flags::ints(problem), warp_size, sizeof(BandStorage<T, Columns>)};
   }
 
   static void launch(Label name, const LaunchConfig& config, const UpdateProblem<T>& problem, TaskGraph graph) {

@@ -21,7 +21,7 @@ struct Potri : detail::InverseSpec {
   template <Scalar T>
   static detail::Request<Potri, T> check(Batch<T> l, Pointer<int> info, const PotriOptions& options) {
     return detail::inverse_request<Potri>(l, info.get(), detail::common(options),
-                                          options.both_triangles ? Inverse::of_product_whole : Inverse::of_product);
+                                          detail::inverse_of_product(options.both_triangles));
   }
 };
 

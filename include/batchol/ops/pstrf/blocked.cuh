@@ -8,23 +8,21 @@
 #include <span>
 
 #include <batchol/ops/common/fits.cuh>
-#include <batchol/ops/potrf/factor_slab.cuh>
 #include <batchol/ops/pstrf/steps.cuh>
 #include <batchol/runtime/launch_items.cuh>
+#include <batchol/tile/factor/factor_slab.cuh>
 
 namespace batchol {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
-inline constexpr int pivot_panel_threads = 512;
-
-template <Scalar T>
-__global__ void __launch_bounds__(pivot_panel_threads) pstrf_panel(PivotedProblem<T> problem, ColumnRange columns) {
+template <Scalar T, int Threads>
+__global__ void __launch_bounds__(Threads) pstrf_panel(PivotedProblem<T> problem, ColumnRange columns) {
   const int n = problem.a.order(blockIdx.x);
   if (columns.begin > 0 && problem.rank[blockIdx.x] <= columns.begin) return;
   int* const pivots = problem.pivots_of(blockIdx.x);
-  for (int k = thread_index(); columns.begin == 0 && k < n; k += pivot_panel_threads) pivots[k] = k;
-  const int rank = take_pivots<pivot_panel_threads>(problem, strided(problem.a[blockIdx.x]), n, columns, pivots);
+  for (int k = thread_index(); columns.begin == 0 && k < n; k += Threads) pivots[k] = k;
+  const int rank = take_pivots<Threads>(problem, strided(problem.a[blockIdx.x]), n, columns, pivots);
   if (thread_index() == 0) problem.rank[blockIdx.x] = rank;
 }
 
@@ -68,13 +66,17 @@ struct Kernel<Pstrf, Blocked<Warps, Width>, T> : NoScratch {
     return detail::fits_device<detail::pstrf_update<Slab, T>>(device, Slab::shared_bytes);
   }
 
-  static void launch(const detail::PivotedProblem<T>& problem, const Device& /*device*/,
-                     std::span<std::byte> /*scratch*/) {
+  static void launch(const detail::PivotedProblem<T>& problem, const Device& device, std::span<std::byte> /*scratch*/) {
     constexpr Label name = label<Pstrf, Blocked<Warps, Width>>;
     const auto n = static_cast<int>(problem.a.rows());
     for (int col = 0; col < n; col += Width) {
       const detail::ColumnRange columns = {col, problem.panel_end(col, Width, n)};
-      detail::launch_items<detail::pstrf_panel<T>>(name, problem, {.threads = detail::pivot_panel_threads}, columns);
+      // A thread's rows wait for memory one after another.
+      if (n > threads && problem.count() <= device.multiprocessors) {
+        detail::launch_items<detail::pstrf_panel<T, 2 * threads>>(name, problem, {.threads = 2 * threads}, columns);
+      } else {
+        detail::launch_items<detail::pstrf_panel<T, threads>>(name, problem, {.threads = threads}, columns);
+      }
       if (columns.end == n) break;
       const unsigned down = detail::ceil_div(n - columns.end, Slab::height);
       const unsigned across = detail::ceil_div(n - columns.end, Width);
@@ -88,6 +90,8 @@ struct Kernel<Pstrf, Blocked<Warps, Width>, T> : NoScratch {
   }
 
  private:
+  static constexpr int threads = 512;
+
   using Slab = detail::Slab<T, Warps, Width>;
 };
 

@@ -4,7 +4,7 @@
 #include <batchol/ops/pstrf/blocked.cuh>
 #include <batchol/ops/pstrf/cta.cuh>
 #include <batchol/ops/pstrf/tiny.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

@@ -3,7 +3,7 @@
 
 #include <batchol/ops/reduce/cta.cuh>
 #include <batchol/ops/reduce/host.hpp>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {

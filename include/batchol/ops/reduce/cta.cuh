@@ -22,7 +22,7 @@ namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 /// The `segments` from `first` on, each cut into `parts` of `part_length` terms. A group of `2^lane_bits` takes a part.
-struct Cuts {
+struct Partition {
   std::int64_t first, segments;
   std::int64_t parts, part_length;
   int lane_bits;
@@ -32,29 +32,29 @@ struct Cuts {
 
 /// Without `partials`, it finishes the job. With them, it leaves one for each part, or if the job joins for each block.
 template <ReductionJob Job>
-__global__ void __launch_bounds__(reduce_threads) reduce_parts(Job job, Cuts cuts, Partial<Job>* partials) {
+__global__ void __launch_bounds__(reduce_threads) reduce_parts(Job job, Partition partition, Partial<Job>* partials) {
   __shared__ typename GroupReduce<Job>::Storage storage;
-  const int lanes = 1 << cuts.lane_bits;
-  const int groups = reduce_threads >> cuts.lane_bits;
-  const int group = thread_index() >> cuts.lane_bits;
-  const int fetched_group = cuts.interleaved ? thread_index() & (groups - 1) : group;
-  const int lane = cuts.interleaved ? thread_index() / groups : thread_index() & (lanes - 1);
-  const std::int64_t all_parts = cuts.segments * cuts.parts;
+  const int lanes = 1 << partition.lane_bits;
+  const int groups = reduce_threads >> partition.lane_bits;
+  const int group = thread_index() >> partition.lane_bits;
+  const int fetched_group = partition.interleaved ? thread_index() & (groups - 1) : group;
+  const int lane = partition.interleaved ? thread_index() / groups : thread_index() & (lanes - 1);
+  const std::int64_t all_parts = partition.segments * partition.parts;
 
   Partial<Job> joined;
   for (std::int64_t first = std::int64_t{blockIdx.x} * groups; first < all_parts;
        first += std::int64_t{gridDim.x} * groups) {
     const std::int64_t part = first + fetched_group;
-    const std::int64_t index = cuts.parts == 1 ? part : part / cuts.parts;
-    const std::int64_t begin = (part - index * cuts.parts) * cuts.part_length;
-    const std::int64_t length = part < all_parts ? job.length(cuts.first + index) : 0;
-    Partial<Job> own = reduce_run(job, cuts.first + index, begin + lane, lanes,
-                                  length < begin + cuts.part_length ? length : begin + cuts.part_length);
+    const std::int64_t index = partition.parts == 1 ? part : part / partition.parts;
+    const std::int64_t begin = (part - index * partition.parts) * partition.part_length;
+    const std::int64_t length = part < all_parts ? job.length(partition.first + index) : 0;
+    Partial<Job> own = reduce_run(job, partition.first + index, begin + lane, lanes,
+                                  length < begin + partition.part_length ? length : begin + partition.part_length);
     if (job.joins()) {
       joined = joined.with(job, own);
       continue;
     }
-    if (cuts.interleaved) {
+    if (partition.interleaved) {
       auto* const handed = arch::dynamic_shared<Partial<Job>>();
       handed[fetched_group * lanes + lane] = own;
       __syncthreads();
@@ -63,7 +63,7 @@ __global__ void __launch_bounds__(reduce_threads) reduce_parts(Job job, Cuts cut
     }
     own = GroupReduce<Job>::reduce(job, storage, lanes, own);
     if ((thread_index() & (lanes - 1)) != 0 || first + group >= all_parts) continue;
-    if (partials == nullptr) own.finish(job, cuts.first + first + group);
+    if (partials == nullptr) own.finish(job, partition.first + first + group);
     if (partials != nullptr) partials[first + group] = own;
   }
   if (job.joins()) join_in_block(job, storage, joined, partials);
@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(reduce_threads)
   if (thread_index() == 0) own.finish(job, first + blockIdx.x);
 }
 
-/// How a job is spread over the GPU. A segment's cuts depend on the lengths and the scratch, and not on the count.
+/// How a job is spread over the GPU. A segment's parts depend on the lengths and the scratch, and not on the count.
 template <ReductionJob Job>
 class ReductionPlan {
  public:
@@ -90,38 +90,38 @@ class ReductionPlan {
     const auto room = static_cast<std::int64_t>(problem.scratch_budget / sizeof(Partial<Job>)) - 1;
     std::int64_t parts = std::clamp<std::int64_t>(ceil_div(runs, runs_in_part), 1, most_parts);
     if (!job_.joins() && parts > room) parts = 1;
-    cuts_ = {0,
-             job_.segments(),
-             parts,
-             round_up(ceil_div(job_.longest(), parts), reduce_threads),
-             std::countr_zero(lanes_for(runs)),
-             false};
-    if constexpr (EvenJob<Job>) cuts_.interleaved = job_.interleaves();
+    partition_ = {0,
+                  job_.segments(),
+                  parts,
+                  round_up(ceil_div(job_.longest(), parts), reduce_threads),
+                  std::countr_zero(lanes_for(runs)),
+                  false};
+    if constexpr (EvenJob<Job>) partition_.interleaved = job_.interleaves();
 
     if (job_.joins()) {
-      each_ = std::max<std::int64_t>(1, std::min({blocks_for(cuts_), most_parts, room}));
+      each_ = std::max<std::int64_t>(1, std::min({blocks_for(partition_), most_parts, room}));
     } else if (parts > 1) {
       each_ = parts;
-      cuts_.segments = std::min({cuts_.segments, room / parts, most_blocks});
+      partition_.segments = std::min({partition_.segments, room / parts, most_blocks});
     }
   }
 
   [[nodiscard]] std::size_t scratch_bytes() const {
-    return each_ > 1 ? sizeof(Partial<Job>) * (each_ * results(cuts_) + 1) : 0;
+    return each_ > 1 ? sizeof(Partial<Job>) * (each_ * results(partition_) + 1) : 0;
   }
 
   void launch(Label name, std::span<std::byte> scratch) const {
     auto* const partials = each_ > 1 ? aligned_in<Partial<Job>>(scratch.data()) : nullptr;
-    Cuts cuts = cuts_;
+    Partition partition = partition_;
     do {
-      cuts.segments = std::min(cuts.segments, job_.segments() - cuts.first);
-      launch_parts(name, cuts, partials);
+      partition.segments = std::min(partition.segments, job_.segments() - partition.first);
+      launch_parts(name, partition, partials);
       if (each_ > 1) {
-        launch_kernel(handle_of<gather_parts<Job>>(), name, grid(results(cuts)), Start::programmatic, job_, cuts.first,
-                      each_, partials);
+        launch_kernel(handle_of<gather_parts<Job>>(), name, grid(results(partition)), Start::programmatic, job_,
+                      partition.first, each_, partials);
       }
-      cuts.first += cuts.segments;
-    } while (cuts.first < job_.segments());
+      partition.first += partition.segments;
+    } while (partition.first < job_.segments());
   }
 
  private:
@@ -137,11 +137,11 @@ class ReductionPlan {
     return runs <= 512 ? warp_size : reduce_threads;
   }
 
-  static std::int64_t blocks_for(const Cuts& cuts) {
-    return std::min(ceil_div(cuts.segments * cuts.parts, reduce_threads >> cuts.lane_bits), most_blocks);
+  static std::int64_t blocks_for(const Partition& partition) {
+    return std::min(ceil_div(partition.segments * partition.parts, reduce_threads >> partition.lane_bits), most_blocks);
   }
-  void launch_parts(Label name, const Cuts& cuts, Partial<Job>* partials) const {
-    LaunchConfig config = grid(job_.joins() ? each_ : blocks_for(cuts));
+  void launch_parts(Label name, const Partition& partition, Partial<Job>* partials) const {
+    LaunchConfig config = grid(job_.joins() ? each_ : blocks_for(partition));
     if constexpr (EvenJob<Job>) {
       if (job_.is_even() && job_.longest() > 0 && job_.longest() <= longest_short && job_.segments() > 0) {
         constexpr std::int64_t enough_blocks = 8192;
@@ -151,11 +151,11 @@ class ReductionPlan {
         return batchol::launch<reduce_short<Job>>(name, config, job_, shape, partials);
       }
     }
-    config.shared_bytes = cuts.interleaved ? sizeof(Partial<Job>) * reduce_threads : 0;
-    batchol::launch<reduce_parts<Job>>(name, config, job_, cuts, partials);
+    config.shared_bytes = partition.interleaved ? sizeof(Partial<Job>) * reduce_threads : 0;
+    batchol::launch<reduce_parts<Job>>(name, config, job_, partition, partials);
   }
 
-  [[nodiscard]] std::int64_t results(const Cuts& cuts) const { return job_.joins() ? 1 : cuts.segments; }
+  [[nodiscard]] std::int64_t results(const Partition& partition) const { return job_.joins() ? 1 : partition.segments; }
   [[nodiscard]] LaunchConfig grid(std::int64_t blocks) const {
     return {.blocks = blocks, .threads = reduce_threads, .stream = stream_};
   }
@@ -163,7 +163,7 @@ class ReductionPlan {
   const Job& job_;
   cudaStream_t stream_;
   /// Those of the first launch.
-  Cuts cuts_ = {};
+  Partition partition_ = {};
   /// The partials that make a result.
   std::int64_t each_ = 1;
 };
@@ -173,7 +173,7 @@ class ReductionPlan {
 
 template <detail::ReductionOperation Op, detail::Datum T>
 struct Kernel<Op, Cta, T> {
-  using Problem = detail::Task<Op, T>;
+  using Problem = detail::ProblemOf<Op, T>;
 
   static Verdict can_run(const Problem& problem, const Device& device) {
     return detail::fits_device<detail::reduce_parts<decltype(problem.job)>>(device, 0);

@@ -39,7 +39,8 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <detail::ReductionOperation Op, detail::Datum T>
 struct Kernel<Op, Host, T> : detail::RunsAnything, NoScratch {
-  static void launch(const detail::Task<Op, T>& problem, const Device& /*device*/, std::span<std::byte> /*scratch*/) {
+  static void launch(const detail::ProblemOf<Op, T>& problem, const Device& /*device*/,
+                     std::span<std::byte> /*scratch*/) {
     detail::reduce_on_host(problem.job);
   }
 };

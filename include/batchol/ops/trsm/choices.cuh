@@ -9,7 +9,7 @@
 #include <batchol/ops/trsm/tiled.cuh>
 #include <batchol/ops/trsm/tiny.cuh>
 #include <batchol/ops/trsm/wavefront.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 
 #ifdef BATCHOL_WITH_CUSOLVER
 #include <batchol/ops/trsm/vendor.cuh>
@@ -19,23 +19,14 @@ namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
-constexpr auto widest_solve_tiles() {
-  if constexpr (RealScalar<T>) {
-    return ChoiceList<Tiled<4, 64>>{};
-  } else if constexpr (sizeof(T) == 8) {
-    return ChoiceList<Tiled<4, 32>, Tiled<4, 64>>{};
-  } else {
-    return ChoiceList<Tiled<4, 32>>{};
-  }
-}
-
-template <Scalar T>
 constexpr auto solve_choices() {
-  constexpr ChoiceList<Tiny, Thread, Resident<1>, Resident<8>, Resident<32>, Cta, Sweep<1, 1>, Sweep<2, 1>, Sweep<4, 1>,
-                       Sweep<8, 1>, Sweep<1, 4>, Sweep<2, 4>, Sweep<4, 4>, Sweep<8, 4>, Tiled<1, 32>, Tiled<2, 32>>
-      common;
-  return with_vendor(common + widest_solve_tiles<T>() +
-                     ChoiceList<TiledFma<2, 32>, Wavefront<4, 1>, Wavefront<4, 4>>{} + dataflow_choices<T>());
+  constexpr bool widest = sizeof(T) == 16;
+  constexpr auto sweeps = only_if<!std::same_as<T, float>, Sweep<1, 1>>() + only_if<widest, Sweep<2, 1>>() +
+                          ChoiceList<Sweep<4, 1>>{} + only_if<!widest, Sweep<8, 1>>() +
+                          ChoiceList<Sweep<1, 4>, Sweep<2, 4>, Sweep<4, 4>, Sweep<8, 4>>{};
+  return with_vendor(ChoiceList<Tiny, Thread, Resident<1>, Resident<8>, Resident<32>, Cta>{} + sweeps +
+                     ChoiceList<Tiled<1, 32>, Tiled<2, 32>, Tiled<4, widest ? 32 : 64>, TiledFma<2, 32>,
+                                Wavefront<4, 1>, Wavefront<4, 4>, Dataflow<2, 32>, LargeDataflow<T>>{});
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD

@@ -11,7 +11,7 @@ namespace batchol::detail {
 /// Items that share a factor become the columns of one wide item, or failing that of as few as they have columns. The
 /// factor is then read once for many.
 template <Scalar T>
-struct Regrouping<SolveProblem<T>> {
+struct Rewrite<SolveProblem<T>> {
   static void apply(SolveProblem<T>& problem) {
     const Geometry& l = BatchAccess::geometry(problem.l);
     const Geometry& b = BatchAccess::geometry(problem.b);

@@ -1,23 +1,24 @@
 // The kernels that automatic selection has for both inverses.
 #pragma once
 
+#include <tuple>
+
 #include <batchol/ops/trtri/cta.cuh>
 #include <batchol/ops/trtri/dataflow.cuh>
 #include <batchol/ops/trtri/tiled.cuh>
 #include <batchol/ops/trtri/tiny.cuh>
-#include <batchol/select/menu.hpp>
+#include <batchol/select/registry.hpp>
 
 namespace batchol::detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 constexpr auto inverse_choices() {
-  constexpr ChoiceList<Tiny, Cta, Tiled<2, 32>, Tiled<4, 32>> common;
-  if constexpr (sizeof(T) <= 8) {
-    return common + ChoiceList<Tiled<4, 64>, Tiled<8, 64>, TiledFma<4, 32>>{} + dataflow_choices<T>();
-  } else {
-    return common + ChoiceList<Tiled<8, 32>, TiledFma<4, 32>>{} + dataflow_choices<T>();
-  }
+  using Tiles = std::tuple<ChoiceList<Tiled<2, 32>, Tiled<4, 64>, Tiled<8, 64>>,
+                           ChoiceList<Tiled<4, 32>, Tiled<4, 64>, Tiled<8, 64>>, ChoiceList<Tiled<4, 64>>,
+                           ChoiceList<Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>>>;
+  return ChoiceList<Tiny, Cta>{} + std::tuple_element_t<for_scalar<T>(0, 1, 2, 3), Tiles>{} +
+         ChoiceList<TiledFma<4, 32>>{} + only_if<sizeof(T) == 8, Dataflow<2, 32>>() + ChoiceList<LargeDataflow<T>>{};
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD

@@ -76,6 +76,10 @@ struct InverseProblem {
 
 namespace detail {
 
+constexpr Inverse inverse_of_product(bool both_triangles) {
+  return both_triangles ? Inverse::of_product_whole : Inverse::of_product;
+}
+
 template <Scalar T>
 __host__ __device__ bool is_singular(T diagonal) {
   return diagonal == T(0) || !is_finite(diagonal);

@@ -63,8 +63,8 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument(
         "--function",
         nargs="+",
-        choices=_modules.FUNCTIONS,
-        default=_modules.FUNCTIONS,
+        choices=_modules.functions(),
+        default=_modules.functions(),
         metavar="NAME",
         help="default: all",
     )

@@ -116,6 +116,10 @@ class Algebra(ABC):
             return used | functools.reduce(operator.and_, [self.xp.isfinite(x).all(-2) for x in present])
         return used
 
+    def only_columns(self, x: Any, used: Any) -> Any:
+        """Zero in those that are not `used`."""
+        return self.xp.where(used[..., None, :], x, 0)
+
     def zero_where_unused(self, g: Any, *gradients: Any) -> Sequence[Any]:
         """The gradients, with zero for each item whose `g` is zero. A failed item would have 0 * NaN there."""
         used: Any = anywhere(g)

@@ -105,6 +105,7 @@ def _file_name(name: str, cuda: int, library: Path) -> str:
 def _release() -> str:
     """An install from git may have the version of another, so the source counts too."""
     digest = hashlib.sha256(" ".join(FLAGS).encode())
-    for path in sorted([*(PACKAGE / "include").rglob("*.*"), *(PACKAGE / "native").iterdir()]):
+    sources: tuple[str, ...] = ("include/*/**/*.*", "native/*", "_functions/*.py", "_bindings.py")
+    for path in sorted(path for pattern in sources for path in PACKAGE.glob(pattern)):
         digest.update(path.read_bytes())
     return f"{__version__}-{digest.hexdigest()[:12]}"

@@ -4,12 +4,11 @@ So each can be differentiated again. An operation has a rule, or a composition t
 no derivative. Complex gradients follow PyTorch's convention.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
-from batchol import _distances, _series
+from batchol import _distances, _fits, _series
 from batchol._algebra import Algebra, Arrays, Flags, Part, adjoint, hermitian_part
 
 
@@ -80,7 +79,7 @@ def _solve_gradient_of_matrix(m: Algebra, saved: Arrays, g: Any, wants_b: bool) 
     gb: Any = m.call("cholesky_solve", (factor, g), m.options)[0]
     used: Any = m.used_columns(g, gb, x)
     ga: Any = None if x is None else m.outer(gb, x, used, Part.HERMITIAN)
-    return ga, m.xp.where(used[..., None, :], gb, 0) if wants_b else None, used
+    return ga, m.only_columns(gb, used) if wants_b else None, used
 
 
 def _solve_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
@@ -95,7 +94,9 @@ def _solve_of_matrix_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any
 
 
 def _solve_of_matrix_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
-    return None, *_solve_gradient_of_matrix(m, saved, g, varying[2])[:2]
+    if saved[1] is None:
+        return None, *_solve_gradient_of_matrix(m, saved, g, varying[2])[:2]
+    return None, *m.call("cholesky_solve_backward", (*saved, g), m.options)
 
 
 def _solve_triangular(m: Algebra, t: Any, b: Any, by_adjoint: bool = False) -> Any:
@@ -187,30 +188,6 @@ def _update_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Array
     return gl, *m.zero_where_unused(g, (-2 if m.options[1] else 2) * m.times(ga, x) if varying[1] else None)
 
 
-def _divided_by_gram(m: Algebra, x: Any, b: Any) -> Any:
-    """(X^H X + ridge I)^-1 b, through the triangle of QR. The Gram matrix may be singular where the fit is not."""
-    ridge: Any = m.diagonal_matrices(m.xp.zeros_like(x.sum(-2)) + math.sqrt(cast(float, m.options[1])))
-    factor: Any = m.call("cholesky_update", (ridge, adjoint(x)), (False, False, False))[0]
-    return m.call("cholesky_solve", (factor, b), (False,))[0]
-
-
-def _fit_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
-    (x, y, w), (dx, dy) = saved, tangents
-    if dx is None:
-        return m.call("least_squares", (x, dy), m.options)[0]
-    moved: Any = m.call("least_squares", (x, _minus(dy, m.times(dx, w))), m.options)[0]
-    return moved + _divided_by_gram(m, x, m.times(adjoint(dx), y - m.times(x, w)))
-
-
-def _fit_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
-    x, y, w = saved
-    # A rank-deficient item's triangle need not show it, but its W does.
-    u: Any = m.xp.where(m.xp.isnan(w), w, _divided_by_gram(m, x, g))
-    gy: Any = m.times(x, u)
-    gx: Any = m.times(y - m.times(x, w), adjoint(u)) - m.times(gy, adjoint(w)) if varying[0] else None
-    return m.zero_where_unused(g, gx, gy if varying[1] else None)
-
-
 def _other_operands(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
     return inputs[0] if varying[1] else None, inputs[1] if varying[0] else None
 
@@ -231,6 +208,7 @@ def _product_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arra
 
 _CHOLESKY: Rule = Rule(_result, _cholesky_tangent, _cholesky_gradient)
 _TRIANGULAR: Rule = Rule(_factor_and_result, _triangular_tangent, _triangular_gradient)
+_FIT: Rule = Rule(_inputs_and_result, _fits.tangent, _fits.gradient)
 
 RULES: dict[str, Rule] = {
     "cholesky": _CHOLESKY,
@@ -247,7 +225,8 @@ RULES: dict[str, Rule] = {
     "gaussian_logpdf": Rule(_inputs, _distances.logpdf_tangent, _distances.logpdf_gradient),
     "mahalanobis": Rule(_inputs, _distances.mahalanobis_tangent, _distances.mahalanobis_gradient, copies=1),
     "cholesky_update": Rule(_inputs_and_result, _update_tangent, _update_gradient),
-    "least_squares": Rule(_inputs_and_result, _fit_tangent, _fit_gradient),
+    "least_squares": _FIT,
+    "least_squares_with_ridges": _FIT,
     "block_tridiagonal_solve": Rule(_matrix_and_result, _series.solve_tangent, _series.solve_gradient),
     "block_tridiagonal_logdet": Rule(_inputs, _series.logdet_tangent, _series.logdet_gradient),
     "product": Rule(_other_operands, _product_tangent, _product_gradient),
@@ -257,6 +236,10 @@ RULES: dict[str, Rule] = {
 def _solve(m: Algebra, a: Any, b: Any) -> Arrays:
     factor, info = m.call("cholesky", (a,), m.options)
     return factor, m.call("cholesky_solve_of_matrix", (factor, a, b), (m.upper,))[0], info
+
+
+def _cholesky_solve_backward(m: Algebra, factor: Any, x: Any, g: Any) -> Arrays:
+    return _solve_gradient_of_matrix(m, (factor, x), g, True)[:2]
 
 
 def _outer_products(m: Algebra, u: Any, v: Any, weights: Any) -> Arrays:
@@ -279,6 +262,7 @@ def _cholesky_backward(m: Algebra, factor: Any, g: Any) -> Arrays:
 COMPOSITIONS: dict[str, Callable[..., Arrays]] = {
     "solve": _solve,
     "cholesky_backward": _cholesky_backward,
+    "cholesky_solve_backward": _cholesky_solve_backward,
     "gaussian_logpdf_backward": _distances.composed_logpdf_gradient,
     "outer_products": _outer_products,
 }

@@ -52,8 +52,8 @@ def mahalanobis_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> A
     def gradients(factor: Any, x: Any, g: Any) -> Arrays:
         y: Any = m.divide(factor, x, True, False)
         used: Any = m.used_columns(g[..., None, :], y)
-        gx: Any = m.divide(factor, 2 * g[..., None, :] * m.xp.where(used[..., None, :], y, 0), True, True)
-        return m.outer(gx, y, used, Part.LOWER) if varying[0] else None, m.xp.where(used[..., None, :], gx, 0)
+        gx: Any = m.divide(factor, 2 * g[..., None, :] * m.only_columns(y, used), True, True)
+        return m.outer(gx, y, used, Part.LOWER) if varying[0] else None, m.only_columns(gx, used)
 
     return _in_parts(m, gradients, saved, g, 4)
 

@@ -44,6 +44,8 @@ class _Prepared(NamedTuple):
     #: The `Memory` of native/interface.hpp.
     memory: struct.Struct
     device: Hashable
+    #: The bytes of scratch that the call has asked for, as its one element.
+    scratch_bytes: list[int]
 
 
 def run(library: Library, operation: Operation, arrays: Sequence[Any], options: Options) -> list[Any]:
@@ -54,7 +56,7 @@ def run(library: Library, operation: Operation, arrays: Sequence[Any], options: 
     for array in arrays:
         pointers.append(library.pointer(array))
         described.append((*library.describe(array), pointers[-1] % _WIDEST_ELEMENT))
-    entry, plan, copies, layouts, memory, device = _prepare(library, operation, options, *described)
+    entry, plan, copies, layouts, memory, device, scratch_bytes = _prepare(library, operation, options, *described)
 
     copied: list[Any] = []
     for index, shape in copies:
@@ -68,8 +70,9 @@ def run(library: Library, operation: Operation, arrays: Sequence[Any], options: 
         pointers.append(library.pointer(results[-1]))
     stream: int = library.stream(device)
 
-    status: int = entry.run(plan, memory.pack(stream, 0, 0, *pointers))
-    if status > 0:
+    status: int = scratch_bytes[0] or entry.run(plan, memory.pack(stream, 0, 0, *pointers))
+    while status > 0:
+        scratch_bytes[0] = status
         # The allocator reuses it only for later work on this stream.
         scratch: Any = library.empty((status,), "uint8", device)
         status = entry.run(plan, memory.pack(stream, library.pointer(scratch), status, *pointers))
@@ -103,9 +106,10 @@ def _prepare(library: Library, operation: Operation, options: Options, *describe
         plan.packed,
         tuple((index, shape) for index, shape in enumerate(checked.inputs) if plan.copied[index]),
         tuple(
-            (shape, dtype, names.index(r.start) if r.start else None, bool(options[0]) if r.triangle else None)
+            (shape, dtype, operation.start(r), bool(options[0]) if r.triangle else None)
             for r, (shape, dtype) in zip(operation.results, checked.results, strict=True)
         ),
         struct.Struct(f"{3 + operands}Q{8 * (_plan.MOST_OPERANDS - operands)}x"),
         devices[0],
+        [0],
     )

@@ -42,7 +42,9 @@ def plan(
     check_options(operation, options)
     check_ridge(operation, options, signature.dtype)
     inputs: list[View | None] = [
-        None if strides is None or operation.overwrites(name) else _view(axes, full, _spread(shape, strides, full))
+        None
+        if strides is None or operation.overwrites(name)
+        else _view(axes, full, _spread(shape, strides, full), plain=len(axes) == 1 or name in operation.reals)
         for (name, axes), full, (shape, strides) in zip(
             operation.inputs.items(), signature.inputs, layouts, strict=True
         )
@@ -106,11 +108,11 @@ def _packed(axes: str, shape: Shape) -> View:
     return View(math.prod(leading), rows, cols, rows * cols, cols, 1)
 
 
-def _view(axes: str, shape: Shape, strides: Shape) -> View | None:
-    """The items in C order, if they are evenly spaced and no element of one lies on another."""
+def _view(axes: str, shape: Shape, strides: Shape, plain: bool) -> View | None:
+    """The items in C order, if they are evenly spaced and no element of one lies on another; or if `plain`, packed."""
     if 0 in shape:
         return _packed(axes, shape)
-    if len(axes) == 1:  # The library takes a plain array.
+    if plain:
         steps: Iterator[int] = itertools.accumulate(reversed(shape), operator.mul, initial=1)
         in_order: bool = all(
             size == 1 or own == step for size, own, step in zip(shape[::-1], strides[::-1], steps, strict=False)

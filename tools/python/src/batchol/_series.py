@@ -35,7 +35,7 @@ def solve_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
     gb: Any = _solve(m, d, e, g)
     *batch, blocks, n, k = g.shape
     used: Any = m.used_columns(*(each.reshape(*batch, blocks * n, k) for each in (g, gb, x)))[..., None, :]
-    gb, x = (m.xp.where(used[..., None, :], each, 0) for each in (gb, x))
+    gb, x = m.only_columns(gb, used), m.only_columns(x, used)
     ge: Any = None
     if varying[1]:
         left, right = m.joined([gb, x], -1), m.joined([-x, -gb], -1)

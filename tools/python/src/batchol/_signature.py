@@ -1,6 +1,7 @@
 """Checks a call's arguments against its operation, and gives the shapes and dtypes of its results."""
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
@@ -36,16 +37,19 @@ class Signature(NamedTuple):
     results: tuple[tuple[Shape, str], ...]
 
 
+def is_plain(shapes: Sequence[Sequence[int]]) -> bool:
+    """Whether no size is symbolic. Only such shapes can be looked up."""
+    return {int}.issuperset(map(type, itertools.chain(*shapes)))
+
+
 def signature(operation: Operation, shapes: Sequence[Sequence[int]], dtypes: Sequence[object]) -> Signature:
-    """The sizes may be symbolic. Only plain ones can be looked up."""
-    plain: bool = all(type(size) is int for shape in shapes for size in shape)
-    return (_remembered if plain else _signature)(operation, tuple(map(tuple, shapes)), tuple(dtypes))
+    return (_remembered if is_plain(shapes) else _signature)(operation, tuple(map(tuple, shapes)), tuple(dtypes))
 
 
 def _signature(operation: Operation, shapes: Sequence[Shape], dtypes: Sequence[object]) -> Signature:
     """The sizes are only compared."""
     dtype: str = _common_dtype(operation, [str(dtype).removeprefix("torch.") for dtype in dtypes])
-    sizes: dict[str, int] = {"6": 6}
+    sizes: dict[str, int] = {"1": 1, "6": 6}
     batch: Shape = ()
     seen: dict[str, Shape] = {}
     for (name, axes), shape in zip(operation.inputs.items(), shapes, strict=True):

@@ -21,14 +21,13 @@ def call_with_vector(
             return call(operation, arrays, options)
         _check_length(operation, arrays)
     try:
-        sides: Any = arrays[-1][..., *(None if axis == "k" else slice(None) for axis in axes)]
+        sides: Any = arrays[-1][operation.adding_k]
         results: Sequence[Any] = call(operation, (*arrays[:-1], sides), options)
     except (ArgumentValueError, IndexError):
         _check_as_given(operation, arrays)
         raise
     return [
-        array.squeeze(result.axes.index("k") - len(result.axes)) if "k" in result.axes else array
-        for array, result in zip(results, operation.results, strict=True)
+        array if axis is None else array.squeeze(axis) for array, axis in zip(results, operation.k_axes, strict=True)
     ]
 
 
@@ -36,7 +35,11 @@ def _check_as_given(operation: Operation, arrays: Sequence[Any]) -> None:
     """So that an error shows the shapes that the user gave."""
     inputs: dict[str, str] = {name: axes.replace("k", "") for name, axes in operation.inputs.items()}
     try:
-        signature(Operation(operation.function, inputs, ()), [x.shape for x in arrays], [x.dtype for x in arrays])
+        signature(
+            Operation(inputs, (), None, function=operation.function),
+            [x.shape for x in arrays],
+            [x.dtype for x in arrays],
+        )
     except ArgumentValueError as error:
         raise error from None
 

@@ -1,5 +1,6 @@
 """How a public function reaches its operation, in any framework."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
@@ -11,6 +12,26 @@ from batchol._signature import check_options
 
 Array = TypeVar("Array")
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+#: By name.
+PUBLIC: dict[str, Callable[..., Any]] = {}
+
+
+def declare(operation: Operation) -> None:
+    OPERATIONS[operation.name] = operation
+
+
+def public(*operations: Operation) -> Callable[[Function], Function]:
+    """Exports a function for every framework, and declares the operations that are its own."""
+
+    def decorate(function: Function) -> Function:
+        for operation in operations:
+            declare(dataclasses.replace(operation, function=function.__name__))
+        PUBLIC[function.__name__] = function
+        return function
+
+    return decorate
 
 
 def call(name: str, arrays: Sequence[Array], options: Options) -> Sequence[Array]:

@@ -2,7 +2,8 @@
 
 from typing import Any, Generic, Literal, NamedTuple
 
-from batchol._functions.calling import Array, call, index_of
+from batchol._functions.calling import Array, call, index_of, public
+from batchol._operations import Native, Operation, Result
 
 
 class Summary(NamedTuple, Generic[Array]):
@@ -11,6 +12,7 @@ class Summary(NamedTuple, Generic[Array]):
     first_info: Array
 
 
+@public(Operation({"A": "nn", "L": "nn"}, (Result("out", "", "real"),), Native("potrf_residual(A, L, out)")))
 def cholesky_residual(A: Array, L: Array, *, upper: bool = False) -> Array:
     """The backward error of a factor, in units of roundoff. A sound factor gives a few.
 
@@ -25,6 +27,15 @@ def cholesky_residual(A: Array, L: Array, *, upper: bool = False) -> Array:
     return call("cholesky_residual", (A, L), (upper,))[0]
 
 
+@public(
+    # The copy is contiguous, as the library needs.
+    Operation(
+        {"info": "m"},
+        (Result("info", "m", discarded=True), Result("words", "6", "int32")),
+        Native("summarize_each(info, call.count(), call.operand(0).extents[1], words)"),
+        dtypes=("int32",),
+    )
+)
 def summarize(info: Array) -> Summary[Array]:
     """Counts the failures in an `info`, on its own device.
 
@@ -42,6 +53,17 @@ def summarize(info: Array) -> Summary[Array]:
     return Summary(words[0], words[2], words[4])
 
 
+@public(
+    Operation(
+        {"A": "mn"},
+        (Result("out", "", "real"),),
+        Native(
+            "transform_reduce(A, out, Real<T>(init), expressions::Reduce<Real<T>>(), expressions::Transform<T>())",
+            "ReduceOptions{.elements = Elements(elements)}",
+        ),
+        options=("int elements", "float init", "str reduce", "str transform"),
+    )
+)
 def transform_reduce(
     A: Array,
     init: float,

@@ -2,7 +2,8 @@
 
 from typing import Generic, Literal, NamedTuple
 
-from batchol._functions.calling import Array, call, call_checked, index_of, stored, with_aliases
+from batchol._functions.calling import Array, call, call_checked, index_of, public, stored, with_aliases
+from batchol._operations import INFO, Native, Operation, Result
 
 
 class CholeskyResult(NamedTuple, Generic[Array]):
@@ -21,6 +22,13 @@ class PivotedResult(NamedTuple, Generic[Array]):
     rank: Array
 
 
+@public(
+    Operation(
+        {"A": "nn"},
+        (Result("L", "nn", triangle=True), INFO),
+        Native("potrf(A, L, info)", "PotrfOptions{.zero_other = true}"),
+    )
+)
 @with_aliases(input="A")
 def cholesky(A: Array, *, upper: bool = False, check_errors: bool = True, out: Array | None = None) -> Array:
     """The Cholesky factor of a positive definite matrix. It takes the arguments of `torch.linalg.cholesky`.
@@ -36,6 +44,7 @@ def cholesky(A: Array, *, upper: bool = False, check_errors: bool = True, out: A
     return stored("cholesky", call_checked("cholesky", (A,), (upper,), check_errors)[0], out)
 
 
+@public()
 @with_aliases(input="A")
 def cholesky_ex(
     A: Array, *, upper: bool = False, check_errors: bool = False, out: tuple[Array, Array] | None = None
@@ -55,6 +64,18 @@ def cholesky_ex(
     return CholeskyResult(stored("cholesky_ex", L, out[0]), stored("cholesky_ex", info, out[1]))
 
 
+@public(
+    Operation(
+        {"A": "nn"},
+        (Result("L", "nn", triangle=True), Result("jitter", "", "real"), INFO),
+        Native(
+            "potrf_jitter(A, L, info, jitter)",
+            "JitterOptions{.zero_other = true, .first_shift = first_shift, .growth = growth, .tries = tries, "
+            ".scale = ShiftScale(scale)}",
+        ),
+        options=("float? first_shift", "float growth", "int tries", "int scale"),
+    )
+)
 def cholesky_jitter(
     A: Array,
     *,
@@ -81,6 +102,14 @@ def cholesky_jitter(
     return JitterResult(L, jitter)
 
 
+@public(
+    Operation(
+        {"L": "nn", "X": "nk"},
+        (Result("L", "nn", triangle=True), INFO),
+        Native("potrf_update(L, X, info)", "UpdateOptions{.downdate = downdate}"),
+        options=("bool downdate",),
+    )
+)
 def cholesky_update(
     L: Array, X: Array, *, upper: bool = False, downdate: bool = False, check_errors: bool = True
 ) -> Array:
@@ -98,6 +127,19 @@ def cholesky_update(
     return call("cholesky_update", (L, X), (upper, False, False))[0]
 
 
+@public(
+    Operation(
+        {"A": "nn"},
+        (Result("A", "nn", triangle=True), Result("pivots", "n", "int32"), Result("rank", "", "int32")),
+        Native(
+            "pstrf(A, pivots, rank)",
+            "PstrfOptions{.tolerance = tolerance, .max_rank = max_rank}",
+            "mark_result<P>(call, A, upper ? Mark::upper : Mark::lower, Failure::negative);",
+        ),
+        options=("float? tolerance", "int? max_rank"),
+        failure="A{item} is indefinite or not finite; expected a positive semidefinite matrix",
+    )
+)
 def pivoted_cholesky(
     A: Array,
     *,
@@ -122,6 +164,15 @@ def pivoted_cholesky(
     return PivotedResult(L, pivots, rank)
 
 
+@public(
+    Operation(
+        {"L": "nn", "grad": "nn"},
+        (Result("A_bar", "nn"),),
+        Native(
+            "potrf_backward(L, grad, A_bar)", then="clear_unused<P>(Gradients<T>{grad, A_bar, options.uplo}, options);"
+        ),
+    )
+)
 def cholesky_backward(L: Array, grad: Array, *, upper: bool = False) -> Array:
     """The gradient of A, from its factor L and the gradient of that.
 

@@ -1,8 +1,19 @@
 """Gaussian likelihoods."""
 
-from batchol._functions.calling import Array, call, call_checked
+from batchol._functions.calling import Array, call, call_checked, public
+from batchol._operations import INFO, Native, Operation, Result
 
 
+@public(
+    Operation(
+        {"A": "nn", "x": "kn"},
+        (Result("logpdf", "k", "real"), INFO),
+        Native("gaussian_logpdf(A, x.transposed(), logpdf, info)", "GaussianOptions{.factored = factored}"),
+        options=("bool factored",),
+        folds=True,
+        takes_points=True,
+    )
+)
 def gaussian_logpdf(
     x: Array, A: Array, *, upper: bool = False, factored: bool = False, check_errors: bool = True
 ) -> Array:
@@ -21,6 +32,7 @@ def gaussian_logpdf(
     return call_checked("gaussian_logpdf", (A, x), (upper, factored), check_errors)[0]
 
 
+@public(Operation({"L": "nn"}, (Result("out", "", "real"),), Native("logdet(L, out)")))
 def logdet(L: Array) -> Array:
     """The logarithm of the determinant of a matrix whose factor is known.
 
@@ -35,6 +47,11 @@ def logdet(L: Array) -> Array:
     return call("logdet", (L,), (False,))[0]
 
 
+@public(
+    Operation(
+        {"L": "nn", "X": "nk"}, (Result("out", "k", "real"),), Native("mahalanobis(L, X, out)"), shares=True, folds=True
+    )
+)
 def mahalanobis(L: Array, X: Array, *, upper: bool = False) -> Array:
     """Squared Mahalanobis distances, from the factor of the covariance.
 

@@ -1,8 +1,20 @@
 """Block tridiagonal systems."""
 
-from batchol._functions.calling import Array, call, call_checked
+from batchol._functions.calling import Array, call, call_checked, public
+from batchol._operations import INFO, Native, Operation, Result
+
+# There are t diagonal blocks, and s = t - 1 beside them.
+_ELIMINATED: tuple[Result, ...] = (Result("D", "tnn", discarded=True), Result("E", "snn", discarded=True))
 
 
+@public(
+    Operation(
+        {"D": "tnn", "E": "snn", "B": "tnk"},
+        (Result("B", "tnk"), *_ELIMINATED, INFO),
+        Native("block_tridiagonal_posv(D, E, B, call.blocks(), info)"),
+        folds=True,
+    )
+)
 def block_tridiagonal_solve(D: Array, E: Array, B: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
     """Solves a block tridiagonal system, in the fastest order of elimination.
 
@@ -17,6 +29,13 @@ def block_tridiagonal_solve(D: Array, E: Array, B: Array, *, upper: bool = False
     return call_checked("block_tridiagonal_solve", (D, E, B), (upper,), check_errors)[0]
 
 
+@public(
+    Operation(
+        {"D": "tnn", "E": "snn"},
+        (Result("out", "", "real"), *_ELIMINATED, INFO),
+        Native("block_tridiagonal_logdet(D, E, call.blocks(), out, info)"),
+    )
+)
 def block_tridiagonal_logdet(D: Array, E: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
     """The logarithm of the determinant of a block tridiagonal matrix.
 
@@ -31,6 +50,13 @@ def block_tridiagonal_logdet(D: Array, E: Array, *, upper: bool = False, check_e
     return call_checked("block_tridiagonal_logdet", (D, E), (upper,), check_errors)[0]
 
 
+@public(
+    Operation(
+        {"D": "tnn", "E": "snn"},
+        (Result("D", "tnn"), Result("E", "snn"), INFO),
+        Native("block_tridiagonal_inverse(D, E, call.blocks(), info)", "PotriOptions{.both_triangles = true}"),
+    )
+)
 def block_tridiagonal_inverse(
     D: Array, E: Array, *, upper: bool = False, check_errors: bool = True
 ) -> tuple[Array, Array]:
@@ -48,6 +74,13 @@ def block_tridiagonal_inverse(
     return diagonal, beside
 
 
+@public(
+    Operation(
+        {"D": "tnn", "E": "snn"},
+        (Result("D", "tnn", triangle=True), Result("E", "snn"), INFO),
+        Native("block_tridiagonal_potrf(D, E, call.blocks(), info)"),
+    )
+)
 def block_tridiagonal_cholesky(
     D: Array, E: Array, *, upper: bool = False, check_errors: bool = True
 ) -> tuple[Array, Array]:
@@ -65,6 +98,14 @@ def block_tridiagonal_cholesky(
     return diagonal, beside
 
 
+@public(
+    Operation(
+        {"D": "tnn", "E": "snn", "B": "tnk"},
+        (Result("B", "tnk"),),
+        Native("block_tridiagonal_potrs(D, E, B, call.blocks())"),
+        folds=True,
+    )
+)
 def block_tridiagonal_cholesky_solve(B: Array, D: Array, E: Array, *, upper: bool = False) -> Array:
     """Solves a block tridiagonal system whose factor is known.
 

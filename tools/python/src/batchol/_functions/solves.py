@@ -1,8 +1,41 @@
 """Solves, fits and inverses."""
 
-from batchol._functions.calling import Array, call, call_checked, stored, with_aliases
+import numbers
+from typing import Any, cast
+
+from batchol._functions.calling import Array, call, call_checked, public, stored, with_aliases
+from batchol._operations import INFO, Native, Operation, Result
+
+_SINGULAR: str = "diagonal entry {code}{item} is zero or not finite, so the matrix is singular"
+_RANK_DEFICIENT: str = (
+    "column {code} of X{item} depends on those before it, or is not finite, so X is rank-deficient; "
+    "drop that column, or give a larger ridge"
+)
 
 
+def _triangular_solve(axes: str, suffix: str) -> Operation:
+    return Operation(
+        {"A": "nn", "B": axes},
+        (Result("B", axes),),
+        Native(
+            "trsm(A, B)",
+            "TrsmOptions{.side = left ? Side::left : Side::right, .adjoint = adjoint, .unit_diagonal = unitriangular}",
+        ),
+        options=("bool left", "bool adjoint", "bool unitriangular"),
+        shares=True,
+        folds=True,
+        suffix=suffix,
+    )
+
+
+@public(
+    Operation(
+        {"A": "nn", "B": "nk"},
+        (Result("A", "nn", discarded=True), Result("B", "nk"), INFO),
+        Native("posv(A, B, info)"),
+        folds=True,
+    )
+)
 def solve(A: Array, B: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
     """Solves with a positive definite matrix.
 
@@ -17,6 +50,13 @@ def solve(A: Array, B: Array, *, upper: bool = False, check_errors: bool = True)
     return call_checked("solve", (A, B), (upper,), check_errors)[1]
 
 
+@public(
+    Operation({"L": "nn", "B": "nk"}, (Result("B", "nk"),), Native("potrs(L, B)"), shares=True, folds=True),
+    # The same where L is known to be the factor of A, which gets the gradient in its place.
+    Operation(
+        {"L": "nn", "A": "nn", "B": "nk"}, (Result("B", "nk"),), Native("potrs(L, B)"), shares=True, suffix="_of_matrix"
+    ),
+)
 @with_aliases(input="B", input2="L")
 def cholesky_solve(B: Array, L: Array, upper: bool = False, *, out: Array | None = None) -> Array:
     """Solves with a matrix whose factor is known. It takes the arguments of `torch.cholesky_solve`.
@@ -32,6 +72,7 @@ def cholesky_solve(B: Array, L: Array, upper: bool = False, *, out: Array | None
     return stored("cholesky_solve", call("cholesky_solve", (L, B), (upper,))[0], out)
 
 
+@public(_triangular_solve("nk", ""), _triangular_solve("kn", "_right"))
 @with_aliases(input="A")
 def solve_triangular(
     A: Array, B: Array, *, upper: bool, left: bool = True, unitriangular: bool = False, out: Array | None = None
@@ -50,20 +91,50 @@ def solve_triangular(
     return stored("solve_triangular", call(name, (A, B), (upper, left, False, unitriangular))[0], out)
 
 
-def least_squares(X: Array, Y: Array, *, ridge: float = 0.0, check_errors: bool = True) -> Array:
+@public(
+    Operation(
+        {"X": "mn", "Y": "mk"},
+        (Result("W", "nk"), INFO),
+        Native("least_squares(X, Y, W, info)", "LeastSquaresOptions{.ridge = ridge}"),
+        options=("float ridge",),
+        failure=_RANK_DEFICIENT,
+        folds=True,
+    ),
+    Operation(
+        {"X": "mn", "ridge": "11", "Y": "mk"},
+        (Result("W", "nk"), INFO),
+        Native("least_squares(X, Y, ridge, W, info)", "LeastSquaresOptions{}"),
+        failure=_RANK_DEFICIENT + "; an item also fails if its ridge is negative or not finite",
+        reals=("ridge",),
+        folds=True,
+        suffix="_with_ridges",
+    ),
+)
+def least_squares(X: Array, Y: Array, *, ridge: float | Array = 0.0, check_errors: bool = True) -> Array:
     """A linear fit that is as accurate as one by QR.
 
     W = (X^H X + ridge I)^-1 X^H Y. An item that is rank-deficient fails.
 
-    Shapes: X is (..., m, n), Y is (..., m, k) and W is (..., n, k); or Y is a vector (m,).
+    Shapes: X is (..., m, n), Y is (..., m, k) and W is (..., n, k); or Y is a vector (m,). `ridge` is a number, or a
+    real array (...) that gives each item its own, and can be differentiated.
 
     >>> X = np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]])
     >>> batchol.least_squares(X, np.array([1.0, 3.0, 5.0])).round(9).tolist()
     [1.0, 2.0]
     """
-    return call_checked("least_squares", (X, Y), (False, ridge), check_errors)[0]
+    if isinstance(ridge, numbers.Number) or not hasattr(ridge, "ndim"):
+        return call_checked("least_squares", (X, Y), (False, cast(float, ridge)), check_errors)[0]
+    ridges: Array = cast(Any, ridge)[..., None, None]
+    return call_checked("least_squares_with_ridges", (X, ridges, Y), (False,), check_errors)[0]
 
 
+@public(
+    Operation(
+        {"A": "nn"},
+        (Result("inverse", "nn"), INFO),
+        Native("poinv(A, inverse, info)", "PoinvOptions{.both_triangles = true}"),
+    )
+)
 def inv(A: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
     """The inverse of a positive definite matrix.
 
@@ -78,6 +149,14 @@ def inv(A: Array, *, upper: bool = False, check_errors: bool = True) -> Array:
     return call_checked("inv", (A,), (upper,), check_errors)[0]
 
 
+@public(
+    Operation(
+        {"L": "nn"},
+        (Result("L", "nn"), INFO),
+        Native("potri(L, info)", "PotriOptions{.both_triangles = true}"),
+        failure=_SINGULAR,
+    )
+)
 @with_aliases(input="L")
 def cholesky_inverse(L: Array, upper: bool = False, *, check_errors: bool = True, out: Array | None = None) -> Array:
     """The inverse of a matrix whose factor is known. It takes the arguments of `torch.cholesky_inverse`.
@@ -93,6 +172,14 @@ def cholesky_inverse(L: Array, upper: bool = False, *, check_errors: bool = True
     return stored("cholesky_inverse", call_checked("cholesky_inverse", (L,), (upper,), check_errors)[0], out)
 
 
+@public(
+    Operation(
+        {"A": "nn"},
+        (Result("A", "nn", triangle=True), INFO),
+        Native("trtri(A, info)", "TrtriOptions{}"),
+        failure=_SINGULAR,
+    )
+)
 def triangular_inverse(A: Array, *, upper: bool, check_errors: bool = True) -> Array:
     """The inverse of a triangle.
 

@@ -36,7 +36,7 @@ def register() -> ctypes.CDLL:
 
 def function_name(operation: Operation, dtype: str, options: Options) -> str:
     """All that another process needs to find the function's module, or to compile it."""
-    return json.dumps([__version__, operation.function, dtype, _modules.definitions_for(operation, options)])
+    return json.dumps([__version__, operation.name, dtype, _modules.definitions_for(operation, options)])
 
 
 def prepare(name: str, platform: str) -> None:
@@ -51,10 +51,10 @@ def prepare(name: str, platform: str) -> None:
 
 @functools.cache
 def _provide(name: str, target: str) -> None:
-    version, function, dtype, definitions = json.loads(name)
+    version, operation, dtype, definitions = json.loads(name)
     if version != __version__:
         raise RuntimeError(f"the program was exported with release {version}, not {__version__}; export it again")
-    register().batchol_provide(name.encode(), target.encode(), *_modules.load(function, dtype, target, definitions))
+    register().batchol_provide(name.encode(), target.encode(), *_modules.load(operation, dtype, target, definitions))
 
 
 @ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p, ctypes.c_char_p)  # type: ignore[untyped-decorator]

@@ -48,9 +48,9 @@ def _run(operation: Operation, options: Options, arrays: Sequence[Array], partit
         rank: int = len(operation.inputs[name])
         # One matrix can serve a whole batch, though the partitioner wants the batch in every operand.
         single: bool = all(size == 1 for size in array.shape[:-2]) and array.shape[:-2] != batch.shape
-        if rank == 2 and single and not partitioned and not operation.overwrites(name):
+        if rank == 2 and single and not partitioned and not operation.overwrites(name) and name not in operation.reals:
             return array.reshape(array.shape[-rank:])
-        if any(result.start == name and result.triangle for result in operation.results):
+        if any(result.name == name and result.triangle for result in operation.results):
             array = jnp.triu(array) if options[0] else jnp.tril(array)
         return batch.spread(array, rank)
 
@@ -78,8 +78,7 @@ def _lower_foreign_call(
     if not any(shared) and not any(jax.export.is_symbolic_dim(size) for size in batch.shape):
         partitioning["mhlo.frontend_attributes"] = mlir.ir_attribute({"num_batch_dims": str(len(batch.shape))})
         partitioning["sdy.sharding_rule"] = partitioning_rule(inputs, results, batch.shape)
-    names: list[str] = list(operation.inputs)
-    starts: list[int] = [names.index(result.start) if result.start else -1 for result in operation.results]
+    starts: list[int] = [-1 if start is None else start for start in map(operation.start, operation.results)]
     aliases: dict[int, int] = {start: index for index, start in enumerate(starts) if start >= 0}
     outputs: Any = jax.ffi.ffi_lowering(handler.NAME, operand_output_aliases=aliases, extra_attributes=partitioning)(
         context,

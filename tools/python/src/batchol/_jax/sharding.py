@@ -56,7 +56,7 @@ class Batch:
 
 def checked(operation: Operation, types: Sequence[Any]) -> tuple[Signature, Batch]:
     found: Signature = signature(operation, [own.shape for own in types], [own.dtype for own in types])
-    return found, Batch(types, [len(axes) for axes in operation.inputs.values()])
+    return found, Batch(types, operation.ranks)
 
 
 def as_type(array: Array, wanted: Any) -> Array:

@@ -23,7 +23,7 @@ from batchol._errors import no_derivative
 from batchol._folding import Folding, folding
 from batchol._jax import lowering
 from batchol._jax.sharding import Batch, as_type, is_whole, summed_to_type, varying_alike
-from batchol._operations import OPERATIONS_AND_STEPS, Operation, Options
+from batchol._operations import OPERATIONS, Operation, Options
 from batchol._signature import Shape
 
 
@@ -31,7 +31,7 @@ class _Algebra(Algebra):
     xp: ClassVar[ModuleType] = jnp
 
     def call(self, name: str, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
-        return call(OPERATIONS_AND_STEPS[name], arrays, options)
+        return call(OPERATIONS[name], arrays, options)
 
     def diagonal_matrices(self, diagonals: Array) -> Array:
         return jnp.where(jnp.eye(diagonals.shape[-1], dtype=bool), diagonals[..., None], 0)
@@ -63,7 +63,7 @@ class _Linearized:
 
 
 def _folding(operation: Operation, arrays: Sequence[Array], differentiated: bool = False) -> Folding | None:
-    return folding(operation, arrays, differentiated) if all(map(is_whole, arrays)) else None
+    return folding(operation, arrays, differentiated) if operation.folds and all(map(is_whole, arrays)) else None
 
 
 def call(operation: Operation, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
@@ -125,7 +125,7 @@ def _call_jvp(arrays: Sequence[Array], tangents: Sequence[Any], *, operation: Op
 
 def _call_transposed(cotangents: Sequence[Any], *arrays: Any, operation: Operation, options: Options) -> list[Any]:
     """A solve is linear in its right-hand sides, as `jax.linear_transpose` and iterative solvers need."""
-    if not operation.shares or operation.results[0].start is None or ad.is_undefined_primal(arrays[0]):
+    if not operation.shares or operation.start(operation.results[0]) is None or ad.is_undefined_primal(arrays[0]):
         raise NotImplementedError(f"batchol.{operation.function} is transposed; expected a solve, and only for its B")
     return _gradients(operation, options, (arrays[0], None), cotangents[0], arrays)
 
@@ -136,7 +136,7 @@ def _call_mapped(arrays: Sequence[Array], axes: Sequence[int | None], *, operati
 
 
 def _tangent_types(*types: Any, of: _Linearized) -> list[Any]:
-    return [Batch(types, [max(map(len, of.operation.inputs.values()))] * len(types)).type_of(of.item, of.dtype)]
+    return [Batch(types, [max(of.operation.ranks)] * len(types)).type_of(of.item, of.dtype)]
 
 
 def _tangent_value(*leaves: Array, of: _Linearized) -> list[Array]:

@@ -61,13 +61,15 @@ def _raise_failure(operation: Operation, last: Tensor) -> None:
     plain: bool = private.is_unwatched((info,))
     if plain and info.numel() <= _FEW_ITEMS and not any((info if info.dim() == 1 else info.reshape(-1)).tolist()):
         return
+    # Under `vmap`, `contiguous` would pass over a mapped axis that is broadcast.
+    info = info.contiguous() if plain else info.clone(memory_format=torch.contiguous_format)
     if operation.function not in _OWN_MESSAGES:
         # PyTorch takes its wording from the name.
         name: str = operation.function if "inverse" in operation.function else "linalg.cholesky"
-        private.check_info(info.contiguous(), name, is_matrix=info.dim() == 0)
+        private.check_info(info, name, is_matrix=info.dim() == 0)
         return
     try:
-        private.check_info(info.abs().contiguous(), "linalg.cholesky", is_matrix=info.dim() == 0)
+        private.check_info(info.abs(), "linalg.cholesky", is_matrix=info.dim() == 0)
     except torch.linalg.LinAlgError as error:  # type: ignore[attr-defined]
         codes: Any = np.array(torch.func.debug_unwrap(info).tolist())
         raise type(error)(first_failure(operation, codes)) from None

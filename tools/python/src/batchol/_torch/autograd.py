@@ -1,7 +1,7 @@
 """Calls an operator so that autograd and the transforms of `torch.func` know its rules."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, ClassVar
@@ -15,7 +15,7 @@ from batchol._batching import aligned
 from batchol._derivatives import COMPOSITIONS, RULES, Rule
 from batchol._errors import ArgumentValueError, no_derivative
 from batchol._folding import folding
-from batchol._operations import OPERATIONS_AND_STEPS, Operation, Options
+from batchol._operations import OPERATIONS, Operation, Options
 from batchol._signature import Shape, Signature, check_alike, signature
 from batchol._torch import kernels, private
 
@@ -42,12 +42,15 @@ class _Algebra(Algebra):
         return _differentiated((x,)) or (private.transformed() and torch.is_grad_enabled())
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class _Call:
     """An operation with its options. PyTorch's transforms pass it on as one object."""
 
     operation: Operation
     options: Options
+    #: Whether the dispatcher would only pass the call on. The way through it and back into Python takes as long as the
+    #: rest of a small call.
+    is_unwatched: bool
 
 
 @functools.cache
@@ -55,19 +58,18 @@ def _operator(name: str) -> Any:
     return getattr(torch.ops.batchol, name).default
 
 
-def _below_autograd(operation: Operation, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
+def _below_autograd(call: _Call, tensors: Sequence[Tensor]) -> Sequence[Tensor]:
+    if call.is_unwatched:
+        return kernels.run(call.operation, tensors, call.options)
     with private.below_autograd():
-        # The way through the dispatcher and back into Python takes as long as the rest of a small call.
-        if private.is_unwatched(tensors):
-            return kernels.run(operation, tensors, options)
-        results: Any = _operator(operation.name)(*tensors, *options)
+        results: Any = _operator(call.operation.name)(*tensors, *call.options)
     return (results,) if isinstance(results, Tensor) else results
 
 
 class _Differentiable(torch.autograd.Function):
     @staticmethod
     def forward(call: _Call, *tensors: Tensor) -> tuple[Tensor, ...]:
-        return tuple(_below_autograd(call.operation, tensors, call.options))
+        return tuple(_below_autograd(call, tensors))
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, ...]) -> None:
@@ -122,6 +124,10 @@ class _Untransformed(torch.autograd.Function):
     jvp = staticmethod(_Differentiable.jvp)
 
 
+#: `Function.apply` first looks for wrappers that `torch.func` has left behind, which unwatched tensors are not.
+_apply_to_unwatched: Callable[..., tuple[Tensor, ...]] = super(torch.autograd.Function, _Untransformed).apply
+
+
 def _zero_or_refusal(operation: Operation, grads: Sequence[Tensor]) -> Tensor:
     """The compiler traces a backward pass that may never run, and gives it zeros for the results that no loss uses.
 
@@ -135,9 +141,9 @@ def _zero_or_refusal(operation: Operation, grads: Sequence[Tensor]) -> Tensor:
 def _differentiated(tensors: Sequence[Tensor]) -> bool:
     """Whether a derivative may be taken. Under `vmap` alone, its rule asks again about the tensors within."""
     return (
-        (torch.is_grad_enabled() and any(tensor.requires_grad for tensor in tensors))
+        (torch.is_grad_enabled() and private.any_requires_grad(*tensors))
         or private.in_forward_mode()
-        or private.in_differentiating_transform()
+        or (private.transformed() and private.in_differentiating_transform())
     )
 
 
@@ -156,17 +162,19 @@ def mapped(
 def call(name: str, tensors: Sequence[Tensor], options: Options) -> Sequence[Tensor]:
     differentiated: bool = _differentiated(tensors)
     transformed: bool = private.transformed()
-    operation: Operation = OPERATIONS_AND_STEPS[name]
+    operation: Operation = OPERATIONS[name]
     if operation.folds and (
         shared := folding(operation, tensors, differentiated and (transformed or tensors[0].requires_grad))
     ):
         return shared.call(lambda _, *rest: call(name, *rest), tensors, options, torch, Tensor.contiguous)
+    own: _Call = _Call(operation, tuple(options), not transformed and private.is_unwatched(tensors))
     if not differentiated and not transformed:
-        return _below_autograd(operation, tensors, options)
-    own: _Call = _Call(operation, tuple(options))
+        return _below_autograd(own, tensors)
     if differentiated and name in RULES and (index := RULES[name].copies) is not None:
-        tensors = [tensor.clone() if own == index else tensor for own, tensor in enumerate(tensors)]
+        tensors = [*tensors[:index], tensors[index].clone(), *tensors[index + 1 :]]
     if not differentiated or name not in COMPOSITIONS:
+        if own.is_unwatched:
+            return _apply_to_unwatched(own, *tensors)
         return (_Differentiable if transformed else _Untransformed).apply(own, *tensors)  # type: ignore[no-any-return, no-untyped-call]
     shapes: Sequence[tuple[Shape, str]] = checked(own.operation, tensors).results
     results: Sequence[Tensor] = COMPOSITIONS[name](_Algebra(own.options), *tensors)

@@ -41,7 +41,7 @@ class _Tensors:
                 array.untyped_storage().clone(), array.storage_offset(), array.shape, array.stride()
             )
         if upper is None:
-            return array.new_empty(shape).copy_(array)
+            return (array if array.shape == shape else array.expand(shape)).clone(memory_format=torch.contiguous_format)
         return (torch.triu if upper else torch.tril)(array.expand(shape), out=array.new_empty(shape))
 
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from batchol._errors import no_derivative
-from batchol._operations import OPERATIONS_AND_STEPS, Operation
+from batchol._operations import OPERATIONS, Operation
 from batchol._signature import Shape
 from batchol._torch import autograd, kernels
 
@@ -28,7 +28,8 @@ def _register(operation: Operation) -> None:
         return returned([kernels.TENSORS.empty(shape, dtype, arguments[0].device) for shape, dtype in results])
 
     def with_autograd(*arguments: Any) -> Any:
-        return returned(autograd.call(operation.name, arguments[:count], arguments[count:]))
+        results: Sequence[Tensor] = autograd.call(operation.name, arguments[:count], arguments[count:])
+        return returned([*results[:-1], results[-1].contiguous()])
 
     def mapped(_: object, dims: Sequence[int | None], *arguments: Any) -> tuple[Any, Any]:
         results: Sequence[Tensor] = autograd.mapped(operation, arguments[:count], dims[:count], arguments[count:])
@@ -49,7 +50,7 @@ def _refuse_gradient(grad: Tensor, function: str) -> Tensor:
     return grad.new_zeros(())
 
 
-for _operation in OPERATIONS_AND_STEPS.values():
+for _operation in OPERATIONS.values():
     _register(_operation)
 
 _LIBRARY.define("refuse_gradient(Tensor grad, str function) -> Tensor", tags=(torch.Tag.cudagraph_unsafe,))

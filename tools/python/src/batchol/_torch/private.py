@@ -24,6 +24,7 @@ below_autograd: Callable[[], AbstractContextManager[None]] = _named("_C._AutoDis
 set_forward_mode: Callable[[bool], AbstractContextManager[None]] = _named("autograd.forward_ad._set_fwd_grad_enabled")
 #: Whether a transform of `torch.func` is at work.
 transformed: Callable[[], bool] = _named("_C._are_functorch_transforms_active")
+any_requires_grad: Callable[..., bool] = _named("_C._any_requires_grad")
 #: Raises PyTorch's own error for an `info`, also under its transforms.
 check_info: Callable[..., None] = _named("ops.aten._linalg_check_errors.default")
 #: Takes a library's registrations back.

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -11,8 +11,12 @@ import numpy as np
 
 from batchol import _functions
 from batchol._algebra import adjoint, hermitian_part
+from batchol._functions.calling import PUBLIC
 from batchol._jax import handler, promoted
 from batchol.jax import scipy as scipy
+
+if TYPE_CHECKING:
+    from batchol._functions import *  # noqa: F403
 
 # An exported program may run before any of these functions. Without a compiler, the first of them says what is missing.
 with contextlib.suppress(RuntimeError, OSError):
@@ -33,7 +37,7 @@ def _on_jax(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _
     return wrapper
 
 
-@functools.partial(jax.jit, static_argnames=("upper", "symmetrize_input"))
+@functools.partial(jax.jit, static_argnames=("upper", "symmetrize_input"))  # type: ignore[no-redef]
 def cholesky(a: jax.Array, *, upper: bool = False, symmetrize_input: bool = True) -> jax.Array:
     """As `jax.numpy.linalg.cholesky`. Without `symmetrize_input` the lower triangle is read, which saves a pass."""
     (a,) = promoted((a,))
@@ -45,26 +49,4 @@ def cholesky(a: jax.Array, *, upper: bool = False, symmetrize_input: bool = True
     return adjoint(lower) if upper else lower
 
 
-block_tridiagonal_cholesky = _on_jax(_functions.block_tridiagonal_cholesky)
-block_tridiagonal_cholesky_solve = _on_jax(_functions.block_tridiagonal_cholesky_solve)
-block_tridiagonal_inverse = _on_jax(_functions.block_tridiagonal_inverse)
-block_tridiagonal_logdet = _on_jax(_functions.block_tridiagonal_logdet)
-block_tridiagonal_solve = _on_jax(_functions.block_tridiagonal_solve)
-cholesky_backward = _on_jax(_functions.cholesky_backward)
-cholesky_ex = _on_jax(_functions.cholesky_ex)
-cholesky_inverse = _on_jax(_functions.cholesky_inverse)
-cholesky_jitter = _on_jax(_functions.cholesky_jitter)
-cholesky_residual = _on_jax(_functions.cholesky_residual)
-cholesky_solve = _on_jax(_functions.cholesky_solve)
-cholesky_update = _on_jax(_functions.cholesky_update)
-gaussian_logpdf = _on_jax(_functions.gaussian_logpdf)
-inv = _on_jax(_functions.inv)
-least_squares = _on_jax(_functions.least_squares)
-logdet = _on_jax(_functions.logdet)
-mahalanobis = _on_jax(_functions.mahalanobis)
-pivoted_cholesky = _on_jax(_functions.pivoted_cholesky)
-solve = _on_jax(_functions.solve)
-solve_triangular = _on_jax(_functions.solve_triangular)
-summarize = _on_jax(_functions.summarize)
-transform_reduce = _on_jax(_functions.transform_reduce)
-triangular_inverse = _on_jax(_functions.triangular_inverse)
+globals().update({name: _on_jax(function) for name, function in PUBLIC.items() if name != "cholesky"})

@@ -40,9 +40,15 @@ class Call {
   [[nodiscard]] int last() const { return static_cast<int>(plan_.operand_count) - 1; }
   [[nodiscard]] int* info() const { return integers(last()); }
 
-  /// What all operations take. The first option of each is `upper`.
-  [[nodiscard]] Options options() const {
-    return {.uplo = option<bool>(0) ? Uplo::upper : Uplo::lower, .stream = static_cast<cudaStream_t>(memory_.stream)};
+  /// The items of the first operand that each item of the batch has.
+  [[nodiscard]] std::int64_t blocks() const { return operand(0).extents[0] / count(); }
+
+  /// Adds what all operations take. The first option of each is `upper`.
+  template <class Own = Options>
+  [[nodiscard]] Own with_common(Own options = {}) const {
+    options.uplo = option<bool>(0) ? Uplo::upper : Uplo::lower;
+    options.stream = static_cast<cudaStream_t>(memory_.stream);
+    return options;
   }
   template <std::regular Value>
   [[nodiscard]] Value option(int index) const {

@@ -50,10 +50,9 @@ __global__ void mark_items(Marking<T> marking) {
   }
 }
 
-/// Marks the result `index`, by the codes in the call's last operand.
+/// Marks a result, by the codes in the call's last operand.
 template <Policy P, Scalar T>
-void mark_result(const Call<T>& call, int index, Mark mark, Failure failure) {
-  const Batch<T> result = call.matrices(index);
+void mark_result(const Call<T>& call, const Batch<T>& result, Mark mark, Failure failure) {
   const Marking<T> marking{result, call.info(), result.count() / call.count(), failure, mark};
   if constexpr (std::same_as<P, Host>) {
     for (std::int64_t item = 0; item < result.count(); ++item) {
@@ -62,7 +61,7 @@ void mark_result(const Call<T>& call, int index, Mark mark, Failure failure) {
   } else if (result.count() > 0) {
     const std::int64_t blocks = (result.count() + marking_threads - 1) / marking_threads;
     launch<mark_items<T>>("batchol::python/mark_failures",
-                          {.blocks = blocks, .threads = marking_threads, .stream = call.options().stream}, marking);
+                          {.blocks = blocks, .threads = marking_threads, .stream = call.with_common().stream}, marking);
   }
 }
 
@@ -71,7 +70,7 @@ template <Policy P, Scalar T>
 void mark_failures(const Call<T>& call) {
   for (int index = 0; index < most_operands; ++index) {
     if (const Mark mark = call.operand(index).mark; mark != Mark::none) {
-      mark_result<P>(call, index, mark, Failure::nonzero);
+      mark_result<P>(call, call.matrices(index), mark, Failure::nonzero);
     }
   }
 }

@@ -4,32 +4,32 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/recipe.cuh"
 #include "support/matrices.hpp"
 #include "timing/covariance.hpp"
 
 namespace batchol::test {
 
-/// Which blocks of a dense batch a call takes as one operand.
-enum class Blocks { diagonal, below, rows };
+using tools::Part;
 
 /// Calls `visit(index, item, row, col)` for each element of `parts`, with its place in the dense batch.
 template <Scalar T, class Visit>
-void for_each_in_blocks(const Matrices<T>& parts, Blocks which, int blocks, Visit visit) {
-  const int each = which == Blocks::below ? blocks - 1 : blocks;
+void for_each_in_blocks(const Matrices<T>& parts, Part which, int blocks, Visit visit) {
+  const int each = which == Part::blocks_below ? blocks - 1 : blocks;
   for (int e = 0; e < std::ssize(parts.elements); ++e) {
     const int item = e / parts.n / parts.cols;
     const int first = item % each * parts.n;
-    visit(e, item / each, first + (which == Blocks::below ? parts.n : 0) + e % parts.n,
-          (which == Blocks::rows ? 0 : first) + e / parts.n % parts.cols);
+    visit(e, item / each, first + (which == Part::blocks_below ? parts.n : 0) + e % parts.n,
+          (which == Part::block_rows ? 0 : first) + e / parts.n % parts.cols);
   }
 }
 
 template <Scalar T>
-Matrices<T> blocks_of(const Matrices<T>& whole, Blocks which, int blocks) {
+Matrices<T> blocks_of(const Matrices<T>& whole, Part which, int blocks) {
   const int n = whole.n / blocks;
   Matrices<T> parts({.n = n,
-                     .count = whole.count * (which == Blocks::below ? blocks - 1 : blocks),
-                     .cols = which == Blocks::rows ? whole.cols : n});
+                     .count = whole.count * (which == Part::blocks_below ? blocks - 1 : blocks),
+                     .cols = which == Part::block_rows ? whole.cols : n});
   for_each_in_blocks(parts, which, blocks, [&](int e, int item, int row, int col) {
     parts.elements[e] = whole.elements[(item * whole.cols + col) * whole.n + row];
   });
@@ -37,7 +37,7 @@ Matrices<T> blocks_of(const Matrices<T>& whole, Blocks which, int blocks) {
 }
 
 template <Scalar T>
-void put_blocks(Matrices<T>& whole, const Matrices<T>& parts, Blocks which, int blocks) {
+void put_blocks(Matrices<T>& whole, const Matrices<T>& parts, Part which, int blocks) {
   for_each_in_blocks(parts, which, blocks,
                      [&](int e, int item, int row, int col) { whole(item, row, col) = parts.elements[e]; });
 }

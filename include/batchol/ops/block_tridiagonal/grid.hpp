@@ -1,4 +1,4 @@
-// The shapes on which block_tridiagonal_posv is tuned.
+// The shapes on which the calls on block tridiagonal systems are tuned.
 #pragma once
 
 #include <algorithm>
@@ -11,13 +11,14 @@
 
 namespace batchol::detail {
 
+/// With each of `Columns` right-hand sides. A scan overtakes a walk only on long series.
+template <bool Scans, std::int64_t... Columns>
 struct TridiagonalGrid {
   static std::vector<Cell> cells(std::size_t scalar_bytes) {
     std::vector<Cell> cells;
     for (const std::int64_t n : {4, 8, 16, 32, 64, 160}) {
-      for (const std::int64_t blocks : {4, 32, 256}) {
-        // A row with more right-hand sides than the fused kernels take says nothing of them.
-        for (const std::int64_t nrhs : {1, most_fused_columns, 32}) {
+      for (std::int64_t blocks = 4; blocks <= (Scans && n <= 64 ? 2048 : 256); blocks *= 8) {
+        for (const std::int64_t nrhs : {Columns...}) {
           for (const std::int64_t batch : {1, 32, 256, 2048})
             cells.push_back({n, blocks, nrhs, std::min(batch, largest_batch({n, blocks, nrhs}, scalar_bytes))});
         }
@@ -36,5 +37,11 @@ struct TridiagonalGrid {
            (2 * cell[0] + cell[2]);
   }
 };
+
+using TridiagonalPotrfGrid = TridiagonalGrid<true, 1>;
+using TridiagonalPotrsGrid = TridiagonalGrid<true, 1, 32>;
+
+/// A row with more right-hand sides than the fused kernels take says nothing of them.
+using TridiagonalPosvGrid = TridiagonalGrid<false, 1, most_fused_columns, 32>;
 
 }  // namespace batchol::detail

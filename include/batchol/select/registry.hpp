@@ -1,4 +1,4 @@
-// Turns an operation's list of choice types into the menu that selection reads.
+// Turns an operation's list of choice types into the registry that selection reads.
 #pragma once
 
 #include <array>
@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <batchol/base/build.hpp>
@@ -48,6 +49,12 @@ constexpr auto candidates() {
 namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
+/// A list of that choice, or an empty one.
+template <bool Wanted, KernelChoice Choice>
+constexpr std::conditional_t<Wanted, ChoiceList<Choice>, ChoiceList<>> only_if() {
+  return {};
+}
+
 /// `native`, and after it `Vendor` if this build has it.
 template <KernelChoice... Choices>
 constexpr auto with_vendor(ChoiceList<Choices...> native) {
@@ -70,17 +77,17 @@ constexpr std::span<const std::string_view> spellings(ChoiceList<Choices...> /*l
 }
 
 template <Operation Op, Datum T, KernelChoice... Choices>
-constexpr Catalog catalog_of(ChoiceList<Choices...> list) {
+constexpr OperationTraits traits_of(ChoiceList<Choices...> list) {
   return {Op::name, TunedAs<Op>::type::name, datum_name<T>(), Op::keys, spellings(list), Op::last_resort};
 }
 
 template <Operation Op, Datum T>
-using MenuOf = Menu<Task<Op, T>>;
+using RegistryOf = Registry<ProblemOf<Op, T>>;
 
 template <Operation Op, Datum T, KernelFor<Op, T> Choice>
-Candidate<Task<Op, T>> erase_type() {
+Candidate<ProblemOf<Op, T>> erase_type() {
   using K = Kernel<Op, Choice, T>;
-  using Problem = Task<Op, T>;
+  using Problem = ProblemOf<Op, T>;
   return {
       [](const Problem& problem, const Context& context) { return K::can_run(problem, context); },
       [](const Problem& problem, const Context& context) -> std::size_t { return K::scratch_bytes(problem, context); },
@@ -89,28 +96,28 @@ Candidate<Task<Op, T>> erase_type() {
       }};
 }
 
-/// The candidates are compiled here, and nowhere else. A menu is never destroyed, so that the destructors of globals
-/// can make calls.
+/// The candidates are compiled here, and nowhere else. A registry is never destroyed, so that the destructors of
+/// globals can make calls.
 template <Operation Op, Datum T, KernelChoice... Choices>
   requires(sizeof...(Choices) <= 64)
-const MenuOf<Op, T>* make_menu(ChoiceList<Choices...> list, TableSet tables) {
+const RegistryOf<Op, T>* make_registry(ChoiceList<Choices...> list, TableSet tables) {
   static const std::array erased = {erase_type<Op, T, Choices>()...};
-  return new MenuOf<Op, T>{catalog_of<Op, T>(list), erased, std::move(tables)};
+  return new RegistryOf<Op, T>{traits_of<Op, T>(list), erased, std::move(tables)};
 }
 
 template <Operation Op, Datum T, KernelChoice Choice>
-const MenuOf<Op, T>& static_menu() {
-  static const MenuOf<Op, T>* const menu = make_menu<Op, T>(ChoiceList<Choice>{}, {});
-  return *menu;
+const RegistryOf<Op, T>& static_registry() {
+  static const RegistryOf<Op, T>* const registry = make_registry<Op, T>(ChoiceList<Choice>{}, {});
+  return *registry;
 }
 
 /// Not `inline`, so that an `extern template` declaration keeps every kernel out of a source file.
 template <Operation Op, Datum T>
-const MenuOf<Op, T>& automatic_menu() {
+const RegistryOf<Op, T>& automatic_registry() {
   constexpr auto list = candidates<Op, T>();
-  static const MenuOf<Op, T>* const menu = make_menu<Op, T>(
-      list, TableSet(catalog_of<Op, T>(list), environment("BATCHOL_TABLE_DIR"), Candidates<Op, T>::shipped_tables));
-  return *menu;
+  static const RegistryOf<Op, T>* const registry = make_registry<Op, T>(
+      list, TableSet(traits_of<Op, T>(list), environment("BATCHOL_TABLE_DIR"), Candidates<Op, T>::shipped_tables));
+  return *registry;
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD
@@ -120,7 +127,7 @@ const MenuOf<Op, T>& automatic_menu() {
 /// Compiles the kernels that automatic selection has for an operation, such as `batchol::Potrf`, and the scalar `T`
 /// into this source file, for the whole program to share.
 #define BATCHOL_INSTANTIATE(Op, T) \
-  template const batchol::detail::MenuOf<Op, T>& batchol::detail::automatic_menu<Op, T>()
+  template const batchol::detail::RegistryOf<Op, T>& batchol::detail::automatic_registry<Op, T>()
 
 /// Says that another source file, compiled with the same flags, has `BATCHOL_INSTANTIATE(Op, T)`.
 #define BATCHOL_EXTERN(Op, T) extern BATCHOL_INSTANTIATE(Op, T)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <batchol/base/integer.hpp>
-#include <batchol/ops/potrf/spec.hpp>
 #include <batchol/tile/copy/block_copy.cuh>
 #include <batchol/tile/copy/tile_copy.cuh>
 #include <batchol/tile/factor/panel_factor.cuh>
@@ -113,26 +112,5 @@ class FactorSlab {
   Shape slab_;
   int row_, col_, own_row_;
 };
-
-/// A block factors one item of order `n`, left-looking, and ends in a barrier.
-template <SlabShape Shape, Scalar T>
-__device__ __forceinline__ void factor_in_slabs(const PotrfPart<T>& problem, std::int64_t item, int n, bool in_place,
-                                                T* shared) {
-  const TileCopy<T> l(problem.l[item], n);
-  for (int col = 0; col < n; col += Shape::width) {
-    for (int row = col; row < n; row += Shape::height) {
-      const FactorSlab<Shape> slab(l, row, col, shared);
-#pragma unroll 1
-      for (int begin = 0, end = -1; end < col; begin = end) {
-        end = min(begin + longest_sum<Shape>(n), col);
-        slab.load_updated(begin, end, in_place || begin > 0, [&] { return problem.a[arch::keep(item)]; });
-        if (end == col && row == col) slab.factor(problem.info[item]);
-        if (end == col && row > col) slab.solve();
-        slab.store();
-        __syncthreads();  // The next slab reads what this one wrote, into the same shared memory.
-      }
-    }
-  }
-}
 
 }  // namespace batchol::detail
