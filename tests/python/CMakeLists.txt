@@ -21,7 +21,7 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(pytest ${BATCHOL_PYTHON} -m pytest)
 batchol_add_python_test(arrays ${pytest} -m "not gpu" ${here}/test_arrays.py ${here}/test_cache.py
                         ${here}/test_docs.py ${here}/test_install.py)
-batchol_add_python_test(torch ${pytest} -m "not gpu" ${here}/test_torch.py ${here}/test_torch_programs.py
+batchol_add_python_test(torch ${pytest} -m "not gpu" ${here}/test_torch.py ${here}/test_torch_programs.py ${here}/test_series.py
                         ${here}/test_examples.py ${here}/test_patch.py ${here}/test_outside_suites.py)
 batchol_add_python_test(jax ${pytest} -m "not gpu" ${here}/test_jax.py ${here}/test_sharding.py)
 # What every framework must do alike.

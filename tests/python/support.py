@@ -93,8 +93,6 @@ class Case:
     options: dict = field(default_factory=dict)
     pick: Callable = lambda result: result
     differentiable: bool = True
-    #: Whether its gradient is differentiable too.
-    twice: bool = True
 
     def run(self, module, *inputs):
         return self.pick(getattr(module, self.name)(*inputs, **self.options))
@@ -104,7 +102,7 @@ class Case:
         hermitian = {
             "gaussian_logpdf": 1,
             **dict.fromkeys(["cholesky", "cholesky_ex", "cholesky_jitter", "solve", "inv"], 0),
-            **dict.fromkeys(["block_tridiagonal_solve", "block_tridiagonal_logdet"], 0),
+            **dict.fromkeys(["block_tridiagonal_solve", "block_tridiagonal_logdet", "block_tridiagonal_inverse"], 0),
         }
         index = None if "factored" in self.options else hermitian.get(self.name)
         return lambda *inputs: self.run(
@@ -193,10 +191,10 @@ def cases(dtype, upper, batch=(2,), n=4, k=3, first_batch=None, any_diagonal=Fal
     yield Case("block_tridiagonal_cholesky_solve", (rhs, *blocks_of(turned(cholesky(stored)))), solved, side, **plain)
     yield Case("block_tridiagonal_solve", (d, e, rhs), solved, side)
     matrix = matrix_of(cholesky(stored), upper)
-    yield Case("block_tridiagonal_logdet", (d, e), np.asarray(np.linalg.slogdet(matrix).logabsdet), side, twice=False)
+    yield Case("block_tridiagonal_logdet", (d, e), np.asarray(np.linalg.slogdet(matrix).logabsdet), side)
     d_inverse, e_inverse = blocks_of(np.linalg.inv(matrix))
-    yield Case("block_tridiagonal_inverse", (d, e), d_inverse, side, first, **plain)
-    yield Case("block_tridiagonal_inverse", (d, e), e_inverse, side, lambda result: result[1], **plain)
+    yield Case("block_tridiagonal_inverse", (d, e), d_inverse, side, first)
+    yield Case("block_tridiagonal_inverse", (d, e), e_inverse, side, lambda result: result[1])
 
 
 def named(some):

@@ -46,6 +46,7 @@ CHAINS = {
         *series(a, b), b[np.array([[0, 1, 2]] * 2)], upper=u, **QUIET
     ),
     "block_tridiagonal_logdet": lambda a, b, u: batchol.block_tridiagonal_logdet(*series(a, b), upper=u, **QUIET),
+    "block_tridiagonal_inverse": lambda a, b, u: batchol.block_tridiagonal_inverse(*series(a, b), upper=u, **QUIET)[u],
     "a shared factor": lambda a, b, u: batchol.cholesky_solve(factor(a, u), factor(b, u), u),
 }
 

@@ -1,5 +1,6 @@
 """No result shows memory that the call did not write: calls on memory with different marks give the same bytes."""
 
+import functools
 import importlib
 import inspect
 
@@ -8,7 +9,7 @@ import pytest
 from support import DTYPES, Case, Draw, cases, on_frameworks, on_host
 
 import batchol
-from batchol import _arrays
+from batchol import _arrays, _eager
 
 CAN_RAISE = {
     name for name in batchol._functions.__all__ if "check_errors" in str(inspect.signature(getattr(batchol, name)))
@@ -26,16 +27,18 @@ class Marking:
         library = (
             importlib.import_module("batchol._torch.kernels")._Tensors if framework.name == "torch" else _arrays._NumPy
         )
-        empty = library.empty
+        allocator = library.allocator
 
         def marked(own, shape, dtype, device):
-            array = empty(own, shape, dtype, device)
+            array = allocator(own, shape, dtype, device)()
             array[...] = self.mark
             if dtype != "uint8":  # scratch
                 self.allocated.append(array)
             return array
 
-        monkeypatch.setattr(library, "empty", marked)
+        monkeypatch.setattr(library, "allocator", lambda *arguments: functools.partial(marked, *arguments))
+        # Calls that were prepared before would keep their allocators.
+        monkeypatch.setattr(_eager, "_prepare", _eager._prepare.__wrapped__)
 
     def bytes_of(self, case, inputs, mark):
         self.mark, self.allocated = mark, []

@@ -83,6 +83,34 @@ def test_vmap_keeps_the_sharding_and_a_split_matrix_is_gathered(kind):
         assert_close(factor, np.linalg.cholesky(a))
 
 
+@pytest.mark.parametrize(
+    ("kind", "within"), [(AxisType.Auto, False), (AxisType.Explicit, False), (AxisType.Explicit, True)], ids=str
+)
+@pytest.mark.parametrize(
+    ("own", "batch", "spec"),
+    [((), (400,), [("x", "y")]), ((6,), (200, 6), "xy"), ((3, 1), (3, 202), [None, "y"]), ((), (10, 42), "yx")],
+    ids=str,
+)
+def test_a_shared_matrix_is_not_copied_for_each_item(kind, within, own, batch, spec):
+    def loss(a, b):
+        solved = bj.solve(a, b) + bj.cholesky_solve(b, a)
+        return jnp.sin(solved).sum() + bj.gaussian_logpdf(b[..., 0], a).sum() + bj.mahalanobis(a, b).sum()
+
+    mesh, draw = mesh_of(kind), Draw("float64")
+    values = draw.definite(*own, 64), draw.any(*batch, 64, 1)
+    shardings = [NamedSharding(mesh, jax.P(*each)) for each in (["y"] if own == (6,) else [], spec)]
+    inputs, run = list(map(jax.device_put, values, shardings)), jax.jit(jax.grad(loss, (0, 1)))
+    with jax.set_mesh(mesh) if within else contextlib.nullcontext():
+        compiled = run.lower(*inputs).compile()
+        found = compiled(*inputs)
+    assert collectives(compiled) == {"all-reduce"}
+    # One copy for each item would take 64 times a device's share of B.
+    assert compiled.memory_analysis().temp_size_in_bytes < 32 * inputs[1].addressable_shards[0].data.nbytes
+    for gradient, sharding, exact in zip(found, shardings, run(*values), strict=True):
+        assert gradient.sharding.is_equivalent_to(sharding, gradient.ndim)
+        assert_close(gradient, np.asarray(exact))
+
+
 @pytest.mark.parametrize("manual", ["xy", "x"])
 def test_each_shard_has_its_own_gradient(manual):
     draw = Draw("float64")

@@ -1,7 +1,5 @@
 """PyTorch: values, derivatives and transforms."""
 
-import contextlib
-
 import pytest
 import torch
 from support import DTYPES, Draw, assert_close, cases, named
@@ -41,8 +39,7 @@ def test_derivatives_agree_with_finite_differences(device, case):
     # PyTorch's own complex views fail the batched forward check.
     batched = {"check_batched_grad": True, "check_batched_forward_grad": not inputs[0].is_complex()}
     assert gradcheck(case.smooth(bt), inputs, check_forward_ad=True, fast_mode=True, **batched)
-    with contextlib.nullcontext() if case.twice else pytest.raises(NotImplementedError, match="has no derivative"):
-        assert gradgradcheck(case.smooth(bt), inputs, check_fwd_over_rev=True, fast_mode=True)
+    assert gradgradcheck(case.smooth(bt), inputs, check_fwd_over_rev=True, fast_mode=True)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -68,7 +65,7 @@ def test_the_gradient_is_pytorchs(device, upper):
     torch.testing.assert_close(found, (wanted + wanted.mH) / 2)
 
 
-@pytest.mark.parametrize(**named(case for case in differentiable("float64", True, (), n=2, k=1) if case.twice))
+@pytest.mark.parametrize(**named(differentiable("float64", True, (), n=2, k=1)))
 def test_every_way_to_a_hessian_agrees(device, case):
     first, *rest = tensors(case, device)
 

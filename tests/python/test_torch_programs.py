@@ -44,9 +44,7 @@ def derivatives(case, device):
     inputs, call = tensors(case, device, requires_grad=True), functools.partial(case.run, bt)
     result = call(*inputs)
     first = torch.autograd.grad(result, inputs, torch.ones_like(result), create_graph=True)
-    second = (
-        torch.autograd.grad(first[0], inputs, torch.ones_like(first[0]), materialize_grads=True) if case.twice else ()
-    )
+    second = torch.autograd.grad(first[0], inputs, torch.ones_like(first[0]), materialize_grads=True)
     return [*first, torch.func.jvp(call, inputs, inputs)[1], *second]
 
 

@@ -31,9 +31,9 @@ def hermitian_part(x: Any) -> Any:
     return (x + adjoint(x)) / 2
 
 
-def anywhere(x: Any) -> Any:
-    """For each matrix, whether an element is not zero. It broadcasts against them."""
-    return x.any((-2, -1))[..., None, None]
+def anywhere(x: Any, rank: int) -> Any:
+    """For each item of that many axes, whether an element is not zero. It broadcasts against them."""
+    return x.any(tuple(range(-rank, 0)), keepdims=True)
 
 
 @dataclass(frozen=True)
@@ -120,12 +120,13 @@ class Algebra(ABC):
         """Zero in those that are not `used`."""
         return self.xp.where(used[..., None, :], x, 0)
 
-    def zero_where_unused(self, g: Any, *gradients: Any) -> Sequence[Any]:
+    def zero_where_unused(self, g: Any, *gradients: Any, rank: int = 2) -> Sequence[Any]:
         """The gradients, with zero for each item whose `g` is zero. A failed item would have 0 * NaN there."""
-        used: Any = anywhere(g)
+        used: Any = anywhere(g, rank)
 
         def cleared(x: Any) -> Any:
             # The zeros of a sound item still have a derivative with respect to `g`.
-            return self.xp.where(used | ~anywhere(self.xp.isnan(x)) if self.may_be_differentiated(x) else used, x, 0)
+            kept: Any = used | ~anywhere(self.xp.isnan(x), rank) if self.may_be_differentiated(x) else used
+            return self.xp.where(kept, x, 0)
 
         return [None if x is None else cleared(x) for x in gradients]

@@ -52,8 +52,8 @@ class _NumPy:
         # In NumPy's ABI, it follows the object's header. `array.ctypes` would take as long as the rest of a small call.
         return _word_at(id(array) + _HEADER_BYTES).value
 
-    def empty(self, shape: Shape, dtype: str, device: str) -> Any:
-        return self.xp.empty(shape, dtype)
+    def allocator(self, shape: Shape, dtype: str, device: str) -> _eager.Allocator:
+        return functools.partial(self.xp.empty, shape, np.dtype(dtype))
 
     def copy(self, array: Any, shape: Shape, upper: bool | None) -> Any:
         whole: Any = array if array.shape == shape else self.xp.broadcast_to(array, shape)

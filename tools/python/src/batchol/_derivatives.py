@@ -14,9 +14,9 @@ from batchol._algebra import Algebra, Arrays, Flags, Part, adjoint, hermitian_pa
 
 @dataclass(frozen=True)
 class Rule:
-    """The derivatives of an operation's first result. None stands for zero, or for an array that is not needed."""
+    """The derivatives of an operation's result. None stands for zero, or for an array that is not needed."""
 
-    #: From the inputs, that result, and which inputs vary: the arrays that the derivatives use.
+    #: From the inputs, the result, and which inputs vary: the arrays that the derivatives use.
     saved: Callable[[Arrays, Any, Flags], Arrays]
     #: From those arrays and the inputs' tangents.
     tangent: Callable[[Algebra, Arrays, Arrays], Any]
@@ -24,6 +24,15 @@ class Rule:
     gradient: Callable[[Algebra, Arrays, Any, Flags], Arrays]
     #: An input that is saved as a copy, since callers may change it after the call.
     copies: int | None = None
+    #: How many of the first results have derivatives. If several do, they and their derivatives come as tuples.
+    results: int = 1
+
+    def result_in(self, arrays: Arrays) -> Any:
+        return arrays[0] if self.results == 1 else tuple(arrays[: self.results])
+
+    def tangents(self, m: Algebra, saved: Arrays, tangents: Arrays) -> Arrays:
+        found: Any = self.tangent(m, saved, tangents)
+        return (found,) if self.results == 1 else tuple(found)
 
 
 def _inputs(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
@@ -32,6 +41,10 @@ def _inputs(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
 
 def _result(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
     return (result,)
+
+
+def _results(inputs: Arrays, results: Arrays, varying: Flags) -> Arrays:
+    return results
 
 
 def _factor_and_result(inputs: Arrays, result: Any, varying: Flags) -> Arrays:
@@ -67,36 +80,51 @@ def _cholesky_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arr
     return m.call("cholesky_backward", (saved[0], g), (m.upper,))
 
 
-def _solve_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
-    dfactor, db = tangents
-    da: Any = None if dfactor is None else _matrix_tangent(m, saved[0], dfactor)
-    return _solve_of_matrix_tangent(m, saved, (None, da, db))
+def _solution_tangent(m: Algebra, saved: Arrays, da: Any, db: Any) -> Any:
+    factor, x = saved
+    da_x: Any = None if da is None else m.times(hermitian_part(da), x)
+    return m.call("cholesky_solve", (factor, _minus(db, da_x)), (m.upper,))[0]
 
 
-def _solve_gradient_of_matrix(m: Algebra, saved: Arrays, g: Any, wants_b: bool) -> tuple[Any, Any, Any]:
+def _solution_gradient(m: Algebra, saved: Arrays, g: Any, wants_b: bool) -> tuple[Any, Any, Any]:
     """The gradients of A, if the solution was saved, and of B; and the columns that are used."""
     factor, x = saved
-    gb: Any = m.call("cholesky_solve", (factor, g), m.options)[0]
+    gb: Any = m.call("cholesky_solve", (factor, g), (m.upper,))[0]
     used: Any = m.used_columns(g, gb, x)
     ga: Any = None if x is None else m.outer(gb, x, used, Part.HERMITIAN)
     return ga, m.only_columns(gb, used) if wants_b else None, used
 
 
-def _solve_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
-    ga, gb, used = _solve_gradient_of_matrix(m, saved, g, varying[1])
+def _cholesky_solve_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
+    dfactor, db = tangents
+    return _solution_tangent(m, saved, None if dfactor is None else _matrix_tangent(m, saved[0], dfactor), db)
+
+
+def _cholesky_solve_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
+    ga, gb, used = _solution_gradient(m, saved, g, varying[1])
     return m.through_factor(ga, saved[0], used) if varying[0] else None, gb
 
 
-def _solve_of_matrix_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
-    (factor, x), (_, da, db) = saved, tangents
-    da_x: Any = None if da is None else m.times(hermitian_part(da), x)
-    return m.call("cholesky_solve", (factor, _minus(db, da_x)), m.options)[0]
+def _factor_and_solution(inputs: Arrays, results: Arrays, varying: Flags) -> Arrays:
+    return results[1], results[0] if varying[0] else None
 
 
-def _solve_of_matrix_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
-    if saved[1] is None:
-        return None, *_solve_gradient_of_matrix(m, saved, g, varying[2])[:2]
-    return None, *m.call("cholesky_solve_backward", (*saved, g), m.options)
+def _solve_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Arrays:
+    factor, (da, db) = saved[0], tangents
+    dfactor: Any = m.xp.zeros_like(factor) if da is None else _cholesky_tangent(m, (factor,), (da,))
+    return _solution_tangent(m, saved, da, db), dfactor
+
+
+def _solve_gradient(m: Algebra, saved: Arrays, g: Arrays, varying: Flags) -> Arrays:
+    """Only a higher derivative gives the factor a gradient."""
+    (factor, x), (gx, gfactor) = saved, g
+    if x is None:
+        return None, None if gx is None else _solution_gradient(m, saved, gx, True)[1]
+    ga, gb = (None, None) if gx is None else m.call("cholesky_solve_backward", (factor, x, gx), (m.upper,))
+    if gfactor is None:
+        return ga, gb
+    (through_factor,) = _cholesky_gradient(m, (factor,), gfactor, varying)
+    return through_factor if ga is None else ga + through_factor, gb
 
 
 def _solve_triangular(m: Algebra, t: Any, b: Any, by_adjoint: bool = False) -> Any:
@@ -214,8 +242,8 @@ RULES: dict[str, Rule] = {
     "cholesky": _CHOLESKY,
     # The shift counts as a constant.
     "cholesky_jitter": _CHOLESKY,
-    "cholesky_solve": Rule(_factor_and_result, _solve_tangent, _solve_gradient),
-    "cholesky_solve_of_matrix": Rule(_factor_and_result, _solve_of_matrix_tangent, _solve_of_matrix_gradient),
+    "cholesky_solve": Rule(_factor_and_result, _cholesky_solve_tangent, _cholesky_solve_gradient),
+    "solve": Rule(_factor_and_solution, _solve_tangent, _solve_gradient, results=2),
     "solve_triangular": _TRIANGULAR,
     "solve_triangular_right": _TRIANGULAR,
     "cholesky_inverse": Rule(_factor_and_result, _inverse_tangent, _inverse_gradient),
@@ -229,17 +257,13 @@ RULES: dict[str, Rule] = {
     "least_squares_with_ridges": _FIT,
     "block_tridiagonal_solve": Rule(_matrix_and_result, _series.solve_tangent, _series.solve_gradient),
     "block_tridiagonal_logdet": Rule(_inputs, _series.logdet_tangent, _series.logdet_gradient),
+    "block_tridiagonal_inverse": Rule(_results, _series.inverse_tangent, _series.inverse_gradient, results=2),
     "product": Rule(_other_operands, _product_tangent, _product_gradient),
 }
 
 
-def _solve(m: Algebra, a: Any, b: Any) -> Arrays:
-    factor, info = m.call("cholesky", (a,), m.options)
-    return factor, m.call("cholesky_solve_of_matrix", (factor, a, b), (m.upper,))[0], info
-
-
 def _cholesky_solve_backward(m: Algebra, factor: Any, x: Any, g: Any) -> Arrays:
-    return _solve_gradient_of_matrix(m, (factor, x), g, True)[:2]
+    return _solution_gradient(m, (factor, x), g, True)[:2]
 
 
 def _outer_products(m: Algebra, u: Any, v: Any, weights: Any) -> Arrays:
@@ -260,7 +284,6 @@ def _cholesky_backward(m: Algebra, factor: Any, g: Any) -> Arrays:
 
 #: Each gives all of its operation's results, though not always broadcast to the whole batch.
 COMPOSITIONS: dict[str, Callable[..., Arrays]] = {
-    "solve": _solve,
     "cholesky_backward": _cholesky_backward,
     "cholesky_solve_backward": _cholesky_solve_backward,
     "gaussian_logpdf_backward": _distances.composed_logpdf_gradient,

@@ -2,8 +2,8 @@
 
 import functools
 import struct
-from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from batchol import _modules, _plan
 from batchol._errors import ArgumentValueError
@@ -12,6 +12,9 @@ from batchol._signature import Shape, Signature, check_alike, signature
 
 _MISUSE: int = -1
 _WIDEST_ELEMENT: int = 16
+
+#: Each call gives a new array in C order, on the current device.
+Allocator: TypeAlias = Callable[[], Any]
 
 
 class Library(Hashable, Protocol):
@@ -28,7 +31,7 @@ class Library(Hashable, Protocol):
 
     def pointer(self, array: Any) -> int: ...
 
-    def empty(self, shape: Shape, dtype: str, device: Any) -> Any: ...
+    def allocator(self, shape: Shape, dtype: str, device: Any) -> Allocator: ...
 
     def copy(self, array: Any, shape: Shape, upper: bool | None) -> Any:
         """A new array in C order, broadcast to `shape`. Unless `upper` is None, it has that triangle alone."""
@@ -39,13 +42,13 @@ class _Prepared(NamedTuple):
     plan: bytes
     #: The inputs that no view describes, with their full shapes.
     copies: tuple[tuple[int, Shape], ...]
-    #: Each result's shape and dtype, the input that it starts as, and the triangle that is taken of that.
-    results: tuple[tuple[Shape, str, int | None, bool | None], ...]
+    #: For each result: its allocator, the input that it starts as instead, its shape, and the triangle that is taken.
+    results: tuple[tuple[Allocator, int | None, Shape, bool | None], ...]
     #: The `Memory` of native/interface.hpp.
     memory: struct.Struct
     device: Hashable
-    #: The bytes of scratch that the call has asked for, as its one element.
-    scratch_bytes: list[int]
+    #: Its one element has the bytes of scratch that the call has asked for, and their allocator.
+    scratch: list[tuple[int, Allocator]]
 
 
 def run(library: Library, operation: Operation, arrays: Sequence[Any], options: Options) -> list[Any]:
@@ -56,26 +59,26 @@ def run(library: Library, operation: Operation, arrays: Sequence[Any], options: 
     for array in arrays:
         pointers.append(library.pointer(array))
         described.append((*library.describe(array), pointers[-1] % _WIDEST_ELEMENT))
-    entry, plan, copies, layouts, memory, device, scratch_bytes = _prepare(library, operation, options, *described)
+    entry, plan, copies, layouts, memory, device, scratch = _prepare(library, operation, options, *described)
 
     copied: list[Any] = []
     for index, shape in copies:
         copied.append(library.copy(arrays[index], shape, None))
         pointers[index] = library.pointer(copied[-1])
     results: list[Any] = []
-    for shape, dtype, start, upper in layouts:
-        results.append(
-            library.empty(shape, dtype, device) if start is None else library.copy(arrays[start], shape, upper)
-        )
+    for allocate, start, shape, upper in layouts:
+        results.append(allocate() if start is None else library.copy(arrays[start], shape, upper))
         pointers.append(library.pointer(results[-1]))
     stream: int = library.stream(device)
 
-    status: int = scratch_bytes[0] or entry.run(plan, memory.pack(stream, 0, 0, *pointers))
+    size, allocate = scratch[0]
+    status: int = size or entry.run(plan, memory.pack(stream, 0, 0, *pointers))
     while status > 0:
-        scratch_bytes[0] = status
-        # The allocator reuses it only for later work on this stream.
-        scratch: Any = library.empty((status,), "uint8", device)
-        status = entry.run(plan, memory.pack(stream, library.pointer(scratch), status, *pointers))
+        if status != size:
+            size, allocate = scratch[0] = status, library.allocator((status,), "uint8", device)
+        # The framework reuses this memory only for later work on the same stream.
+        lent: Any = allocate()
+        status = entry.run(plan, memory.pack(stream, library.pointer(lent), size, *pointers))
     if status == _MISUSE:
         raise ArgumentValueError(operation.function, entry.last_error().decode().partition(": ")[2])
     if status != 0:
@@ -106,10 +109,15 @@ def _prepare(library: Library, operation: Operation, options: Options, *describe
         plan.packed,
         tuple((index, shape) for index, shape in enumerate(checked.inputs) if plan.copied[index]),
         tuple(
-            (shape, dtype, operation.start(r), bool(options[0]) if r.triangle else None)
+            (
+                library.allocator(shape, dtype, devices[0]),
+                operation.start(r),
+                shape,
+                bool(options[0]) if r.triangle else None,
+            )
             for r, (shape, dtype) in zip(operation.results, checked.results, strict=True)
         ),
         struct.Struct(f"{3 + operands}Q{8 * (_plan.MOST_OPERANDS - operands)}x"),
         devices[0],
-        [0],
+        [(0, bytes)],
     )

@@ -65,9 +65,7 @@ class Folding(NamedTuple):
 
 
 def folding(operation: Operation, arrays: Sequence[Any], differentiated: bool = False) -> Folding | None:
-    """None if nothing is shared, or if the library shares it as well by itself."""
-    if not operation.folds:
-        return None
+    """For an operation that `folds`. None if nothing is shared, or if the library shares it as well by itself."""
     shapes: tuple[Shape, ...] = tuple([tuple(array.shape) for array in arrays])
     if shapes[0][: -operation.ranks[0]] == shapes[-1][: -operation.ranks[-1]]:
         return None
@@ -75,15 +73,23 @@ def folding(operation: Operation, arrays: Sequence[Any], differentiated: bool = 
     return plan(operation, shapes, tuple([array.dtype for array in arrays]), differentiated)
 
 
+def padded(found: Signature, shapes: Sequence[Shape]) -> list[Shape]:
+    """The inputs' shapes, with leading ones for the axes of the batch that they lack."""
+    return [(*(1,) * (len(whole) - len(shape)), *shape) for shape, whole in zip(shapes, found.inputs, strict=True)]
+
+
+def shared_axes(found: Signature, matrices: Sequence[Shape]) -> Shape:
+    """Those of the batch along which arrays of these padded shapes are all broadcast."""
+    return tuple(axis for axis, size in enumerate(found.batch) if all(own[axis] != size for own in matrices))
+
+
 def _folding(
     operation: Operation, shapes: Sequence[Shape], dtypes: Sequence[object], differentiated: bool
 ) -> Folding | None:
     found: Signature = signature(operation, shapes, dtypes)
     rank: int = len(found.batch)
-    *matrices, sides = (
-        (*(1,) * (len(whole) - len(shape)), *shape) for shape, whole in zip(shapes, found.inputs, strict=True)
-    )
-    shared: Shape = tuple(axis for axis in range(rank) if all(own[axis] != found.batch[axis] for own in matrices))
+    *matrices, sides = padded(found, shapes)
+    shared: Shape = shared_axes(found, matrices)
     if (
         not shared
         or 0 in found.batch

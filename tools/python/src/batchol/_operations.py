@@ -33,8 +33,8 @@ class Result:
     kind: Literal["scalar", "real", "int32"] = "scalar"
     #: It is the triangle that `upper` names, and zero elsewhere.
     triangle: bool = False
-    #: The library overwrites it, and no caller reads it.
-    discarded: bool = False
+    #: The function does not return it, so a failed item's is left as the library leaves it.
+    internal: bool = False
 
 
 INFO: Result = Result("info", "", "int32")

@@ -90,7 +90,7 @@ def _pack(operation: Operation, signature: Signature, inputs: Sequence[View | No
 
 def _mark(operation: Operation, result: Result, options: Options) -> int:
     none, whole, lower, upper = range(4)
-    if not (operation.fails and options[-1]) or result.kind != "scalar" or result.discarded:
+    if not (operation.fails and options[-1]) or result.kind != "scalar" or result.internal:
         return none
     if not result.triangle:
         return whole

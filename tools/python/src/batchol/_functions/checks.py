@@ -31,7 +31,7 @@ def cholesky_residual(A: Array, L: Array, *, upper: bool = False) -> Array:
     # The copy is contiguous, as the library needs.
     Operation(
         {"info": "m"},
-        (Result("info", "m", discarded=True), Result("words", "6", "int32")),
+        (Result("info", "m", internal=True), Result("words", "6", "int32")),
         Native("summarize_each(info, call.count(), call.operand(0).extents[1], words)"),
         dtypes=("int32",),
     )

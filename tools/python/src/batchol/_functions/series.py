@@ -4,7 +4,7 @@ from batchol._functions.calling import Array, call, call_checked, public
 from batchol._operations import INFO, Native, Operation, Result
 
 # There are t diagonal blocks, and s = t - 1 beside them.
-_ELIMINATED: tuple[Result, ...] = (Result("D", "tnn", discarded=True), Result("E", "snn", discarded=True))
+_ELIMINATED: tuple[Result, ...] = (Result("D", "tnn", internal=True), Result("E", "snn", internal=True))
 
 
 @public(

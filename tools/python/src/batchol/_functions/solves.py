@@ -31,8 +31,8 @@ def _triangular_solve(axes: str, suffix: str) -> Operation:
 @public(
     Operation(
         {"A": "nn", "B": "nk"},
-        (Result("A", "nn", discarded=True), Result("B", "nk"), INFO),
-        Native("posv(A, B, info)"),
+        (Result("B", "nk"), Result("L", "nn", internal=True), INFO),
+        Native("factor_and_solve(A, L, B, info)", "PotrfOptions{.zero_other = true}"),
         folds=True,
     )
 )
@@ -47,16 +47,10 @@ def solve(A: Array, B: Array, *, upper: bool = False, check_errors: bool = True)
     >>> batchol.solve(A, np.array([6.0, 7.0])).tolist()
     [1.0, 1.0]
     """
-    return call_checked("solve", (A, B), (upper,), check_errors)[1]
+    return call_checked("solve", (A, B), (upper,), check_errors)[0]
 
 
-@public(
-    Operation({"L": "nn", "B": "nk"}, (Result("B", "nk"),), Native("potrs(L, B)"), shares=True, folds=True),
-    # The same where L is known to be the factor of A, which gets the gradient in its place.
-    Operation(
-        {"L": "nn", "A": "nn", "B": "nk"}, (Result("B", "nk"),), Native("potrs(L, B)"), shares=True, suffix="_of_matrix"
-    ),
-)
+@public(Operation({"L": "nn", "B": "nk"}, (Result("B", "nk"),), Native("potrs(L, B)"), shares=True, folds=True))
 @with_aliases(input="B", input2="L")
 def cholesky_solve(B: Array, L: Array, upper: bool = False, *, out: Array | None = None) -> Array:
     """Solves with a matrix whose factor is known. It takes the arguments of `torch.cholesky_solve`.

@@ -1,5 +1,6 @@
 """Keeps a batch sharded: in the types of an explicit mesh or `shard_map`, and for XLA's partitioner."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,10 +20,19 @@ def varying_alike(arrays: Sequence[Array]) -> list[Array]:
     return [lax.pcast(array, tuple(wanted - axes), to="varying") for array, axes in zip(arrays, own, strict=True)]
 
 
+def is_symbolic(array: Array) -> bool:
+    return any(map(jax.export.is_symbolic_dim, array.shape))
+
+
 def is_whole(array: Array) -> bool:
     """Whether its shape is known, and all of it lies on one device. Its axes may then be merged and cut."""
     mesh: Any = jax.typeof(array).sharding.mesh
-    return not (mesh.auto_axes or mesh.explicit_axes or any(map(jax.export.is_symbolic_dim, array.shape)))
+    return not (mesh.auto_axes or mesh.explicit_axes or is_symbolic(array))
+
+
+def _names(entry: Any) -> set[Any]:
+    """The axes of the mesh in one entry of a `PartitionSpec`."""
+    return set(entry if isinstance(entry, tuple) else [entry]) - {None}
 
 
 class Batch:
@@ -37,7 +47,7 @@ class Batch:
         taken: set[Any] = set()
         for own, batch in zip(types, batches, strict=True):
             for axis, entry in zip(range(-len(batch), 0), own.sharding.spec, strict=False):
-                names: set[Any] = set(entry if isinstance(entry, tuple) else [entry]) - {None}
+                names: set[Any] = _names(entry)
                 if names and self._spec[axis] is None and not names & taken:
                     self._spec[axis] = entry
                     taken |= names
@@ -48,6 +58,12 @@ class Batch:
         return self._model.update(
             shape=(*self.shape, *item), dtype=jnp.dtype(dtype), sharding=sharding, weak_type=False
         )
+
+    def most_shards(self, axis: int) -> int:
+        """A multiple of the shards that the axis has. The compiler may yet give it any automatic axes of the mesh."""
+        mesh: Any = self._model.sharding.mesh
+        names: tuple[Any, ...] = (*_names(self._spec[axis]), *mesh.auto_axes)
+        return math.gcd(self.shape[axis], math.prod(mesh.shape[name] for name in names))
 
     def spread(self, array: Array, rank: int) -> Array:
         """The array, broadcast to this batch."""

@@ -18,10 +18,10 @@ from jax.interpreters import ad, batching, mlir
 
 from batchol._algebra import Algebra
 from batchol._batching import aligned
-from batchol._derivatives import COMPOSITIONS, RULES
+from batchol._derivatives import COMPOSITIONS, RULES, Rule
 from batchol._errors import no_derivative
-from batchol._folding import Folding, folding
 from batchol._jax import lowering
+from batchol._jax.folding import folded
 from batchol._jax.sharding import Batch, as_type, is_whole, summed_to_type, varying_alike
 from batchol._operations import OPERATIONS, Operation, Options
 from batchol._signature import Shape
@@ -57,18 +57,13 @@ class _Linearized:
     options: Options
     #: Sorts the primitive's operands, whose items all have one rank, into the saved arrays and the inputs' tangents.
     tree: Any
-    #: The shape of an item of the result.
-    item: Shape
-    dtype: Any
-
-
-def _folding(operation: Operation, arrays: Sequence[Array], differentiated: bool = False) -> Folding | None:
-    return folding(operation, arrays, differentiated) if operation.folds and all(map(is_whole, arrays)) else None
+    #: The shape of an item of each result that has a tangent, and its dtype.
+    items: tuple[tuple[Shape, Any], ...]
 
 
 def call(operation: Operation, arrays: Sequence[Array], options: Options) -> Sequence[Array]:
-    if shared := _folding(operation, arrays):
-        return shared.call(call, arrays, options, jnp, lambda x: x)
+    if shared := folded(call, operation, arrays, options):
+        return shared(*arrays)
     return _call.bind(*varying_alike(arrays), operation=operation, options=options)  # type: ignore[no-any-return]
 
 
@@ -88,13 +83,15 @@ def _zero(array: Array) -> ad.Zero:
 
 
 def _gradients(
-    operation: Operation, options: Options, saved: Sequence[Any], g: Any, inputs: Sequence[Any]
+    operation: Operation, options: Options, saved: Sequence[Any], cotangents: Sequence[Any], inputs: Sequence[Any]
 ) -> list[Any]:
     """The cotangents of those `inputs` that the transpose is taken for. They are the conjugates of PyTorch's."""
-    if isinstance(g, ad.Zero):
+    grads: list[Array | None] = [None if isinstance(each, ad.Zero) else each.conj() for each in cotangents]
+    if all(grad is None for grad in grads):
         return [None] * len(inputs)
     varying: list[bool] = list(map(ad.is_undefined_primal, inputs))
-    gradients: Sequence[Any] = RULES[operation.name].gradient(_Algebra(options), saved, g.conj(), varying)
+    rule: Rule = RULES[operation.name]
+    gradients: Sequence[Any] = rule.gradient(_Algebra(options), saved, rule.result_in(grads), varying)
     return [
         summed_to_type(gradient.conj(), array.aval) if own and gradient is not None else None
         for gradient, array, own in zip(gradients, inputs, varying, strict=True)
@@ -106,28 +103,32 @@ def _moved(arrays: Sequence[Array], axes: Sequence[int | None]) -> list[Array]:
 
 
 def _call_jvp(arrays: Sequence[Array], tangents: Sequence[Any], *, operation: Operation, options: Options) -> Any:
-    if shared := _folding(operation, arrays, not isinstance(tangents[0], ad.Zero)):
-        return _jvp_of(lambda *inputs: shared.call(call, inputs, options, jnp, lambda x: x), arrays, tangents)
+    if shared := folded(call, operation, arrays, options, not isinstance(tangents[0], ad.Zero)):
+        return _jvp_of(shared, arrays, tangents)
     if operation.name in COMPOSITIONS:
         types: list[Any] = lowering.result_types(*map(jax.typeof, arrays), operation=operation, options=options)
         composition: Callable[..., Sequence[Array]] = functools.partial(COMPOSITIONS[operation.name], _Algebra(options))
         return _jvp_of(lambda *inputs: list(map(as_type, composition(*inputs), types)), arrays, tangents)
     if operation.name not in RULES:
         raise no_derivative(operation.function)
-    first, *others = results = call(operation, arrays, options)
+    rule: Rule = RULES[operation.name]
+    results: Sequence[Array] = call(operation, arrays, options)
     given: list[Array | None] = [None if isinstance(tangent, ad.Zero) else tangent for tangent in tangents]
-    saved: Sequence[Any] = RULES[operation.name].saved(arrays, first, [tangent is not None for tangent in given])
+    saved: Sequence[Any] = rule.saved(arrays, rule.result_in(results), [tangent is not None for tangent in given])
     leaves, tree = jax.tree.flatten((tuple(saved), tuple(given)))
-    item: Shape = first.shape[first.ndim - len(operation.results[0].axes) :]
-    (tangent,) = _tangent.bind(*leaves, of=_Linearized(operation, options, tree, item, first.dtype))
-    return results, [as_type(tangent, jax.typeof(first)), *map(_zero, others)]
+    items: tuple[tuple[Shape, Any], ...] = tuple(
+        (array.shape[array.ndim - len(result.axes) :], array.dtype)
+        for array, result in zip(results[: rule.results], operation.results, strict=False)
+    )
+    found: Sequence[Array] = _tangent.bind(*leaves, of=_Linearized(operation, options, tree, items))
+    return results, [*map(as_type, found, map(jax.typeof, results)), *map(_zero, results[rule.results :])]
 
 
 def _call_transposed(cotangents: Sequence[Any], *arrays: Any, operation: Operation, options: Options) -> list[Any]:
     """A solve is linear in its right-hand sides, as `jax.linear_transpose` and iterative solvers need."""
     if not operation.shares or operation.start(operation.results[0]) is None or ad.is_undefined_primal(arrays[0]):
         raise NotImplementedError(f"batchol.{operation.function} is transposed; expected a solve, and only for its B")
-    return _gradients(operation, options, (arrays[0], None), cotangents[0], arrays)
+    return _gradients(operation, options, (arrays[0], None), cotangents, arrays)
 
 
 def _call_mapped(arrays: Sequence[Array], axes: Sequence[int | None], *, operation: Operation, options: Options) -> Any:
@@ -136,12 +137,13 @@ def _call_mapped(arrays: Sequence[Array], axes: Sequence[int | None], *, operati
 
 
 def _tangent_types(*types: Any, of: _Linearized) -> list[Any]:
-    return [Batch(types, [max(of.operation.ranks)] * len(types)).type_of(of.item, of.dtype)]
+    batch: Batch = Batch(types, [max(of.operation.ranks)] * len(types))
+    return [batch.type_of(*item) for item in of.items]
 
 
 def _tangent_value(*leaves: Array, of: _Linearized) -> list[Array]:
-    tangent: Array = RULES[of.operation.name].tangent(_Algebra(of.options), *of.tree.unflatten(leaves))
-    return [as_type(tangent, *_tangent_types(*map(jax.typeof, leaves), of=of))]
+    found: Sequence[Array] = RULES[of.operation.name].tangents(_Algebra(of.options), *of.tree.unflatten(leaves))
+    return list(map(as_type, found, _tangent_types(*map(jax.typeof, leaves), of=of)))
 
 
 def _tangent_jvp(leaves: Sequence[Array], tangents: Sequence[Any], *, of: _Linearized) -> Any:
@@ -150,7 +152,7 @@ def _tangent_jvp(leaves: Sequence[Array], tangents: Sequence[Any], *, of: _Linea
 
 def _tangent_transposed(cotangents: Sequence[Any], *leaves: Any, of: _Linearized) -> Any:
     saved, tangents = of.tree.unflatten(leaves)
-    gradients: list[Any] = _gradients(of.operation, of.options, saved, cotangents[0], tangents)
+    gradients: list[Any] = _gradients(of.operation, of.options, saved, cotangents, tangents)
     given: list[Any] = [gradient for gradient, tangent in zip(gradients, tangents, strict=True) if tangent is not None]
     return [None] * (len(leaves) - len(given)) + given
 
@@ -161,7 +163,7 @@ def _tangent_mapped(leaves: Sequence[Array], axes: Sequence[int | None], *, of: 
         leaf if axis is None else jnp.expand_dims(leaf, range(1, 1 + rank - leaf.ndim))
         for leaf, axis in zip(_moved(leaves, axes), axes, strict=True)
     ]
-    return _tangent.bind(*padded, of=of), [0]
+    return _tangent.bind(*padded, of=of), [0] * len(of.items)
 
 
 def _primitive(name: str, *, types: Any, lower: Any, jvp: Any, transposed: Any, mapped: Any) -> Primitive:

@@ -79,10 +79,10 @@ class _Differentiable(torch.autograd.Function):
         if rule is None:
             ctx.layouts = [(tensor.shape, tensor.dtype) for tensor in tensors]
             return
-        ctx.mark_non_differentiable(*output[1:])
-        ctx.save_for_backward(*rule.saved(tensors, output[0], ctx.needs_input_grad[1:]))
+        ctx.mark_non_differentiable(*output[rule.results :])
+        ctx.save_for_backward(*rule.saved(tensors, rule.result_in(output), ctx.needs_input_grad[1:]))
         if private.has_dual_level() or private.transformed():
-            ctx.save_for_forward(*rule.saved(tensors, output[0], (True,) * len(tensors)))
+            ctx.save_for_forward(*rule.saved(tensors, rule.result_in(output), (True,) * len(tensors)))
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor | None) -> tuple[Tensor | None, ...]:
@@ -92,18 +92,19 @@ class _Differentiable(torch.autograd.Function):
         if rule is None:
             zero: Tensor = _zero_or_refusal(ctx.call.operation, [grad for grad in grads if grad is not None])
             return None, *(zero.to(dtype).expand(shape) for shape, dtype in ctx.layouts)
-        return None, *rule.gradient(_Algebra(ctx.call.options), ctx.saved_tensors, grads[0], ctx.needs_input_grad[1:])
+        algebra: Algebra = _Algebra(ctx.call.options)
+        return None, *rule.gradient(algebra, ctx.saved_tensors, rule.result_in(grads), ctx.needs_input_grad[1:])
 
     @staticmethod
     def jvp(ctx: Any, *tangents: Tensor | None) -> tuple[Tensor | None, ...]:
         rule: Rule | None = RULES.get(ctx.call.operation.name)
         if rule is None:
             raise no_derivative(ctx.call.operation.function)
-        others: tuple[None, ...] = (None,) * (len(ctx.call.operation.results) - 1)
+        others: tuple[None, ...] = (None,) * (len(ctx.call.operation.results) - rule.results)
         # PyTorch turns forward mode off here, so that an outer `jvp` would silently see a constant.
         with private.set_forward_mode(True):
             saved: list[Tensor] = [forward_ad.unpack_dual(tensor).primal for tensor in ctx.saved_tensors]
-            return rule.tangent(_Algebra(ctx.call.options), saved, tangents[1:]), *others
+            return *rule.tangents(_Algebra(ctx.call.options), saved, tangents[1:]), *others
 
     @staticmethod
     def vmap(info: object, dims: Sequence[int | None], call: _Call, *tensors: Tensor) -> tuple[Any, Any]:

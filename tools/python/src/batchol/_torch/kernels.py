@@ -1,5 +1,7 @@
 """What the operators do with plain tensors, when they run."""
 
+import functools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,8 +33,9 @@ class _Tensors:
     def pointer(self, array: Tensor) -> int:
         return array.data_ptr()
 
-    def empty(self, shape: Shape, dtype: str, device: torch.device) -> Tensor:
-        return torch.empty(shape, dtype=getattr(torch, dtype), device=device)
+    def allocator(self, shape: Shape, dtype: str, device: torch.device) -> _eager.Allocator:
+        strides: Shape = tuple(math.prod(max(size, 1) for size in shape[axis + 1 :]) for axis in range(len(shape)))
+        return functools.partial(private.EMPTY_STRIDED[device.type], shape, strides, getattr(torch, dtype))
 
     def copy(self, array: Tensor, shape: Shape, upper: bool | None) -> Tensor:
         if array.data_ptr() % array.itemsize:
@@ -45,7 +48,7 @@ class _Tensors:
         return (torch.triu if upper else torch.tril)(array.expand(shape), out=array.new_empty(shape))
 
 
-TENSORS: _Tensors = _Tensors()
+_TENSORS: _Tensors = _Tensors()
 _DOUBLED: dict[torch.dtype, torch.dtype] = {torch.float32: torch.float64, torch.complex64: torch.complex128}
 
 
@@ -65,5 +68,5 @@ def run(operation: Operation, tensors: Sequence[Tensor], options: Options) -> Se
         return (_product(*tensors).contiguous(),)
     if tensors[0].is_cuda and tensors[0].get_device() != private.current_device():
         with torch.cuda.device(tensors[0].device):
-            return _eager.run(TENSORS, operation, tensors, options)
-    return _eager.run(TENSORS, operation, tensors, options)
+            return _eager.run(_TENSORS, operation, tensors, options)
+    return _eager.run(_TENSORS, operation, tensors, options)

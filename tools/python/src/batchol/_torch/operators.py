@@ -25,7 +25,7 @@ def _register(operation: Operation) -> None:
 
     def fake(*arguments: Any) -> Any:
         results: Sequence[tuple[Shape, str]] = autograd.checked(operation, arguments[:count]).results
-        return returned([kernels.TENSORS.empty(shape, dtype, arguments[0].device) for shape, dtype in results])
+        return returned([arguments[0].new_empty(shape, dtype=getattr(torch, dtype)) for shape, dtype in results])
 
     def with_autograd(*arguments: Any) -> Any:
         results: Sequence[Tensor] = autograd.call(operation.name, arguments[:count], arguments[count:])

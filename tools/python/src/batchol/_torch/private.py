@@ -33,6 +33,10 @@ destroy: Callable[[torch.library.Library], None] = _named("library.Library._dest
 current_device: Callable[[], int] = _named("_C._cuda_getDevice") if torch.version.cuda else lambda: 0
 #: The current stream of a GPU, without an object around it.
 raw_stream: Callable[[int], int] = _named("_C._cuda_getCurrentRawStream") if torch.version.cuda else lambda _: 0
+#: By device type: how compiled programs allocate on the current device, in a fifth of `torch.empty`'s time.
+EMPTY_STRIDED: dict[str, Callable[..., torch.Tensor]] = {
+    kind: _named(f"_C._dynamo.guards._empty_strided_{kind}") for kind in ("cpu", "cuda")
+}
 
 _forward_mode_enabled: Callable[[], bool] = _named("_C._is_fwd_grad_enabled")
 _transforms: Callable[[], list[Any] | None] = _named("_C._functorch.get_interpreter_stack")

@@ -35,6 +35,19 @@ void outer_products(detail::OuterSum<T> sum, const Options& options) {
   }
 }
 
+template <Policy P, Scalar T>
+std::size_t factor_and_solve_workspace_size(Batch<T> a, Batch<T> l, Batch<T> b, int* info,
+                                            const PotrfOptions& options) {
+  return std::max(potrf_workspace_size<P>(a, l, info, options), potrs_workspace_size<P>(l, b, detail::common(options)));
+}
+
+/// `posv` would need a copy of A. Here the factor goes to `l`, where the derivatives find it.
+template <Policy P, Scalar T>
+void factor_and_solve(Batch<T> a, Batch<T> l, Batch<T> b, int* info, const PotrfOptions& options) {
+  potrf<P>(a, l, info, options);
+  potrs<P>(l, b, detail::common(options));
+}
+
 /// A's gradient in a solve, from B's.
 template <Scalar T>
 detail::OuterSum<T> matrix_gradient(Batch<T> x, Batch<T> a_bar, Batch<T> b_bar, const Real<T>* weights) {
