@@ -118,3 +118,36 @@ def test_jax_differentiates_the_ridge():
     draw = Draw("complex128")
     arrays = draw.any(2, 4, 2), np.array(0.5), draw.any(2, 4, 2)
     test_util.check_grads(fit_with, tuple(map(pytest.importorskip("jax.numpy").asarray, arrays)), order=1)
+
+
+def tall_fit(dtype, rows):
+    """One column is zero in all but a few rows, so that most parts of X are rank-deficient."""
+    draw = Draw(dtype)
+    x = draw.any(2, rows, 3)
+    x[:, 5:, 1] = 0
+    return x, np.array([0.5, 2.0], x.real.dtype), draw.any(2, rows, 1)
+
+
+@pytest.mark.parametrize(("dtype", "rows"), [("float64", 1024), ("complex128", 1300)])
+def test_pytorch_differentiates_a_tall_fit_twice(device, dtype, rows):
+    inputs = [torch.tensor(each, device=device, requires_grad=True) for each in tall_fit(dtype, rows)]
+    assert torch.autograd.gradcheck(fit_with, inputs, fast_mode=True, check_forward_ad=True, check_batched_grad=True)
+    assert torch.autograd.gradgradcheck(fit_with, inputs, fast_mode=True, check_fwd_over_rev=True)
+    assert torch.autograd.gradgradcheck(batchol.least_squares, inputs[::2], fast_mode=True)
+
+
+def test_jax_differentiates_a_tall_fit_twice():
+    jax, test_util = pytest.importorskip("jax"), pytest.importorskip("jax.test_util")
+    test_util.check_grads(jax.jit(fit_with), tall_fit("float64", 1300), order=2, modes=["rev"])
+
+
+@pytest.mark.parametrize("differentiable", [False, True])
+@pytest.mark.parametrize("scale", [1, 1e-15])
+def test_the_gradient_of_a_tall_fit_is_accurate_where_the_gram_matrix_is_singular(device, differentiable, scale):
+    """X has the condition number 22,000."""
+    x = torch.tensor(scale * np.vander(np.linspace(0, 1, 50_001), 7), dtype=torch.float32, device=device)
+    y = torch.zeros_like(x[:, :1], requires_grad=True)
+    w = batchol.least_squares(x.requires_grad_(), y)
+    (found,) = torch.autograd.grad(w[0], y, create_graph=differentiable)
+    wanted = np.linalg.pinv(on_host(x.double()))[0]
+    assert np.linalg.norm(on_host(found)[:, 0] - wanted) < 2e4 * np.finfo("float32").eps * np.linalg.norm(wanted)

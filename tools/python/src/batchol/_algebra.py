@@ -58,6 +58,13 @@ class Algebra(ABC):
         """Zeros and ones of the real dtype that goes with `like`."""
 
     @abstractmethod
+    def constant(self, x: Any) -> Any:
+        """The same values, with no derivative."""
+
+    @abstractmethod
+    def has_known_shape(self, x: Any) -> bool: ...
+
+    @abstractmethod
     def may_be_cut(self, x: Any) -> bool:
         """Whether a loop may take slices of its batch."""
 

@@ -22,7 +22,7 @@ from batchol._derivatives import COMPOSITIONS, RULES, Rule
 from batchol._errors import no_derivative
 from batchol._jax import lowering
 from batchol._jax.folding import folded
-from batchol._jax.sharding import Batch, as_type, is_whole, summed_to_type, varying_alike
+from batchol._jax.sharding import Batch, as_type, is_symbolic, is_whole, summed_to_type, varying_alike
 from batchol._operations import OPERATIONS, Operation, Options
 from batchol._signature import Shape
 
@@ -41,6 +41,12 @@ class _Algebra(Algebra):
 
     def as_weights(self, mask: Array, like: Array) -> Array:
         return mask.astype(like.real.dtype)
+
+    def constant(self, x: Array) -> Array:
+        return jax.lax.stop_gradient(x)
+
+    def has_known_shape(self, x: Array) -> bool:
+        return not is_symbolic(x)
 
     def may_be_cut(self, x: Array) -> bool:
         return is_whole(x)

@@ -16,7 +16,7 @@ from batchol._derivatives import COMPOSITIONS, RULES, Rule
 from batchol._errors import ArgumentValueError, no_derivative
 from batchol._folding import folding
 from batchol._operations import OPERATIONS, Operation, Options
-from batchol._signature import Shape, Signature, check_alike, signature
+from batchol._signature import Shape, Signature, check_alike, is_plain, signature
 from batchol._torch import kernels, private
 
 
@@ -35,8 +35,13 @@ class _Algebra(Algebra):
     def as_weights(self, mask: Tensor, like: Tensor) -> Tensor:
         return mask.to(like.dtype.to_real())
 
-    def may_be_cut(self, x: Tensor) -> bool:
-        return all(type(size) is int for size in x.shape)
+    def constant(self, x: Tensor) -> Tensor:
+        return x.detach()
+
+    def has_known_shape(self, x: Tensor) -> bool:
+        return is_plain((x.shape,))
+
+    may_be_cut = has_known_shape
 
     def may_be_differentiated(self, x: Tensor) -> bool:
         return _differentiated((x,)) or (private.transformed() and torch.is_grad_enabled())
