@@ -27,8 +27,7 @@ TEST_CASE_TEMPLATE("every choice accepts its family's documented range, and past
                    ALL_SCALARS) {
   const bool has_h100_memory = detail::current_device().shared_bytes == 227 << 10;
   for_each_subject<T>([&](const Subject<T>& subject) {
-    REQUIRE(ranges.contains(subject.name));
-    const std::vector<Range>& families = ranges.at(subject.name);
+    const std::vector<Range> families = ranges_of(subject.name, subject.choices[0]);
     std::set<std::string_view> present = {Vendor::name};
     for (const std::string_view choice : subject.choices) {
       CAPTURE(choice);

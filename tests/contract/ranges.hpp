@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <batchol/select/pin.hpp>
+
 namespace batchol::test {
 
 struct Range {
@@ -24,7 +26,7 @@ inline constexpr int any_order = 40'000;
 
 constexpr Range up_to(std::string_view family, int n) { return {family, {n, n, n, n}, n != any_order}; }
 
-inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
+inline const std::map<std::string_view, std::vector<Range>> listed_ranges = [] {
   const std::vector<Range> factorizations = {{"tiny", {48, 32, 32, 32}},
                                              up_to("thread", 8),
                                              {"cta", {328, 232, 232, 160}, true, true},
@@ -53,7 +55,6 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
                                        up_to("tiled", any_order),
                                        up_to("tiled_fma", any_order),
                                        up_to("dataflow", any_order)};
-  const std::vector<Range> reductions = {up_to("cta", any_order)};
   const Range walk = {"cta", {184, 128, 128, 80}, false, true};
   const Range scan = {"scan", {64, 48, 48, 32}, false, true};
   return std::map<std::string_view, std::vector<Range>>{
@@ -88,8 +89,6 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
         {"cyclic", {104, 72, 72, 48}, false, true, 8},
         up_to("composed", any_order),
         up_to("composed_cyclic", any_order)}},
-      {"block_tridiagonal_logdet", {up_to("composed", any_order)}},
-      {"block_tridiagonal_inverse", {up_to("composed", any_order)}},
       {"gaussian_logpdf",
        {{"tiny", {32, 32, 16, 16}, true, false, 8},
         {"warp_tasks", {288, 208, 216, 144}, false, true},
@@ -98,11 +97,14 @@ inline const std::map<std::string_view, std::vector<Range>> ranges = [] {
        {{"tiny", {32, 32, 16, 16}, true, false, 8},
         {"warp_tasks", {272, 176, 184, 120}, false, true, 8},
         up_to("composed", any_order)}},
-      {"logdet", reductions},
       {"mahalanobis", {resident, up_to("composed", any_order)}},
-      {"potrf_residual", reductions},
-      {"transform_reduce", reductions},
   };
 }();
+
+/// An operation that is not listed has one family, which accepts any order.
+inline std::vector<Range> ranges_of(std::string_view operation, std::string_view first_choice) {
+  if (listed_ranges.contains(operation)) return listed_ranges.at(operation);
+  return {up_to(detail::family_of(first_choice), any_order)};
+}
 
 }  // namespace batchol::test

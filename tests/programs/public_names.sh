@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The headers declare exactly the public names in public_names.txt, each in the header that it gives.
-# usage: public_names.sh [--print]
+# The headers declare exactly the public names in public_names.txt, each in the header that it gives, and those that
+# every operation in batchol.cuh has: its call, the companions, and in its spec a type and perhaps options.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 cd "$here/../../include/batchol"
@@ -34,9 +34,15 @@ declared() {
     }' | LC_ALL=C sort -u
 }
 
-if [[ ${1:-} == --print ]]; then
-  declared
-  exit
-fi
-diff <(sed -E 's/ *#.*//; /^$/d' "$here/public_names.txt" | LC_ALL=C sort) <(declared) ||
+operations=$(sed -nE '/device/d; s|^#include <batchol/(.*)\.cuh>|\1|p' batchol.cuh)
+expected() {
+  sed -E 's/ *#.*//; /^$/d' "$here/public_names.txt"
+  for name in $operations; do
+    printf "$name.cuh $name%s\n" "" _explain _workspace_size
+    [[ $name =~ ^(summarize|transform_reduce)$ ]] || echo "$name.cuh ${name}_choices"
+  done
+}
+spec_types() { sed -E 'h; s/(^|_)(.)/\U\2/g; H; x; s|(.*)\n(.*)|ops/\1/spec.hpp \2\nops/\1/spec.hpp \2Options|' <<<"$operations"; }
+
+diff <(expected | LC_ALL=C sort) <(declared | grep -vxFf <(spec_types)) ||
   { echo "public_names.txt (<) differs from the headers (>); a name that users do not need belongs in detail" && exit 1; }

@@ -30,7 +30,7 @@ TEST_CASE_TEMPLATE("a call can be captured in a graph, the first one too, and re
     pins.insert(pins.end(), subject.choices.begin(), subject.choices.end());
     for (const auto pin : pins) {
       CAPTURE(pin);
-      const std::vector<Range>& families = ranges.at(subject.name);
+      const std::vector<Range> families = ranges_of(subject.name, subject.choices[0]);
       const auto range = std::ranges::find(families, detail::family_of(pin), &Range::family);
       const int largest = range != families.end() ? range->largest[detail::for_scalar<T>(0, 1, 2, 3)] : any_order;
       if (largest == 0) continue;  // it is for mixed sizes
