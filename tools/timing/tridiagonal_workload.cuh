@@ -57,20 +57,28 @@ __global__ void fill_systems(Case shape, Operands<T> x) {
   });
 }
 
-/// Sets `*found` if a system failed, or an equation's residual is large beside its terms.
+/// Whether a row of A times the vector `unknown(k)` gives `wanted`, with a residual that is small beside its terms.
+template <Scalar T, class Unknown>
+__device__ bool row_holds(const Case& shape, std::int64_t system, std::int64_t row, T wanted, double bound,
+                          Unknown unknown) {
+  const std::int64_t n = shape.n;
+  Wide<T> residual = wanted;
+  double squares = 1;
+  for (std::int64_t k = (row < n ? 0 : row / n - 1) * n; k < (row / n + 2) * n && k < shape.blocks * n; ++k) {
+    const Wide<T> element = unknown(k);
+    residual -= Wide<T>(tridiagonal_element<T>(shape, system, row, k)) * element;
+    squares += squared(element);
+  }
+  return squared(residual) <= bound * bound * squares && detail::is_finite(squares);
+}
+
+/// Sets `*found` if a system failed, or an equation does not hold.
 template <Scalar T>
 __global__ void find_wrong_equation(Case shape, Operands<T> x, double bound, int* found) {
-  const std::int64_t n = shape.n;
   for_each_in_systems(shape, shape.nrhs, [&](std::int64_t system, std::int64_t row, std::int64_t col) {
-    auto residual = Wide<T>(tridiagonal_rhs<T>(shape, system, row, col));
-    double squares = 1;
-    for (std::int64_t k = (row < n ? 0 : row / n - 1) * n; k < (row / n + 2) * n && k < shape.blocks * n; ++k) {
-      const Wide<T> unknown = x.b[system * shape.blocks + k / n](k % n, col);
-      residual -= Wide<T>(tridiagonal_element<T>(shape, system, row, k)) * unknown;
-      squares += squared(unknown);
-    }
-    if (x.info[system] != 0 || !(squared(residual) <= bound * bound * squares && detail::is_finite(squares)))
-      *found = 1;
+    const auto solution = [&](std::int64_t k) { return x.b[system * shape.blocks + k / shape.n](k % shape.n, col); };
+    const T wanted = tridiagonal_rhs<T>(shape, system, row, col);
+    if (x.info[system] != 0 || !row_holds(shape, system, row, wanted, bound, solution)) *found = 1;
   });
 }
 
@@ -79,19 +87,13 @@ template <Scalar T>
 __global__ void find_wrong_inverse(Case shape, Operands<T> x, double bound, int* found) {
   const std::int64_t n = shape.n;
   for_each_in_systems(shape, 1, [&](std::int64_t system, std::int64_t row, std::int64_t /*col*/) {
-    Wide<T> residual = 1;
-    double squares = 1;
-    for (std::int64_t k = (row < n ? 0 : row / n - 1) * n; k < (row / n + 2) * n && k < shape.blocks * n; ++k) {
+    const auto column = [&](std::int64_t k) {
       const std::int64_t i = k < row ? row : k;
       const std::int64_t j = k < row ? k : row;
       const std::int64_t item = system * shape.blocks + j / n;
-      const T stored = (i / n == j / n ? x.a[item] : x.x[item - system])(i % n, j % n);
-      residual -=
-          Wide<T>(tridiagonal_element<T>(shape, system, row, k)) * Wide<T>(detail::ConjugateIf{k < row}(stored));
-      squares += squared(Wide<T>(stored));
-    }
-    if (x.info[system] != 0 || !(squared(residual) <= bound * bound * squares && detail::is_finite(squares)))
-      *found = 1;
+      return detail::ConjugateIf{k < row}((i / n == j / n ? x.a[item] : x.x[item - system])(i % n, j % n));
+    };
+    if (x.info[system] != 0 || !row_holds(shape, system, row, T(1), bound, column)) *found = 1;
   });
 }
 

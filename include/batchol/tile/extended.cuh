@@ -3,6 +3,7 @@
 
 #include <batchol/base/standard.hpp>
 #include <batchol/core/scalar.hpp>
+#include <batchol/numerics/compensated.hpp>
 #include <batchol/tile/arithmetic.cuh>
 
 namespace batchol::detail {
@@ -16,13 +17,10 @@ struct alignas(16) DoubleDouble {
 
   __device__ __forceinline__ friend DoubleDouble fma(DoubleDouble a, DoubleDouble b, DoubleDouble c) {
     using cuda::std::fma;
-    const double product = fma(a.high, b.high, 0.0);  // which no compiler fuses with the next addition
-    const double sum = c.high + product;
-    const double added = sum - c.high;
-    const double sum_error = (c.high - (sum - added)) + (product - added);
-    const double error = sum_error + fma(a.high, b.low, fma(a.low, b.high, fma(a.high, b.high, -product) + c.low));
-    const double high = sum + error;
-    return {high, error - (high - sum)};
+    CompensatedSum total = {c.high, fma(a.high, b.low, fma(a.low, b.high, c.low))};
+    total.add(a.high, b.high);
+    const double high = total.value();
+    return {high, total.error - (high - total.sum)};
   }
 };
 

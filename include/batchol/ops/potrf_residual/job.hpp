@@ -7,29 +7,11 @@
 #include <cuda/std/limits>
 
 #include <batchol/core/real_output.hpp>
+#include <batchol/numerics/compensated.hpp>
 #include <batchol/numerics/triangle_order.hpp>
 #include <batchol/ops/reduce/spec.hpp>
 
 namespace batchol::detail {
-
-/// A sum of products, with the rounding errors of `double` gathered beside it.
-class CompensatedSum {
- public:
-  __host__ __device__ explicit CompensatedSum(double start) : sum_(start) {}
-
-  __host__ __device__ void add(double x, double y) {
-    const double product = std::fma(x, y, 0.0);  // which no compiler fuses with the next addition
-    const double sum = sum_ + product;
-    const double added = sum - sum_;
-    error_ += (sum_ - (sum - added)) + (product - added) + std::fma(x, y, -product);
-    sum_ = sum;
-  }
-  __host__ __device__ double value() const { return sum_ + error_; }
-
- private:
-  double sum_;
-  double error_ = 0;
-};
 
 /// The Frobenius norms of a residual and of a matrix. They add as lengths do, so that no square overflows.
 struct Norms {
@@ -56,8 +38,8 @@ struct ResidualJob : SumOfEachItem<Norms> {
     const auto [i, j] = lower_element(order(item), index, l.layout() == Layout::col_major);
     const Matrix<const T> factor = l[item];
     const T entry = i == j ? T(real_part(a[item](i, j))) : a[item](i, j);
-    CompensatedSum real(-cuda::std::real(entry));
-    CompensatedSum imag(-cuda::std::imag(entry));
+    CompensatedSum real = {-cuda::std::real(entry)};
+    CompensatedSum imag = {-cuda::std::imag(entry)};
     for (std::int64_t k = 0; k <= j; ++k) {
       const T x = factor(i, k);
       const T y = factor(j, k);

@@ -90,7 +90,7 @@ struct Kernel<Op, Vendor, T> {
       if (problem.forward) cublas.trsm_batched(call(problem, false), factors, rhs, count);
       if (problem.backward) cublas.trsm_batched(call(problem, true), factors, rhs, count);
       part.info = lists.taken;
-      Kernel<Op, Tiled<2, 32>, T>::launch(part, device, {});
+      Kernel<Op, Tiled<1, 32>, T>::launch(part, device, {});
     }
   }
 

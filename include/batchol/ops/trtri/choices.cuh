@@ -14,9 +14,8 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 constexpr auto inverse_choices() {
-  using Tiles = std::tuple<ChoiceList<Tiled<2, 32>, Tiled<4, 64>, Tiled<8, 64>>,
-                           ChoiceList<Tiled<4, 32>, Tiled<4, 64>, Tiled<8, 64>>, ChoiceList<Tiled<4, 64>>,
-                           ChoiceList<Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>>>;
+  using Tiles = std::tuple<ChoiceList<Tiled<2, 32>, Tiled<4, 64>, Tiled<8, 64>>, ChoiceList<Tiled<4, 32>, Tiled<4, 64>>,
+                           ChoiceList<Tiled<4, 64>>, ChoiceList<Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>>>;
   return ChoiceList<Tiny, Cta>{} + std::tuple_element_t<for_scalar<T>(0, 1, 2, 3), Tiles>{} +
          ChoiceList<TiledFma<4, 32>>{} + only_if<sizeof(T) == 8, Dataflow<2, 32>>() + ChoiceList<LargeDataflow<T>>{};
 }
