@@ -73,6 +73,20 @@ def test_a_gradient_only_sums_over_devices(problem, kind, within):
         assert_close(gradient, np.asarray(exact))
 
 
+def test_the_gradients_of_series_and_tall_fits_need_no_other_device():
+    def loss(d, e, x):
+        return jnp.sin(bj.block_tridiagonal_inverse(d, e)[0]).sum() + bj.least_squares(x, jnp.sin(x)).sum()
+
+    draw = Draw("float64")
+    values = draw.definite(4, 3, 2), draw.any(4, 2, 2, 2) / 8, draw.any(4, 1100, 2)
+    inputs = jax.device_put(values, NamedSharding(mesh_of(AxisType.Explicit), jax.P(("x", "y"))))
+    run = jax.jit(jax.grad(loss, (0, 1, 2)))
+    compiled = run.lower(*inputs).compile()
+    assert not collectives(compiled)
+    for gradient, exact in zip(compiled(*inputs), run(*values), strict=True):
+        assert_close(gradient, np.asarray(exact))
+
+
 @pytest.mark.parametrize("kind", [AxisType.Auto, AxisType.Explicit], ids=str)
 def test_vmap_keeps_the_sharding_and_a_split_matrix_is_gathered(kind):
     a = Draw("float64").definite(4, 4)

@@ -87,8 +87,8 @@ def _propagated(m: Algebra, f: Any, c: Any) -> Any:
     )
     later: Any = _congruent(m, between, _first(odd, (length - 1) // 2)) + c[..., 2::2, :, :]
     even: Any = m.joined([_first(c, 1), later], -3)
-    # Stacked in the rows and cut apart again, they alternate.
-    alternating: Any = m.joined([_first(even, pairs), odd], -2).reshape(*batch, 2 * pairs, n, n)
+    paired: Any = m.joined([_first(even, pairs)[..., None, :, :], odd[..., None, :, :]], -3)
+    alternating: Any = paired.reshape(*batch, 2 * pairs, n, n)
     return m.joined([alternating, even[..., pairs:, :, :]], -3)
 
 
