@@ -13,8 +13,9 @@ set_tests_properties(python.install PROPERTIES FIXTURES_SETUP python PROCESSORS 
 function(batchol_add_python_test name)
   batchol_add_test(python.${name} ${ARGN})
   set(settings PYTHONPATH=${site} BATCHOL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache OMP_NUM_THREADS=1
-               XLA_PYTHON_CLIENT_PREALLOCATE=false)
-  set_tests_properties(python.${name} PROPERTIES FIXTURES_REQUIRED python ENVIRONMENT "${settings}" TIMEOUT 3600)
+               XLA_PYTHON_CLIENT_PREALLOCATE=false TORCHINDUCTOR_VEC_ISA_OK=1)
+  set_tests_properties(python.${name} PROPERTIES FIXTURES_REQUIRED python ENVIRONMENT "${settings}" TIMEOUT 3600
+                       COST 100)
 endfunction()
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,9 +1,17 @@
 # The host compiler builds the real kernels for the SIMT runner. The stand-ins in include/ hide the headers they replace.
 
 set(kernels ${PROJECT_SOURCE_DIR}/tools/common/kernels.cu)
-batchol_join_cases(first contract_cases ${contract_cases})
-batchol_join_cases(second other_cases ${potrf_cases} ${use_cases} ${CMAKE_CURRENT_SOURCE_DIR}/made_up_gpus.cu)
-set(cases ${first} ${second} runner_checks.cu)
+file(GLOB other_cases CONFIGURE_DEPENDS made_up_gpus.cu runner_checks.cu)
+list(APPEND other_cases ${potrf_cases} ${use_cases})
+# These have kernels that are not among the library's candidates.
+set(own_kernels "/(device/.*|reduce/.*|own_choice.cu|outer_sum.cu|update.cu|runner_checks.cu)$")
+set(kernel_cases ${other_cases})
+list(FILTER kernel_cases INCLUDE REGEX ${own_kernels})
+list(FILTER other_cases EXCLUDE REGEX ${own_kernels})
+batchol_join_cases(first kernel_cases ${kernel_cases})
+batchol_join_cases(second contract_cases ${contract_cases})
+batchol_join_cases(third other_cases ${other_cases})
+set(cases ${first} ${second} ${third})
 set_source_files_properties(${kernels} ${cases} first_call.cu PROPERTIES LANGUAGE CXX)
 
 # The sanitizers of GCC 12 and 13 cannot start under the wider address randomization of newer kernels.
@@ -36,11 +44,16 @@ endfunction()
 foreach(scalar IN LISTS scalar_names)
   batchol_add_sanitized(batchol_simt_${scalar} ${kernels})
   target_compile_definitions(batchol_simt_${scalar} PRIVATE BATCHOL_SCALAR=${batchol_type_${scalar}})
+  # This check is a fifth of the compile time, and a variable's scope is the same for every scalar.
+  if(NOT scalar STREQUAL f32)
+    target_compile_options(batchol_simt_${scalar} PRIVATE -fno-sanitize-address-use-after-scope)
+  endif()
 endforeach()
 batchol_add_sanitized(batchol_simt_cases ${cases})
-# Checks through calls compile sooner than checks in line. The contract's cases have no kernels of their own, and
-# unoptimised, most of their code would be tests of `this`.
-set_source_files_properties(${first} PROPERTIES COMPILE_OPTIONS -fno-sanitize=null,alignment,vptr,pointer-overflow)
+# Checks through calls compile sooner than checks in line. In unoptimised cases that have no kernels of their own, most
+# of the code would be tests of `this`.
+set_source_files_properties(${second} ${third} PROPERTIES COMPILE_OPTIONS
+                            -fno-sanitize=null,alignment,vptr,pointer-overflow)
 target_compile_options(batchol_simt_cases PRIVATE -O0
                        $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
 
@@ -51,7 +64,9 @@ target_link_libraries(batchol-test-simt PRIVATE batchol_simt_f32 batchol_simt_f6
 batchol_add_scalar_tests(simt ${launcher} $<TARGET_FILE:batchol-test-simt>)
 
 file(GLOB host_cases CONFIGURE_DEPENDS ../host/*.cpp)
-add_executable(batchol-test-host ${host_cases} cuda_runtime.cpp ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
+batchol_join_cases(joined host_cases ${host_cases})
+set_source_files_properties(${joined} PROPERTIES LANGUAGE CXX)
+add_executable(batchol-test-host ${joined} cuda_runtime.cpp ${PROJECT_SOURCE_DIR}/tools/quickstart/matrix_market.cpp)
 target_include_directories(batchol-test-host PRIVATE include .)
 target_compile_options(batchol-test-host PRIVATE -O0)
 target_link_libraries(batchol-test-host PRIVATE batchol_test_support batchol_sanitized)

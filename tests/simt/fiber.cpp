@@ -1,20 +1,33 @@
 #include "fiber.hpp"
 
-#include <cstdlib>
+#include <cstddef>
 #include <new>
 
-#include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
-#include <ucontext.h>
-
-// Weak, because a program without AddressSanitizer links this file too, though it runs no fiber.
-#pragma weak __sanitizer_start_switch_fiber
-#pragma weak __sanitizer_finish_switch_fiber
 
 namespace simt {
 namespace {
 
-constexpr std::size_t stack_bytes = std::size_t{256} << 10;
+constexpr std::size_t stack_bytes = std::size_t{320} << 10;
+
+void* new_stack() {
+  void* const stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (stack == MAP_FAILED) throw std::bad_alloc();
+  return stack;
+}
+
+/// The lanes of a warp are all at the same depth. With stacks of one length they would compete for one set of the
+/// cache.
+std::size_t staggered_bytes() {
+  static std::size_t count = 0;
+  return stack_bytes - count++ % 64 * 576;
+}
+
+}  // namespace
+
+Fiber::~Fiber() {
+  if (stack_ != nullptr) munmap(stack_, stack_bytes);
+}
 
 #ifdef __x86_64__
 
@@ -30,78 +43,26 @@ simt_switch_stack:
   ret
 )");
 
-struct Context {
-  void* stack_pointer = nullptr;
+Fiber::Fiber(void (*entry)()) : stack_(new_stack()) {
+  // Six registers to pop, the address to return to, and an empty slot that aligns the stack as after a call.
+  auto* top = reinterpret_cast<void**>(static_cast<std::byte*>(stack_) + staggered_bytes());
+  top[-2] = reinterpret_cast<void*>(entry);
+  stack_pointer_ = static_cast<void*>(top - 8);
+}
 
-  /// Six registers to pop, the address to return to, and an empty slot that aligns the stack as after a call.
-  void prepare(void* stack, void (*start)()) {
-    auto* top = reinterpret_cast<void**>(static_cast<std::byte*>(stack) + stack_bytes);
-    top[-2] = reinterpret_cast<void*>(start);
-    stack_pointer = static_cast<void*>(top - 8);
-  }
-  void switch_to(const Context& other) { simt_switch_stack(&stack_pointer, other.stack_pointer); }
-};
+void Fiber::switch_to(const Fiber& next) { simt_switch_stack(&stack_pointer_, next.stack_pointer_); }
 
 #else
 
-struct Context {
-  ucontext_t context{};
+Fiber::Fiber(void (*entry)()) : stack_(new_stack()) {
+  getcontext(&context_);
+  context_.uc_stack.ss_sp = stack_;
+  context_.uc_stack.ss_size = staggered_bytes();
+  makecontext(&context_, entry, 0);
+}
 
-  void prepare(void* stack, void (*start)()) {
-    getcontext(&context);
-    context.uc_stack.ss_sp = stack;
-    context.uc_stack.ss_size = stack_bytes;
-    makecontext(&context, start, 0);
-  }
-  void switch_to(const Context& other) { swapcontext(&context, &other.context); }
-};
+void Fiber::switch_to(const Fiber& next) { swapcontext(&context_, &next.context_); }
 
 #endif
-
-}  // namespace
-
-struct Fiber::State {
-  static inline State* running = nullptr;
-
-  void (*entry)() = nullptr;
-  void* stack = nullptr;
-  Context own, caller;
-  const void* caller_stack = nullptr;
-  std::size_t caller_stack_bytes = 0;
-
-  /// AddressSanitizer is told of every switch, so that it knows whose stack is in use.
-  static void arrive(void* fake_stack) {
-    __sanitizer_finish_switch_fiber(fake_stack, &running->caller_stack, &running->caller_stack_bytes);
-  }
-};
-
-Fiber::Fiber(void (*entry)()) : state_(std::make_unique<State>()) {
-  state_->entry = entry;
-  state_->stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (state_->stack == MAP_FAILED) throw std::bad_alloc();
-  state_->own.prepare(state_->stack, [] {
-    State::arrive(nullptr);
-    State::running->entry();
-    std::abort();
-  });
-}
-
-Fiber::~Fiber() { munmap(state_->stack, stack_bytes); }
-
-void Fiber::resume() {
-  State::running = state_.get();
-  void* fake_stack = nullptr;
-  __sanitizer_start_switch_fiber(&fake_stack, state_->stack, stack_bytes);
-  state_->caller.switch_to(state_->own);
-  __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
-}
-
-void Fiber::suspend() {
-  State& state = *State::running;
-  void* fake_stack = nullptr;
-  __sanitizer_start_switch_fiber(&fake_stack, state.caller_stack, state.caller_stack_bytes);
-  state.own.switch_to(state.caller);
-  State::arrive(fake_stack);
-}
 
 }  // namespace simt

@@ -1,28 +1,32 @@
-// A thread of control with its own stack, switched by hand.
+// A function with a stack of its own, which runs in turn with others on one thread.
 #pragma once
 
-#include <cstddef>
-#include <memory>
+#ifndef __x86_64__
+#include <ucontext.h>
+#endif
 
 namespace simt {
 
 class Fiber {
  public:
-  /// `entry` starts at the first `resume`, and never returns.
+  /// Stands for the thread's own stack.
+  Fiber() = default;
+  /// `entry` must neither return nor throw. AddressSanitizer then need not know of the switches.
   explicit Fiber(void (*entry)());
   ~Fiber();
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
 
-  /// Runs the fiber until it calls `suspend`.
-  void resume();
-
-  /// Returns from the running fiber to the `resume` that ran it.
-  static void suspend();
+  /// This one, which is running, stops until another switches back to it.
+  void switch_to(const Fiber& next);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  void* stack_ = nullptr;
+#ifdef __x86_64__
+  void* stack_pointer_ = nullptr;
+#else
+  ucontext_t context_{};
+#endif
 };
 
 }  // namespace simt

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <concepts>
 #include <cstdint>
-#include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include <cuda_runtime_api.h>
@@ -45,19 +45,14 @@ inline void __syncthreads() { simt::sync_block(); }
 inline void __syncwarp() { simt::sync_warp(); }
 
 template <class T>
+  requires(sizeof(T) == 4 || sizeof(T) == 8)
 T __shfl_sync(unsigned /*all_lanes*/, T value, int source, int width = simt::warp_size) {
-  const auto& lanes = simt::exchange(&value, sizeof value);
-  std::memcpy(&value, &lanes[threadIdx.x % simt::warp_size / width * width + source % width], sizeof value);
-  return value;
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  const unsigned lane = simt::built_ins.thread.x % simt::warp_size / width * width + source % width;
+  return __builtin_bit_cast(T, static_cast<Bits>(simt::shuffle(__builtin_bit_cast(Bits, value), lane)));
 }
 
-inline unsigned __ballot_sync(unsigned /*all_lanes*/, int predicate) {
-  const bool vote = predicate != 0;
-  const auto& lanes = simt::exchange(&vote, sizeof vote);
-  unsigned votes = 0;
-  for (int lane = 0; lane < simt::warp_size; ++lane) votes |= std::to_integer<unsigned>(lanes[lane].bytes[0]) << lane;
-  return votes;
-}
+inline unsigned __ballot_sync(unsigned /*all_lanes*/, int predicate) { return simt::ballot(predicate != 0); }
 
 template <class Number>
 Number atomicAdd(Number* sum, Number step) {

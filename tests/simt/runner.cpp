@@ -1,9 +1,9 @@
 #include "runner.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <deque>
 #include <mutex>
 #include <numeric>
@@ -23,9 +23,10 @@ namespace {
 enum class Waiting { for_warp, for_block, for_other_warps, for_other_blocks, for_next_kernel, stalled };
 
 struct Copy {
-  void* to;
-  const void* from;
-  std::size_t bytes;
+  /// Volatile, so that no loop becomes a call of `memcpy`, which AddressSanitizer makes slow.
+  volatile std::uint32_t* to;
+  const std::uint32_t* from;
+  std::size_t words;
   std::size_t group;
 };
 
@@ -41,14 +42,16 @@ struct Thread {
   std::deque<Copy> copies;
 };
 
-/// Two sets in turn: a lane may hand in its next parcel while others still read the last.
-using Mailbox = std::array<std::array<Parcel, warp_size>, 2>;
+struct Warp {
+  std::array<Thread, warp_size> lanes;
+  /// Two sets in turn: a lane may hand in its next parcel while others still read the last.
+  std::array<Parcels, 2> mailbox{};
+};
 
 /// A block that has started.
 struct Block {
   unsigned index = 0;
-  std::deque<Thread> threads;
-  std::array<Mailbox, 32> mailboxes{};
+  std::deque<Warp> warps;
   std::vector<std::byte> shared;
   /// The warps that have not yet come to the next barrier, or to their end.
   std::vector<unsigned> under_way;
@@ -71,7 +74,11 @@ struct Machine {
   std::array<Block, 6> places;
   const std::function<void()>* kernel = nullptr;
   Block* block = nullptr;
+  Warp* warp = nullptr;
   Thread* running = nullptr;
+  /// The lanes of a warp take turns, from this one on. Flipping bits of their numbers can put either of any two first.
+  unsigned first_lane = 0;
+  Fiber scheduler;
   /// Whether any warp has done more than look at a flag.
   bool progressed = false;
   /// A warp stalls before one in that many steps, and more often after a barrier.
@@ -83,9 +90,22 @@ struct Machine {
 
 Machine machine;
 
+/// Makes a lane of the running warp the running thread.
+Fiber& enter_lane(unsigned lane) {
+  built_ins.thread.x = built_ins.thread.x / warp_size * warp_size + lane;
+  machine.running = &machine.warp->lanes[lane];
+  return machine.running->fiber;
+}
+
+/// A lane hands over straight to the next. They stand at the same place in the code, so the CPU predicts its returns.
 void wait(Waiting reason) {
-  machine.running->waiting = reason;
-  Fiber::suspend();
+  Thread& own = *machine.running;
+  const Thread& first = machine.warp->lanes[machine.first_lane];
+  own.waiting = reason;
+  if (own.waiting != first.waiting || own.exchanges != first.exchanges)
+    fail("the lanes of a warp wait for different things");
+  const unsigned turn = (built_ins.thread.x % warp_size ^ machine.first_lane) + 1;
+  own.fiber.switch_to(turn < warp_size ? enter_lane(turn ^ machine.first_lane) : machine.scheduler);
 }
 
 void thread_main() {
@@ -108,32 +128,26 @@ std::vector<unsigned> some_order(unsigned count) {
 
 /// Runs a warp until it has to wait for more than its own lanes, or stalls.
 Waiting run_warp(unsigned warp) {
-  Thread& leader = machine.block->threads[warp * warp_size];
+  machine.warp = &machine.block->warps[warp];
+  built_ins.thread.x = warp * warp_size;
+  Thread& leader = machine.warp->lanes[0];
   // One more look at a flag is no cause to stall. Such stalls would pile up on the one that they all wait for.
   constexpr int steps_per_look = 3;
   int spared = std::exchange(leader.polls, false) ? steps_per_look : 0;
   for (unsigned odds = leader.waiting == Waiting::for_block ? 4 : machine.steps_per_stall;;
        odds = machine.steps_per_stall) {
     if (spared-- <= 0 && machine.random() % odds == 0) return Waiting::stalled;
-    // Flipping bits of the lane's number can put either of any two lanes first.
-    const unsigned flips = machine.random() % warp_size;
-    const Thread& first = machine.block->threads[warp * warp_size + flips];
-    for (unsigned lane = 0; lane < warp_size; ++lane) {
-      built_ins.thread.x = warp * warp_size + (lane ^ flips);
-      Thread& thread = machine.block->threads[built_ins.thread.x];
-      machine.running = &thread;
-      thread.fiber.resume();
-      if (thread.waiting != first.waiting || thread.exchanges != first.exchanges) {
-        fail("the lanes of a warp wait for different things");
-      }
-    }
-    if (first.waiting != Waiting::for_warp) return first.waiting;
+    machine.first_lane = machine.random() % warp_size;
+    machine.scheduler.switch_to(enter_lane(machine.first_lane));
+    if (leader.waiting != Waiting::for_warp) return leader.waiting;
   }
 }
 
 void start(Block& block, unsigned index, std::size_t shared_bytes) {
-  while (block.threads.size() < built_ins.threads.x) block.threads.emplace_back();
-  for (Thread& thread : block.threads) thread.exchanges = 0;
+  while (block.warps.size() * warp_size < built_ins.threads.x) block.warps.emplace_back();
+  for (Warp& warp : block.warps) {
+    for (Thread& thread : warp.lanes) thread.exchanges = 0;
+  }
   block.index = index;
   block.shared = std::vector(shared_bytes, std::byte{0xff});
   block.under_way = some_order(built_ins.threads.x / warp_size);
@@ -251,16 +265,27 @@ void sync_block() { wait(Waiting::for_block); }
 
 void sync_warp() { wait(Waiting::for_warp); }
 
-const std::array<Parcel, warp_size>& exchange(const void* value, std::size_t bytes) {
-  auto& parcels = machine.block->mailboxes[built_ins.thread.x / warp_size][machine.running->exchanges++ % 2];
-  std::memcpy(&parcels[built_ins.thread.x % warp_size], value, bytes);
+const Parcels& exchange(const Parcel& own) {
+  Parcels& parcels = machine.warp->mailbox[machine.running->exchanges++ % 2];
+  parcels[built_ins.thread.x % warp_size] = own;
   sync_warp();
   return parcels;
 }
 
+std::uint64_t shuffle(std::uint64_t bits, unsigned lane) { return exchange({bits})[lane][0]; }
+
+unsigned ballot(bool vote) {
+  const Parcels& lanes = exchange({vote ? 1U : 0U});
+  unsigned votes = 0;
+  for (int lane = 0; lane < warp_size; ++lane) votes |= lanes[lane][0] << lane;
+  return votes;
+}
+
 void start_copy(void* shared, const void* global, std::size_t bytes) {
-  std::memset(shared, 0xff, bytes);
-  machine.running->copies.push_back({shared, global, bytes, machine.running->groups});
+  const Copy& copy = machine.running->copies.emplace_back(Copy{static_cast<std::uint32_t*>(shared),
+                                                               static_cast<const std::uint32_t*>(global), bytes / 4,
+                                                               machine.running->groups});
+  for (std::size_t k = 0; k < copy.words; ++k) copy.to[k] = ~0U;
 }
 
 void commit_copies() { ++machine.running->groups; }
@@ -268,7 +293,7 @@ void commit_copies() { ++machine.running->groups; }
 void wait_for_copies(std::size_t pending_groups) {
   std::deque<Copy>& copies = machine.running->copies;
   for (; !copies.empty() && copies.front().group + pending_groups < machine.running->groups; copies.pop_front()) {
-    std::memcpy(copies.front().to, copies.front().from, copies.front().bytes);
+    for (std::size_t k = 0; k < copies.front().words; ++k) copies.front().to[k] = copies.front().from[k];
   }
 }
 

@@ -6,8 +6,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #include <vector_types.h>
@@ -44,19 +46,21 @@ void yield_to_warps(bool progressed);
 /// Rounds toward zero.
 inline float truncated(double x) {
   const auto nearest = static_cast<float>(x);
-  return std::abs(nearest) > std::abs(x) ? std::nextafter(nearest, 0.0F) : nearest;
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(nearest) - (std::abs(nearest) > std::abs(x) ? 1 : 0));
 }
 
 void sync_block();
 void sync_warp();
 
 /// What one lane hands to its warp.
-struct alignas(16) Parcel {
-  std::array<std::byte, 48> bytes;
-};
+using Parcel = std::array<std::uint64_t, 6>;
+using Parcels = std::array<Parcel, warp_size>;
 
 /// Waits for the whole warp, and returns each lane's parcel. They stay valid until this lane's next exchange.
-const std::array<Parcel, warp_size>& exchange(const void* value, std::size_t bytes);
+const Parcels& exchange(const Parcel& own);
+/// The two usual exchanges. Here they are optimised, and the sanitizers do not watch them.
+std::uint64_t shuffle(std::uint64_t bits, unsigned lane);
+unsigned ballot(bool vote);
 
 /// Asynchronous copies land as late as they may: at the wait. Until then their destination holds NaN.
 void start_copy(void* shared, const void* global, std::size_t bytes);

@@ -9,6 +9,7 @@ namespace batchol::detail::arch {
 
 template <Scalar T>
 void copy_async(T* shared, const T* global) {
+  *shared = *global;  // only so that the sanitizers check both addresses
   simt::start_copy(shared, global, sizeof(T));
 }
 
