@@ -2,6 +2,9 @@
 
 import functools
 import runpy
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -230,3 +233,14 @@ def test_modes_and_tracers_see_the_operator_that_a_plain_call_passes_by(device):
     assert "batchol.logdet.default" in seen
     assert "batchol.logdet" in make_fx(lambda x: bt.logdet(x))(a).code
     assert "batchol::logdet" in str(torch.jit.trace(lambda x: bt.logdet(x), a).graph)
+
+
+def test_a_functions_first_call_may_be_compiled():
+    program = """
+import functools, torch, support, batchol
+for case in support.cases("float64", False):
+    torch.compiler.reset()
+    compiled = torch.compile(functools.partial(case.run, batchol), backend="eager", fullgraph=True)
+    support.assert_close(compiled(*map(torch.tensor, case.inputs)), case.wanted)
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parent, check=True)

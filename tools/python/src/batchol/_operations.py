@@ -66,6 +66,12 @@ class Operation:
     #: Tells apart the operations of one function.
     suffix: str = ""
 
+    def __post_init__(self) -> None:
+        # `torch.compile` cannot trace the first use of a cached property, so that is made here.
+        for name, member in vars(Operation).items():
+            if isinstance(member, functools.cached_property):
+                getattr(self, name)
+
     @functools.cached_property
     def name(self) -> str:
         return self.function + self.suffix
@@ -73,7 +79,7 @@ class Operation:
     @functools.cached_property
     def fails(self) -> bool:
         """Whether the last result is `info`. The last option then says whether failed items become NaN."""
-        return self.results[-1] == INFO
+        return self.results[-1:] == (INFO,)
 
     @property
     def all_options(self) -> tuple[str, ...]:
