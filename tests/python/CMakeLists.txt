@@ -10,6 +10,7 @@ set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
 batchol_add_test(python.install ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${BATCHOL_PYTHON} ${site})
 set_tests_properties(python.install PROPERTIES FIXTURES_SETUP python PROCESSORS 2)
 
+# The last setting spares PyTorch's compiler its trial builds for each instruction set. The cost starts these tests first.
 function(batchol_add_python_test name)
   batchol_add_test(python.${name} ${ARGN})
   set(settings PYTHONPATH=${site} BATCHOL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache OMP_NUM_THREADS=1
