@@ -4,7 +4,7 @@ set(kernels ${PROJECT_SOURCE_DIR}/tools/common/kernels.cu)
 file(GLOB other_cases CONFIGURE_DEPENDS made_up_gpus.cu runner_checks.cu)
 list(APPEND other_cases ${potrf_cases} ${use_cases})
 # These have kernels that are not among the library's candidates.
-set(own_kernels "/(device/.*|reduce/.*|own_choice.cu|outer_sum.cu|update.cu|runner_checks.cu)$")
+set(own_kernels "/((device|reduce)/[^/]*|own_choice.cu|outer_sum.cu|update.cu|runner_checks.cu)$")
 set(kernel_cases ${other_cases})
 list(FILTER kernel_cases INCLUDE REGEX ${own_kernels})
 list(FILTER other_cases EXCLUDE REGEX ${own_kernels})

@@ -11,7 +11,7 @@ _PART_HEIGHT: int = 8
 
 def _triangle(m: Algebra, x: Any, root: Any = 0) -> Any:
     """L with L L^H = X^H X + root^2 I, by QR."""
-    start: Any = m.diagonal_matrices(m.xp.zeros_like(x.sum(-2)) + root)
+    start: Any = m.diagonal_matrices(m.xp.zeros_like(x[..., :0, :].sum(-2)) + root)
     return m.call("cholesky_update", (start, adjoint(x)), (False, False, False))[0]
 
 

@@ -101,14 +101,15 @@ def _sandwich(m: Algebra, inverse: Arrays, middle: Arrays) -> tuple[Any, Any]:
     s, c = inverse
     h, k = (m.xp.zeros_like(like) if x is None else x for x, like in zip(middle, inverse, strict=True))
     c, k = (adjoint(c), adjoint(k)) if m.upper else (c, k)
-    forward: Any = adjoint(m.call("solve", (_earlier(s), adjoint(c)), (False, True))[0])
-    backward: Any = adjoint(m.call("solve", (_later(s), c), (False, True))[0])
+    factor: Any = m.call("cholesky", (s,), (False, True))[0]
+    forward: Any = adjoint(m.call("cholesky_solve", (_earlier(factor), adjoint(c)), (False,))[0])
+    backward: Any = adjoint(m.call("cholesky_solve", (_later(factor), c), (False,))[0])
     own: Any = _congruent(m, s, hermitian_part(h))
     sk: Any = m.times(_later(s), k)
     ck: Any = m.times(adjoint(c), k)
     from_earlier: Any = 2 * hermitian_part(m.times(sk, adjoint(c)))
     from_later: Any = 2 * hermitian_part(m.times(ck, _earlier(s)))
-    end: Any = m.xp.zeros_like(ck.sum(-3, keepdims=True))
+    end: Any = m.xp.zeros_like(_first(ck, 0).sum(-3, keepdims=True))
     up_to: Any = _propagated(m, forward, own + m.joined([end, from_earlier], -3))
     reversed_terms: Any = m.xp.flip(own + m.joined([from_later, end], -3), (-3,))
     onwards: Any = m.xp.flip(_propagated(m, m.xp.flip(backward, (-3,)), reversed_terms), (-3,))

@@ -24,16 +24,16 @@ def folded(
     if not operation.folds or any(map(is_symbolic, arrays)):
         return None
 
-    def through(plan: Folding | None, *inputs: Array) -> Sequence[Array]:
-        return call(operation, inputs, options) if plan is None else plan.call(call, inputs, options, jnp, lambda x: x)
+    def through(plan: Folding, *inputs: Array) -> Sequence[Array]:
+        return plan.call(call, inputs, options, jnp, lambda x: x)
 
     if not all(map(is_whole, arrays)):
-        return _on_mesh(operation, arrays, lambda *parts: through(folding(operation, parts, True), *parts))
+        return _on_mesh(operation, arrays, through)
     plan: Folding | None = folding(operation, arrays, differentiated)
     return None if plan is None else functools.partial(through, plan)
 
 
-def _on_mesh(operation: Operation, arrays: Sequence[Array], fold: Function) -> Function | None:
+def _on_mesh(operation: Operation, arrays: Sequence[Array], through: Function) -> Function | None:
     """A shared axis becomes two: one for the shards, each with a copy of the matrix, and one that is folded."""
     found, batch = checked(operation, list(map(jax.typeof, arrays)))
     shapes: list[Shape] = padded(found, [array.shape for array in arrays])
@@ -51,10 +51,11 @@ def _on_mesh(operation: Operation, arrays: Sequence[Array], fold: Function) -> F
         return jnp.broadcast_to(array.reshape(own), spread)
 
     def run(*inputs: Array) -> Sequence[Array]:
-        results: Sequence[Array] = fold(*map(split, inputs, shapes))
+        parts: list[Array] = list(map(split, inputs, shapes))
+        results: Sequence[Array] = through(folding(operation, parts, differentiated=True), *parts)
         return [array.reshape(shape) for array, (shape, _) in zip(results, found.results, strict=True)]
 
-    shardings: list[Any] = [batch.type_of(shape[len(batch.shape) :], dtype).sharding for shape, dtype in found.results]
+    shardings: list[Any] = [result.sharding for result in batch.result_types(found)]
     explicit: tuple[Any, ...] = shardings[0].mesh.explicit_axes
     # The types of an explicit mesh cannot follow these reshapes, but the compiler can.
     return jax.sharding.auto_axes(run, axes=explicit, out_sharding=shardings) if explicit else run

@@ -21,7 +21,7 @@ from batchol._signature import Shape, signature
 
 def result_types(*types: Any, operation: Operation, options: Options) -> list[Any]:
     found, batch = checked(operation, types)
-    return [batch.type_of(shape[len(found.batch) :], dtype) for shape, dtype in found.results]
+    return batch.result_types(found)
 
 
 def lower(context: mlir.LoweringRuleContext, *values: Any, operation: Operation, options: Options) -> Any:

@@ -59,6 +59,9 @@ class Batch:
             shape=(*self.shape, *item), dtype=jnp.dtype(dtype), sharding=sharding, weak_type=False
         )
 
+    def result_types(self, found: Signature) -> list[Any]:
+        return [self.type_of(shape[len(found.batch) :], dtype) for shape, dtype in found.results]
+
     def most_shards(self, axis: int) -> int:
         """A multiple of the shards that the axis has. The compiler may yet give it any automatic axes of the mesh."""
         mesh: Any = self._model.sharding.mesh
