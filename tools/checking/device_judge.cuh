@@ -21,7 +21,7 @@ inline constexpr int check_threads = 64;
 
 /// The scalar of that kind in double precision.
 template <Scalar T>
-using Wide = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
+using Wide = detail::InDouble<T>;
 
 __device__ inline double random_sign(unsigned i) { return (i * i * 0x9E3779B1U >> 31) != 0 ? 1.0 : -1.0; }
 

@@ -115,10 +115,18 @@ __host__ __device__ Real<T> magnitude(T x) {
   return cuda::std::fabs(real_part(x));
 }
 
+/// `T` in double precision.
+template <Scalar T>
+using InDouble = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
+
+/// Half the machine epsilon.
+template <Scalar T>
+inline constexpr double unit_roundoff = cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
+
 /// |x| in `double`, for a logarithm.
 template <Scalar T>
 __host__ __device__ double wide_magnitude(T x) {
-  return magnitude(std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>(x));
+  return magnitude(InDouble<T>(x));
 }
 
 /// The elements in 16 bytes, the most that a thread loads at once.

@@ -28,7 +28,7 @@ template <Scalar T>
 class Extended {
  public:
   /// A value's first 53 bits.
-  using Leading = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
+  using Leading = InDouble<T>;
 
   Extended() = default;
 

@@ -63,7 +63,8 @@ class SchurRecurrence {
     const auto scale = [&](int k) { return sqrt(fabs(real_part(front(k, k).leading()))); };
     bool agrees = !failed_;
     for_each_in_triangle(n_, [&](int i, int j) {
-      agrees &= largest_part((front(i, j) + -state[packed(i, j)]).leading()) <= roundoff / 2 * scale(i) * scale(j);
+      agrees &=
+          largest_part((front(i, j) + -state[packed(i, j)]).leading()) <= unit_roundoff<T> / 2 * scale(i) * scale(j);
     });
     return agrees;
   }
@@ -94,7 +95,6 @@ class SchurRecurrence {
   }
 
  private:
-  static constexpr double roundoff = cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
   static constexpr Real<T> nan = cuda::std::numeric_limits<Real<T>>::quiet_NaN();
 
   __host__ __device__ static constexpr int packed(int row, int col) { return row * (row + 1) / 2 + col; }
@@ -168,7 +168,7 @@ class SchurRecurrence {
   __device__ __forceinline__ int first_bad_pivot(int node) const {
     return first_index_where(n_, [&](int k) {
       const double given = real_part(problem_.diagonal(system_, node)(k, k));
-      return !(real_part(front(k, k).leading()) > sqrt(roundoff / 64) * sqrt(given));
+      return !(real_part(front(k, k).leading()) > sqrt(unit_roundoff<T> / 64) * sqrt(given));
     });
   }
 

@@ -82,12 +82,12 @@ class SubstitutionRecurrence {
   /// A solution that dies away loses its precision as it underflows, and one that is not finite stays so. Neither is a
   /// reason to walk.
   __device__ __forceinline__ bool agrees_with(const Extended<T>* other) const {
-    constexpr double roundoff = cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
     bool agrees = true;
     for_each_in_columns(cols_, [&](int col, int i) {
       double tolerance = cuda::std::numeric_limits<double>::min();
 #pragma unroll 1
-      for (int k = 0; k < n_; ++k) tolerance = fmax(tolerance, roundoff * largest_part(state(k, col).leading()));
+      for (int k = 0; k < n_; ++k)
+        tolerance = fmax(tolerance, unit_roundoff<T> * largest_part(state(k, col).leading()));
       const Extended<T> own = state(i, col);
       const Extended<T> stored = other[col * n_ + i];
       const auto difference = (own + -stored).leading();

@@ -24,8 +24,7 @@ inline constexpr int cta_resident_warps = for_scalar<T>(32, 16, 24, 16);
 /// enough to keep up with the pivots, and at most one for each tile of a strip, with one for the head.
 template <Scalar T>
 ItemGrid cta_grid(std::int64_t rows, std::size_t shared_bytes, std::int64_t count, const Device& device) {
-  const std::int64_t resident =
-      std::min(blocks_that_fit(shared_bytes, device), ceil_div(count, device.multiprocessors));
+  const std::int64_t resident = blocks_at_once(shared_bytes, count, device);
   const std::int64_t share = cta_resident_warps<T> / resident;
   const std::int64_t tiles = ceil_div(rows, tile_height);
   const std::int64_t least = std::clamp<std::int64_t>(tiles - 2, 1, 4);

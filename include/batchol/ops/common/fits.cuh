@@ -1,10 +1,12 @@
 // The test that every native kernel's `can_run` ends in.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
 #include <batchol/base/build.hpp>
+#include <batchol/base/integer.hpp>
 #include <batchol/core/device.hpp>
 #include <batchol/runtime/capture.hpp>
 #include <batchol/runtime/launch.cuh>
@@ -31,6 +33,11 @@ Verdict fits_device(const Device& device, std::size_t shared_bytes, int least_ar
 inline std::int64_t blocks_that_fit(std::size_t shared_bytes, const Device& device) {
   constexpr std::size_t reserved = 1024;  // by CUDA, for each block
   return static_cast<std::int64_t>((device.shared_bytes + reserved) / (shared_bytes + reserved));
+}
+
+/// How many of those share a multiprocessor, in a launch of `blocks`.
+inline std::int64_t blocks_at_once(std::size_t shared_bytes, std::int64_t blocks, const Device& device) {
+  return std::min(blocks_that_fit(shared_bytes, device), ceil_div(blocks, device.multiprocessors));
 }
 
 /// `fits_device` for a kernel that prepares a vendor library's call on `stream`.

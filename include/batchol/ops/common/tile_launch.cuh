@@ -49,8 +49,7 @@ struct TileLaunch {
   /// warps; but fewer blocks do, where that uses them much better, or gives each scheduler as many of a large block's.
   [[nodiscard]] Shape shape(std::int64_t count, const Device& device) const {
     constexpr int all = tile_warps<T, Rows>;
-    const auto most = static_cast<int>(std::clamp<std::int64_t>(
-        std::min(blocks_that_fit(bytes, device), ceil_div(count, device.multiprocessors)), 1, all));
+    const auto most = static_cast<int>(std::clamp<std::int64_t>(blocks_at_once(bytes, count, device), 1, all));
     const bool takes_most = all / most < 4 && 4 * (all % most) <= all;
     const int resident = takes_most ? most : all / ceil_div(all, most);
     const int warps = std::min(all / resident, useful_warps);

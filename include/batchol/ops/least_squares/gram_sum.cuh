@@ -28,8 +28,7 @@ inline constexpr int resident_gram_blocks = sizeof(T) == 4 ? 2 : 1;
 /// For a launch of that many `blocks`.
 template <Scalar T>
 int gram_threads(const GramShape<T>& shape, std::size_t shared_bytes, std::int64_t blocks, const Device& device) {
-  const std::int64_t resident =
-      std::min(blocks_that_fit(shared_bytes, device), ceil_div(blocks, device.multiprocessors));
+  const std::int64_t resident = blocks_at_once(shared_bytes, blocks, device);
   const std::int64_t share = resident_gram_blocks<T> * cta_most_warps / resident;
   const int most = std::min(shape.stage_height / strip_width, cta_most_warps);
   return warp_size * static_cast<int>(std::clamp<std::int64_t>(share, 1, most));

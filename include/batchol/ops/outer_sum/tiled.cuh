@@ -205,7 +205,7 @@ __global__ void __launch_bounds__(GeneratedProduct<T>::threads)
 /// A group of 2^`lane_bits` lanes adds up the parts of an element, in `double`.
 template <Scalar T>
 __global__ void gather_outer_products(OuterSum<T> problem, OuterPartition<T> partition, int lane_bits) {
-  using Wide = std::conditional_t<RealScalar<T>, double, cuda::std::complex<double>>;
+  using Wide = InDouble<T>;
   const std::int64_t elements = triangle_size(problem.sum.rows());
   const int lanes = 1 << lane_bits;
   for_each_in_grid(round_up(problem.count() * elements * lanes, warp_size), [&](std::int64_t thread) {

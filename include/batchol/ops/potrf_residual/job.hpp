@@ -4,8 +4,6 @@
 #include <cmath>
 #include <cstdint>
 
-#include <cuda/std/limits>
-
 #include <batchol/core/real_output.hpp>
 #include <batchol/numerics/compensated.hpp>
 #include <batchol/numerics/triangle_order.hpp>
@@ -56,9 +54,8 @@ struct ResidualJob : SumOfEachItem<Norms> {
   }
 
   __host__ __device__ void finish(std::int64_t item, Norms norms) const {
-    constexpr double roundoff = cuda::std::numeric_limits<Real<T>>::epsilon() / 2;
     if (order(item) < 0) return out.set(item, quiet_nan);
-    out.set(item, norms.residual == 0 ? 0 : norms.residual / norms.matrix / roundoff);
+    out.set(item, norms.residual == 0 ? 0 : norms.residual / norms.matrix / unit_roundoff<T>);
   }
 
  private:

@@ -44,7 +44,7 @@ class PivotScale {
   __host__ __device__ PivotScale(int n, double largest_diagonal, double tolerance) {
     // Kernel matrices whose distances come from |x|^2 + |y|^2 - 2 x y lose hundreds of roundoffs.
     constexpr int input_roundoffs = 1024;
-    const double roundoff = cuda::std::numeric_limits<R>::epsilon() / 2 * cuda::std::fmax(largest_diagonal, 0.0);
+    const double roundoff = unit_roundoff<R> * cuda::std::fmax(largest_diagonal, 0.0);
     threshold_ = tolerance >= 0 ? tolerance : n * roundoff;
     noise_ = static_cast<R>(n * roundoff);
     floor_ =

@@ -78,8 +78,7 @@ struct Kernel<Op, Cta, T> : NoScratch {
         std::min(detail::ceil_div(groups, chunks) * rows, detail::round_up(problem.b.cols(), detail::strip_width)));
     // Where few blocks are resident, more warps help to copy the triangle.
     const std::size_t shared_bytes = bytes(problem, cols);
-    const std::int64_t resident = std::min(detail::blocks_that_fit(shared_bytes, device),
-                                           detail::ceil_div(problem.count() * chunks, device.multiprocessors));
+    const std::int64_t resident = detail::blocks_at_once(shared_bytes, problem.count() * chunks, device);
     const std::int64_t helpers =
         std::min(most_warps / resident, detail::ceil_div(problem.l.rows(), detail::tile_height));
     const auto warps = static_cast<int>(std::max<std::int64_t>(detail::ceil_div(cols, rows), helpers));
