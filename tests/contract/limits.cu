@@ -48,7 +48,7 @@ TEST_CASE_TEMPLATE("every choice accepts its family's documented range, and past
       check_rejected("(" + why + "); these can: ", [&] {
         return subject.workspace_size[0](tools::shapes_of<T>(too_large, subject.signature), {.choice = choice});
       });
-      if (largest == 0 || largest > (on_gpu ? 400 : 170)) continue;
+      if (largest == 0 || largest > (on_gpu ? 600 : 170)) continue;
       const Data<T> data(Size{largest, 1, 1});
       for (const Storages& storages : both_factor_triangles) Trial(subject, data, choice, storages).checked_result();
     }

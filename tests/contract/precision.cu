@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "contract/trial.cuh"
+#include "support/factor.cuh"
 
 using namespace batchol;
 using namespace batchol::test;
@@ -65,6 +66,8 @@ TEST_CASE_TEMPLATE("so it is on structured matrices", T, ALL_SCALARS) {
        on_gpu ? std::vector{16, 24, 32, 48, 64, 100, 160, 200, 232, 328, 512, 1000} : std::vector{32, 48}) {
     check_backward_errors(structured_batch<T>(n));
   }
+  // Its sums grow with the order.
+  if (on_gpu) check_backward_errors(structured_batch<T>(largest_order<T>(WarpTasks::name, 1000)));
   if (RealScalar<T>)
     check_backward_errors(
         items_of(structured_batch<T>(on_gpu ? 2200 : 200), on_gpu ? std::vector{0, 9} : std::vector{0}));

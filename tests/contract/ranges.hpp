@@ -30,7 +30,7 @@ inline const std::map<std::string_view, std::vector<Range>> listed_ranges = [] {
   const std::vector<Range> factorizations = {{"tiny", {48, 32, 32, 32}},
                                              up_to("thread", 8),
                                              {"cta", {328, 232, 232, 160}, true, true},
-                                             {"warp_tasks", {416, 288, 288, 192}, true, true},
+                                             {"warp_tasks", {576, 448, 448, 352}, true, true},
                                              {"resident", {64, 64, 64, 64}, true, true},
                                              {"lpanel", {3600, 3600, 3600, 1800}, false, true},
                                              up_to("tiled", any_order),
@@ -51,7 +51,7 @@ inline const std::map<std::string_view, std::vector<Range>> listed_ranges = [] {
                                      up_to("dataflow", any_order),
                                      up_to("vendor", any_order)};
   const std::vector<Range> inverses = {up_to("tiny", 32),
-                                       {"cta", {304, 200, 200, 136}, true, true},
+                                       {"cta", {312, 216, 216, 144}, true, true},
                                        up_to("tiled", any_order),
                                        up_to("tiled_fma", any_order),
                                        up_to("dataflow", any_order)};
@@ -71,7 +71,7 @@ inline const std::map<std::string_view, std::vector<Range>> listed_ranges = [] {
       {"trtri", inverses},
       {"potri", inverses},
       {"poinv",
-       {{"tiny", {32, 32, 16, 16}}, {"warp_tasks", {288, 192, 200, 136}, true, true}, up_to("composed", any_order)}},
+       {{"tiny", {32, 32, 16, 16}}, {"warp_tasks", {288, 208, 216, 144}, true, true}, up_to("composed", any_order)}},
       {"potrf_update",
        {up_to("tiny", 32), {"sweep", {2700, 1300, 1400, 650}, false, true}, up_to("wavefront", any_order)}},
       {"pstrf", {up_to("tiny", 32), {"cta", {328, 232, 232, 160}, true, true}, up_to("blocked", any_order)}},

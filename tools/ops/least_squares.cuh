@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include <batchol/least_squares.cuh>
+#include <batchol/ops/least_squares/grid.hpp>
 
 #include "ops/recipe.cuh"
 
@@ -14,6 +15,7 @@ namespace batchol::tools {
 
 struct LeastSquaresRecipe : PlainOptions {
   BATCHOL_RECIPE_FOR(LeastSquares, least_squares)
+  using Grid = detail::FitGrid;
   static constexpr Signature signature = {.b = Use::read, .info = true, .x = Use::read, .w = Use::written};
   static constexpr double ridge = 0.5;
 

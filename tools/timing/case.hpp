@@ -69,6 +69,7 @@ inline Case case_of(detail::Keys keys, const detail::Cell& cell) {
     if (keys[k].role == detail::Role::order) shape.n = cell[k];
     if (keys[k].role == detail::Role::count) shape.count = cell[k];
     if (keys[k].name == "blocks") shape.blocks = cell[k];
+    if (keys[k].name == "rows") shape.m = cell[k];
     if (keys[k].name == "nrhs") shape.nrhs = cell[k];
     const std::string_view word = keys[k].exact() ? keys[k].words[cell[k]] : "";
     if (word == "upper") shape.uplo = Uplo::upper;

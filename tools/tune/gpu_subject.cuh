@@ -35,7 +35,7 @@ class GpuSubject final : public Subject {
     const Case shape = case_of(Op::keys, cell);
     const auto n = static_cast<double>(shape.n);
     const double columns = shape.nrhs > 0 ? static_cast<double>(shape.nrhs) : n / 16;
-    return 6e-3 + sizeof(T) * n * static_cast<double>(shape.count * shape.blocks) *
+    return 6e-3 + sizeof(T) * static_cast<double>(shape.rows() * shape.count * shape.blocks) *
                       (4e-11 * (n + columns) + 1e-12 * n * columns);
   }
 

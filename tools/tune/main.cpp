@@ -34,12 +34,13 @@ constexpr const char* usage = R"(usage: batchol-tune COMMAND ...
   explain [--arch 90] SHAPE... say which choice runs a shape, and why (no GPU needed)
 
   --op potrf                   the operations, of potrf,trsm,potrs,posv,trtri,potri,poinv,
-                               mahalanobis,potrf_update,block_tridiagonal_potrf,
+                               mahalanobis,potrf_update,least_squares,block_tridiagonal_potrf,
                                block_tridiagonal_potrs,block_tridiagonal_posv
   --scalar f32,f64,c32,c64     the scalars
 
 A shape is n=60,batch=100000,uplo=lower. Without uplo it means both triangles.
 The solves take n=60,nrhs=4,batch=100000, and the inverses n=60,batch=100000.
+least_squares takes n=20,rows=200,nrhs=1,batch=100.
 The block tridiagonal calls take n=12,blocks=64,nrhs=1,batch=100.
 )";
 

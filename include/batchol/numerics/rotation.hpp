@@ -57,41 +57,38 @@ struct Polar {
 /// form, which takes the new entry of L for that of x.
 template <Scalar T>
 struct Rotation {
-  T keeps_l = 1;
-  Real<T> keeps_x = 1;
+  Real<T> keeps_l = 1, keeps_x = 1;
   T takes_x = 0, takes_l = 0;
 
-  /// Replaces `diagonal` by the result's, which is real, and NaN if a downdate leaves nothing of it. `root(square)`
-  /// gives a `root` and its `inverse_root`, which are NaN unless the square is positive.
+  /// Replaces `diagonal`, which is not negative, by the result's: NaN if a downdate leaves nothing of it.
+  /// `root(square)` gives a `root` and its `inverse_root`, which are NaN unless the square is positive.
   BATCHOL_DETAIL_EITHER_SIDE
   template <Callable<Real<T>> Root>
-  __host__ __device__ static Rotation of(T& diagonal, T x, bool downdate, Root root) {
+  __host__ __device__ static Rotation of(Real<T>& diagonal, T x, bool downdate, Root root) {
     using R = Real<T>;
-    const Polar<T> old(diagonal);
-    const SquareScale<R> scale(cuda::std::fmax(old.size, largest_part(x)));
-    const R l = old.size * scale.factor;
+    const SquareScale<R> scale(cuda::std::fmax(diagonal, largest_part(x)));
+    const R l = diagonal * scale.factor;
     const T entry = x * scale.factor;
     const R sign = downdate ? -1 : 1;
     R square = cuda::std::fma(sign * real_part(entry), real_part(entry), l * l);
     if constexpr (ComplexScalar<T>) square = cuda::std::fma(sign * entry.imag(), entry.imag(), square);
     const auto pivot = root(square);
-    diagonal = old.size;
-    if (x == T(0) && !(downdate && l == 0)) return {old.turn};
+    if (x == T(0) && !(downdate && l == 0)) return {};
 
     const T sine = entry * pivot.inverse_root;
     const R cosine = l * pivot.inverse_root;
     if (downdate) {
       const R inverse = root(l * l).inverse_root;
       diagonal = pivot.root * scale.inverse;
-      return {old.turn * cosine, pivot.root * inverse, -sine, entry * inverse};
+      return {cosine, pivot.root * inverse, -sine, entry * inverse};
     }
     const T half_tangent = sine * (1 / (1 + cosine));
     diagonal = (l + real_part(plain_product(conjugate(half_tangent), entry))) * scale.inverse;
-    return {old.turn, cosine, sine, half_tangent};
+    return {1, cosine, sine, half_tangent};
   }
 
   __host__ __device__ void apply(T& l, T& x, bool downdate) const {
-    const T kept = plain_product(keeps_l, l);
+    const T kept = keeps_l * l;
     l = kept + plain_product(conjugate(takes_x), downdate ? x : x - plain_product(takes_l, kept));
     x = keeps_x * x - (downdate ? plain_product(takes_l, l) : plain_product(takes_x, kept));
   }

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -53,6 +54,12 @@ inline namespace BATCHOL_DETAIL_BUILD {
 template <bool Wanted, KernelChoice Choice>
 constexpr std::conditional_t<Wanted, ChoiceList<Choice>, ChoiceList<>> only_if() {
   return {};
+}
+
+/// Of the lists for `float`, `double` and their complex forms, that for `T`.
+template <Scalar T, KernelChoice... A, KernelChoice... B, KernelChoice... C, KernelChoice... D>
+constexpr auto list_for(ChoiceList<A...> a, ChoiceList<B...> b, ChoiceList<C...> c, ChoiceList<D...> d) {
+  return std::get<for_scalar<T>(0, 1, 2, 3)>(std::tuple(a, b, c, d));
 }
 
 /// `native`, and after it `Vendor` if this build has it.

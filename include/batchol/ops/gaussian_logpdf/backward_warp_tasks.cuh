@@ -41,7 +41,7 @@ __device__ __forceinline__ void store_factor_gradient(const GradientTerms<T>& te
 template <Scalar T>
 __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
     logpdf_backward_warp_tasks(LogpdfBackwardProblem<T> problem, int wave, const __grid_constant__ TilePlan plan) {
-  using Inverter = TriangleInverse<T, tile_order>;
+  using Inverter = FactorInverse<T>;
   const unsigned item = blockIdx.x;
   const int n = problem.order(item);
   if (n <= 0) return;
@@ -104,8 +104,7 @@ struct Kernel<GaussianLogpdfBackward, WarpTasks, T> : NoScratch {
     const std::int64_t n = problem.a.rows();
     const int side = detail::tiles_along(n);
     return {
-        detail::BlockGaussian<T>::bytes(side) +
-            detail::TriangleInverse<T, detail::tile_order>::bytes(detail::TileTriangle<T>::order(n)) +
+        detail::BlockGaussian<T>::bytes(side) + detail::FactorInverse<T>::bytes(detail::TileTriangle<T>::order(n)) +
             sizeof(T) * detail::GradientTerms<T>::elements(problem.x.cols(), detail::round_up(n, detail::strip_width)),
         side * side};
   }

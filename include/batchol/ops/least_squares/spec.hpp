@@ -1,6 +1,7 @@
 // least_squares's declaration.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -65,7 +66,8 @@ struct LeastSquares {
   template <Scalar T>
   using Problem = detail::LeastSquaresProblem<T>;
 
-  static constexpr std::array keys = {detail::order_key(2), detail::Key{.name = "nrhs"}, detail::batch_key};
+  static constexpr std::array keys = {detail::order_key(2), detail::Key{.name = "rows", .weight = 2},
+                                      detail::Key{.name = "nrhs"}, detail::batch_key};
   static constexpr std::array last_resort = {Tiny::name, Cta::name, Composed::name};
 
   template <Scalar T>
@@ -100,7 +102,8 @@ struct LeastSquares {
 
   template <Scalar T>
   static constexpr detail::Cell cell(const Problem<T>& problem) {
-    return {problem.w.rows(), problem.w.cols() > 0 ? problem.w.cols() : 1, problem.count()};
+    return {problem.w.rows(), std::max<std::int64_t>(problem.x.rows(), 1), std::max<std::int64_t>(problem.w.cols(), 1),
+            problem.count()};
   }
 
   template <Scalar T>

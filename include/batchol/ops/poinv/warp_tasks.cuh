@@ -25,9 +25,8 @@ __global__ void __launch_bounds__(tile_warps<T>* warp_size, 1)
   if (reported_as_empty(problem.factor, blockIdx.x, n)) return;
   T* const shared = arch::dynamic_shared<T>();
   const int size = round_up(n, strip_width);
-  const TriangleInverse<T, tile_order> padded(after_bytes(shared, Factor::bytes(plan.side())),
-                                              TileTriangle<T>::order(n));
-  const TriangleInverse<T, tile_order> inverse = padded.trailing(TileTriangle<T>::order(n) - size);
+  const FactorInverse<T> padded(after_bytes(shared, Factor::bytes(plan.side())), TileTriangle<T>::order(n));
+  const FactorInverse<T> inverse = padded.trailing(TileTriangle<T>::order(n) - size);
   const Factor factor(plan, item.a, n, {padded.l(), n, plan.side()}, shared);
 
   inverse.prepare();
@@ -63,7 +62,7 @@ struct Kernel<Poinv, WarpTasks, T> : NoScratch {
     using Store = detail::TileTriangle<T>;
     const int side = detail::tiles_along(problem.factor.l.rows());
     return {detail::TiledFactor<Store>::bytes(side) +
-                detail::TriangleInverse<T, detail::tile_order>::bytes(Store::order(problem.factor.l.rows())),
+                detail::FactorInverse<T>::bytes(Store::order(problem.factor.l.rows())),
             side * side};
   }
 };

@@ -28,11 +28,13 @@ inline namespace BATCHOL_DETAIL_BUILD {
 template <Scalar T>
 struct Candidates<Potrf, T> {
   static constexpr auto choices() {
-    constexpr int widest_panel = sizeof(T) <= 8 ? 64 : 32;
-    return with_vendor(
-        ChoiceList<Tiny, Thread, Cta, WarpTasks, Lpanel<8>>{} + only_if<std::same_as<T, float>, Lpanel<16>>() +
-        ChoiceList<Tiled<4, widest_panel>, Blocked<2, 32>>{} + only_if<sizeof(T) == 8, Dataflow<2, 32>>() +
-        ChoiceList<LargeDataflow<T>, Resident<8>, TiledFma<4, 32>, Composed>{});
+    constexpr auto tiles =
+        list_for<T>(ChoiceList<Tiled<4, 64>>{}, ChoiceList<Tiled<4, 64>>{}, ChoiceList<Tiled<4, 32>, Tiled<4, 64>>{},
+                    ChoiceList<Tiled<4, 32>, Tiled<8, 32>>{});
+    return with_vendor(ChoiceList<Tiny, Thread, Cta, WarpTasks, Lpanel<8>>{} +
+                       only_if<std::same_as<T, float>, Lpanel<16>>() + tiles + ChoiceList<Blocked<2, 32>>{} +
+                       only_if<sizeof(T) == 8, Dataflow<2, 32>>() +
+                       ChoiceList<LargeDataflow<T>, Resident<8>, TiledFma<4, 32>, Composed>{});
   }
 
   static constexpr std::array shipped_tables = potrf_tables<T>;

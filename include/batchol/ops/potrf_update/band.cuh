@@ -36,8 +36,8 @@ struct Unshared {
 };
 
 /// Takes the vectors from `first` on into the rows from `top` on of an item of order `n`, a tile at a time from the
-/// left. The warp reads the `transforms` of those tiles, and leaves there those of its own columns. It returns what
-/// `UpdateRows::update` does.
+/// left. The warp reads the `transforms` of those tiles, and leaves there those of its own columns, unless it has
+/// the last band. It returns what `UpdateRows::update` does.
 template <Scalar T, int Columns, BandSchedule Schedule>
 __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std::int64_t item, int n, int top,
                                            std::int64_t first, ColumnTransform<T, Columns>* transforms,
@@ -66,11 +66,18 @@ __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std:
   for (int col = 0; col <= top; col += warp_size) {
     fetch(col + warp_size);
     const SquareTile<T> tile = tile_at(col);
+    const auto element = [&](int row, int k) -> T& { return tile.strip(k & -strip_width)(row, k & (strip_width - 1)); };
     if (col < top) {
       schedule.await_transforms(col);
       storage.transforms[lane] = transforms[col + lane];
       arch::wait_for_copies<1>();
       __syncwarp();
+#pragma unroll 1
+      for (unsigned turned = __ballot_sync(all_lanes, storage.transforms[lane].turn != T(1)); turned != 0;
+           turned &= turned - 1) {
+        const int k = __ffs(static_cast<int>(turned)) - 1;
+        element(lane, k) = times(element(lane, k), storage.transforms[k].turn);
+      }
 #pragma unroll 1
       for (int k = 0; k < warp_size; k += strip_width) {
         T entries[strip_width];
@@ -83,9 +90,11 @@ __device__ __forceinline__ int update_band(const UpdateProblem<T>& problem, std:
       arch::wait_for_copies<0>();
       __syncwarp();
       const int order = min(n - top, warp_size);
-      status =
-          x.update([&](int row, int k) -> T& { return tile.strip(k & -strip_width)(row, k & (strip_width - 1)); },
-                   order, order, [&](int k, const ColumnTransform<T, Columns>& own) { transforms[top + k] = own; });
+      const T turn = x.turn_columns(element, order, order);
+      status = x.update(element, order, order, [&](int k, ColumnTransform<T, Columns> own) {
+        own.turn = turn;
+        if (top + warp_size < n) transforms[top + k] = own;
+      });
     }
     __syncwarp();
     for_each_strip(col, [&](int k, Strip<T> strip) { l.template store<warp_size>(top, k, strip); });

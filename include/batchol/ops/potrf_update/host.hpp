@@ -21,12 +21,19 @@ struct Kernel<PotrfUpdate, Host, T> : detail::RunsAnything, NoScratch {
     for (std::int64_t item = 0; item < problem.count(); ++item) {
       const int n = problem.order(item);
       const Matrix<T> l = problem.l[item];
-      // With no vectors, a pass with zeros makes the diagonal positive.
-      for (std::int64_t col = 0; (col == 0 || col < problem.x.cols()) && n > 0; ++col) {
+      for (int j = 0; j < n; ++j) {
+        const detail::Polar<T> diagonal(l(j, j));
+        l(j, j) = diagonal.size;
+        for (int i = j + 1; i < n && diagonal.turn != T(1); ++i)
+          l(i, j) = detail::plain_product(l(i, j), diagonal.turn);
+      }
+      for (std::int64_t col = 0; col < problem.x.cols() && n > 0; ++col) {
         std::vector<T> x(n);
-        for (int i = 0; i < n && col < problem.x.cols(); ++i) x[i] = problem.maybe_conj(problem.x[item](i, col));
+        for (int i = 0; i < n; ++i) x[i] = problem.maybe_conj(problem.x[item](i, col));
         for (int j = 0; j < n; ++j) {
-          const auto rotation = detail::Rotation<T>::of(l(j, j), x[j], problem.downdate, root);
+          Real<T> diagonal = detail::real_part(l(j, j));
+          const auto rotation = detail::Rotation<T>::of(diagonal, x[j], problem.downdate, root);
+          l(j, j) = diagonal;
           for (int i = j + 1; i < n; ++i) rotation.apply(l(i, j), x[i], problem.downdate);
         }
       }

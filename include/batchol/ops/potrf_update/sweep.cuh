@@ -48,7 +48,8 @@ struct Kernel<PotrfUpdate, Sweep<1, Columns>, T> : NoScratch {
 
  private:
   static std::size_t shared_bytes(const detail::UpdateProblem<T>& problem) {
-    return sizeof(detail::BandStorage<T, Columns>) + sizeof(detail::ColumnTransform<T, Columns>) * problem.l.rows();
+    const std::int64_t before_last_band = (problem.l.rows() - 1) / detail::warp_size * detail::warp_size;
+    return sizeof(detail::BandStorage<T, Columns>) + sizeof(detail::ColumnTransform<T, Columns>) * before_last_band;
   }
 };
 

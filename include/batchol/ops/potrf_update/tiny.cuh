@@ -37,11 +37,13 @@ __global__ void __launch_bounds__(tiny_update_threads) update_tiny(UpdateProblem
   UpdateRows<T, Columns, Order> x = vectors(0);
   arch::wait_for_copies<0>();
   __syncwarp();
+  const auto triangle = [&](int row, int col) -> T& { return l(row, col); };
+  const auto largest = static_cast<int>(problem.l.rows());
+  x.turn_columns(triangle, n, largest);
   int status = 0;
 #pragma unroll 1
   for (std::int64_t done = Columns;; done += Columns) {
-    status = x.update([&](int row, int col) -> T& { return l(row, col); }, n, static_cast<int>(problem.l.rows()),
-                      [](int /*k*/, const auto& /*transform*/) {});
+    status = x.update(triangle, n, largest, [](int /*k*/, const auto& /*transform*/) {});
     if (done >= problem.x.cols()) break;
     x = vectors(done);
   }

@@ -16,7 +16,10 @@ inline namespace BATCHOL_DETAIL_BUILD {
 /// The passes that one launch makes, each with transforms of its own in scratch.
 inline constexpr int update_passes = 8;
 
-/// An item has a flag for each task, which counts its finished tiles. After those lie the transforms of each pass.
+/// The tiles that a pass hands to the next at a time, since publishing waits for all stores.
+inline constexpr int handed_tiles = 4;
+
+/// An item has a flag for each band and pass, which counts its finished tiles. After those lie the transforms.
 template <Scalar T, int Columns>
 struct UpdateFlags {
   using Transform = ColumnTransform<T, Columns>;
@@ -31,38 +34,41 @@ struct UpdateFlags {
   __host__ __device__ static int passes_at_once(const UpdateProblem<T>& problem) {
     return passes(problem) < update_passes ? static_cast<int>(passes(problem)) : update_passes;
   }
-  __host__ __device__ static std::int64_t tasks(const UpdateProblem<T>& problem) {
+  __host__ __device__ static std::int64_t flags(const UpdateProblem<T>& problem) {
     return bands(problem) * passes_at_once(problem);
+  }
+
+  /// The passes of a band that is handed over whole cannot overlap, so one task takes them all.
+  __host__ __device__ static int tasks_of_band(const UpdateProblem<T>& problem) {
+    return bands(problem) > handed_tiles ? passes_at_once(problem) : 1;
   }
 
   static std::int64_t ints(const UpdateProblem<T>& problem) {
     const std::size_t bytes = alignof(Transform) + sizeof(Transform) * passes_at_once(problem) * problem.l.rows();
-    return tasks(problem) + static_cast<std::int64_t>(bytes / sizeof(int));
+    return flags(problem) + static_cast<std::int64_t>(bytes / sizeof(int));
   }
 
   __device__ __forceinline__ static Transform* transforms(const UpdateProblem<T>& problem, const TaskGraph& graph,
                                                           int item) {
-    const auto address = reinterpret_cast<std::uintptr_t>(graph.flags + item * graph.flags_per_item + tasks(problem));
+    const auto address = reinterpret_cast<std::uintptr_t>(graph.flags + item * graph.flags_per_item + flags(problem));
     return reinterpret_cast<Transform*>(round_up(address, alignof(Transform)));  // NOLINT(performance-no-int-to-ptr)
   }
 };
 
-/// Tasks are numbered band by band, and each band has `passes`.
+/// Flags are numbered band by band, and each band has `passes`.
 struct WavefrontSchedule {
-  /// The tiles that a pass hands to the next at a time, since publishing waits for all stores.
-  static constexpr int handed = 4;
-
   Progress progress;
   int passes, pass, band;
   bool is_last_pass;
 
   __device__ __forceinline__ void await_tile(int col) const {
-    if (pass > 0 && col / warp_size % handed == 0) await(band, pass - 1, min(col / warp_size + handed, band + 1));
+    if (pass > 0 && col / warp_size % handed_tiles == 0)
+      await(band, pass - 1, min(col / warp_size + handed_tiles, band + 1));
   }
   __device__ __forceinline__ void await_transforms(int col) const { await(col / warp_size, pass, col / warp_size + 1); }
   __device__ __forceinline__ void finish_tile(int col) const {
     const int tiles = col / warp_size + 1;
-    if (tiles > band || (!is_last_pass && tiles % handed == 0)) progress.publish(band * passes + pass, tiles);
+    if (tiles > band || (!is_last_pass && tiles % handed_tiles == 0)) progress.publish(band * passes + pass, tiles);
   }
 
  private:
@@ -79,17 +85,20 @@ __global__ void __launch_bounds__(warp_size)
   auto* const storage = arch::dynamic_shared<BandStorage<T, Columns>>();
   const auto [item, task] = graph.draw(storage);
   const int passes = Flags::passes_at_once(problem);
-  const int band = task / passes;
-  const int pass = task % passes;
-  const std::int64_t passes_after = Flags::passes(problem) - (first + pass) - 1;
+  const int tasks = Flags::tasks_of_band(problem);
+  const int band = task / tasks;
   const int n = problem.order(item);
   if (n <= 0 && task == 0 && lane_index() == 0) problem.info[item] = n;
-  if (band * warp_size >= n || passes_after < 0) return;
+  if (band * warp_size >= n) return;
 
-  update_band(problem, item, n, band * warp_size, (first + pass) * Columns,
-              Flags::transforms(problem, graph, item) + pass * problem.l.rows(), *storage,
-              WavefrontSchedule{graph.progress(item), passes, pass, band, passes_after == 0});
-  if (passes_after > 0 || (band + 1) * warp_size < n) return;
+  const std::int64_t last = Flags::passes(problem) - first - 1;
+#pragma unroll 1
+  for (int pass = task % tasks; pass < passes && pass <= last; pass += tasks) {
+    update_band(problem, item, n, band * warp_size, (first + pass) * Columns,
+                Flags::transforms(problem, graph, item) + pass * problem.l.rows(), *storage,
+                WavefrontSchedule{graph.progress(item), passes, pass, band, pass == last});
+  }
+  if (last >= passes || static_cast<int>(last) % tasks != task % tasks || (band + 1) * warp_size < n) return;
   const Matrix<T> l = problem.l[item];
   const int status = first_index_where(n, [&](int k) { return !is_good_diagonal(real_part(l(k, k))); });
   if (lane_index() == 0) problem.info[item] = status;
@@ -101,7 +110,8 @@ struct UpdateTasks {
   static constexpr auto kernel = update_wavefront<T, Columns>;
 
   static TaskShape shape(const UpdateProblem<T>& problem) {
-    return {Flags::tasks(problem), Flags::ints(problem), warp_size, sizeof(BandStorage<T, Columns>)};
+    return {Flags::bands(problem) * Flags::tasks_of_band(problem), Flags::ints(problem), warp_size,
+            sizeof(BandStorage<T, Columns>)};
   }
 
   static void launch(Label name, const LaunchConfig& config, const UpdateProblem<T>& problem, TaskGraph graph) {

@@ -52,6 +52,8 @@ inline void add_few_and_wide(std::vector<Cell>& cells, std::int64_t scalar_bytes
       }
     }
     if (n <= 512) cells.insert(cells.end(), {{0, n, 4096, 8}, {0, n, 16384, 1}, {0, n, 16384, 8}});
+    // About here, the kernels that take a few columns at a time come to fill the GPU.
+    if (n >= 512 && n <= 2048) cells.insert(cells.end(), {{0, n, 1024, 1}, {0, n, 1024, 2}, {0, n, 2048, 1}});
   }
 }
 

@@ -1,8 +1,6 @@
 // The kernels that automatic selection has for both inverses.
 #pragma once
 
-#include <tuple>
-
 #include <batchol/ops/trtri/cta.cuh>
 #include <batchol/ops/trtri/dataflow.cuh>
 #include <batchol/ops/trtri/tiled.cuh>
@@ -14,10 +12,12 @@ inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
 constexpr auto inverse_choices() {
-  using Tiles = std::tuple<ChoiceList<Tiled<2, 32>, Tiled<4, 64>, Tiled<8, 64>>, ChoiceList<Tiled<4, 32>, Tiled<4, 64>>,
-                           ChoiceList<Tiled<4, 64>>, ChoiceList<Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>>>;
-  return ChoiceList<Tiny, Cta>{} + std::tuple_element_t<for_scalar<T>(0, 1, 2, 3), Tiles>{} +
-         ChoiceList<TiledFma<4, 32>>{} + only_if<sizeof(T) == 8, Dataflow<2, 32>>() + ChoiceList<LargeDataflow<T>>{};
+  constexpr auto tiles =
+      list_for<T>(ChoiceList<Tiled<1, 32>, Tiled<2, 32>, Tiled<4, 64>, Tiled<8, 64>>{},
+                  ChoiceList<Tiled<4, 32>, Tiled<4, 64>, Tiled<8, 64>>{}, ChoiceList<Tiled<2, 32>, Tiled<4, 64>>{},
+                  ChoiceList<Tiled<2, 32>, Tiled<4, 32>, Tiled<8, 32>>{});
+  return ChoiceList<Tiny, Cta>{} + tiles + ChoiceList<TiledFma<4, 32>>{} + only_if<sizeof(T) == 8, Dataflow<2, 32>>() +
+         ChoiceList<LargeDataflow<T>>{};
 }
 
 }  // namespace BATCHOL_DETAIL_BUILD

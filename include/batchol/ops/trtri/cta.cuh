@@ -17,6 +17,9 @@ namespace detail {
 inline namespace BATCHOL_DETAIL_BUILD {
 
 template <Scalar T>
+using ChipInverse = TriangleInverse<T, 2 * strip_width, solved_rows<T>>;
+
+template <Scalar T>
 __global__ void __launch_bounds__(tile_warps<T, solved_rows<T>>* warp_size, 1) invert_cta(InverseProblem<T> problem) {
   const int n = problem.order(blockIdx.x);
   if (n <= 0) {
@@ -24,7 +27,7 @@ __global__ void __launch_bounds__(tile_warps<T, solved_rows<T>>* warp_size, 1) i
     return;
   }
   const Strided<T> matrix = problem.triangle(blockIdx.x);
-  const TriangleInverse<T, solved_rows<T>> inverse(arch::dynamic_shared<T>(), n);
+  const ChipInverse<T> inverse(arch::dynamic_shared<T>(), n);
   fetch_blocks(matrix, n, n, inverse.l(), block_threads());
   arch::commit_copies();
   pad_triangle(inverse.l(), n, block_threads());
@@ -73,7 +76,7 @@ struct Kernel<Op, Cta, T> : NoScratch {
   static constexpr int rows = detail::solved_rows<T>;
 
   static detail::TileLaunch<T, rows> tiles(const InverseProblem<T>& problem) {
-    return {detail::TriangleInverse<T, rows>::bytes(problem.l.rows()),
+    return {detail::ChipInverse<T>::bytes(problem.l.rows()),
             2 * detail::tile_order / rows * detail::tiles_along(problem.l.rows())};
   }
 };

@@ -14,18 +14,18 @@ struct alignas(16) ColumnTransform {
 
   /// The vectors' entries over the new diagonal entry.
   T direction[Columns] = {};
-  /// Of the old diagonal entry; see `Polar`.
+  /// What `turn_columns` has multiplied the column by. Other rows need that before `apply`.
   T turn = 1;
   /// With c the size of the old diagonal entry over the new one, these are 1 - c, and 1 / (1 + c). As in `Rotation`, L
   /// gets a correction and is not scaled by c.
   R loss = 0;
   R gain = 0.5;
 
-  /// Replaces `diagonal` by the result's, which is real, and NaN if a downdate leaves nothing of it. It spoils `x`.
-  __device__ __forceinline__ static ColumnTransform of(T& diagonal, T (&x)[Columns], bool downdate) {
+  /// Replaces `diagonal`, which is not negative, by the result's: NaN if a downdate leaves nothing of it. It spoils
+  /// `x`.
+  __device__ __forceinline__ static ColumnTransform of(R& diagonal, T (&x)[Columns], bool downdate) {
     constexpr R limit = SquareScale<R>::limit * SquareScale<R>::limit;
-    const Polar<T> old(diagonal);
-    R l = old.size;
+    R l = diagonal;
     R squares = sum_of_squares(x);
     R unscale = 1;
     if (const R size = fma(l, l, squares); !(size > 1 / limit && size < limit)) [[unlikely]] {
@@ -40,8 +40,6 @@ struct alignas(16) ColumnTransform {
       unscale = scale.inverse;
     }
     ColumnTransform transform;
-    transform.turn = old.turn;
-    diagonal = old.size;
     // Entries whose squares underflow beside the diagonal's still count in the other rows of an update.
     if (squares == 0 && downdate == (l != 0)) return transform;
 
@@ -60,7 +58,7 @@ struct alignas(16) ColumnTransform {
     T share = 0;
 #pragma unroll
     for (int e = 0; e < Columns; ++e) share = plus_product(share, x[e], direction[e]);
-    const T old = times(l, turn);
+    const T old = l;
     l = old + ((downdate ? -share : share) - loss * old);
     const T step = conjugate(old * gain + l * gain);
 #pragma unroll
@@ -80,8 +78,9 @@ struct alignas(16) ColumnTransform {
 template <Scalar T>
 struct alignas(16) ColumnTransform<T, 1> {
   Rotation<T> rotation;
+  T turn = 1;
 
-  __device__ __forceinline__ static ColumnTransform of(T& diagonal, T (&x)[1], bool downdate) {
+  __device__ __forceinline__ static ColumnTransform of(Real<T>& diagonal, T (&x)[1], bool downdate) {
     return {Rotation<T>::of(diagonal, x[0], downdate, [](Real<T> square) { return take_root(square); })};
   }
 

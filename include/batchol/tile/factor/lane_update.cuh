@@ -31,20 +31,45 @@ class UpdateRows {
     transform.apply(l, x_[0], downdate_);
   }
 
-  /// Updates the triangle `l(row, col)` of order `n`. The lane that has row k calls `on_column(k, transform)`. The
-  /// whole warp calls it, with one `largest` order; rows past that lie below the triangle. It returns the 1-based index
-  /// of the first diagonal entry that is not positive and finite, or 0.
+  /// Multiplies each column of the triangle `l(row, col)` of order `n` by the `Polar::turn` of its diagonal entry, and
+  /// returns that of the lane's last row. The whole warp calls it, with one `largest` order.
+  template <Callable<int, int> Triangle>
+  __device__ __forceinline__ static T turn_columns(Triangle l, int n, int largest) {
+    T own = 1;
+#pragma unroll
+    for (int from = 0; from < Slots; ++from) {
+      const Polar<T> diagonal(row(from) < n ? l(row(from), row(from)) : T(1));
+      if (row(from) < n) l(row(from), row(from)) = diagonal.size;
+      own = diagonal.turn;
+      if (Lanes > 1 && __ballot_sync(all_lanes, own != T(1)) == 0) continue;
+#pragma unroll 1
+      for (int lane = 0; lane < Lanes && from * Lanes + lane < largest; ++lane) {
+        const int k = from * Lanes + lane;
+        const T turn = broadcast<Lanes>(own, lane);
+        if (turn == T(1)) continue;
+#pragma unroll
+        for (int slot = from; slot < Slots; ++slot) {
+          if (row(slot) > k && row(slot) < n) l(row(slot), k) = times(l(row(slot), k), turn);
+        }
+      }
+    }
+    return own;
+  }
+
+  /// Updates such a triangle, whose diagonal is real and not negative; rows past `largest` lie below it. The lane that
+  /// has row k calls `on_column(k, transform)`. It returns the 1-based index of the first diagonal entry that is not
+  /// positive and finite, or 0.
   template <Callable<int, int> Triangle, Callable<int, Transform> OnColumn>
   __device__ __forceinline__ int update(Triangle l, int n, int largest, OnColumn on_column) {
     unsigned first_bad = ~0U;
 #pragma unroll
     for (int from = 0; from < Slots; ++from) {
       const bool has_diagonal = row(from) < min(n, largest);
-      T own = has_diagonal ? l(row(from), row(from)) : T(1);
+      Real<T> own = has_diagonal ? real_part(l(row(from), row(from))) : 1;
 #pragma unroll unrolled
       for (int lane = 0; lane < Lanes && from * Lanes + lane < largest; ++lane) {
         const int k = from * Lanes + lane;
-        T diagonal = broadcast<Lanes>(own, lane);
+        Real<T> diagonal = broadcast<Lanes>(own, lane);
         T entries[Columns];
 #pragma unroll
         for (int e = 0; e < Columns; ++e) entries[e] = broadcast<Lanes>(x_[from][e], lane);
@@ -57,8 +82,7 @@ class UpdateRows {
         if (row(from) == k) own = diagonal;
       }
       if (has_diagonal) l(row(from), row(from)) = own;
-      if (has_diagonal && !is_good_diagonal(real_part(own)))
-        first_bad = min(first_bad, static_cast<unsigned>(row(from)));
+      if (has_diagonal && !is_good_diagonal(own)) first_bad = min(first_bad, static_cast<unsigned>(row(from)));
     }
     return static_cast<int>(least_in_lanes<Lanes>(first_bad) + 1);
   }
@@ -81,11 +105,12 @@ __device__ __forceinline__ int update_in_lanes(Triangle l, int n, const Vectors&
   constexpr int passes = ceil_div(Cols, ceil_div(register_bytes / int{sizeof(T)}, slots + 1));
   constexpr int columns = ceil_div(Cols, passes);
   [[maybe_unused]] constexpr int unrolled = Lanes == 1 ? passes : 1;  // A thread's vectors may be in registers.
+  using Rows = UpdateRows<T, columns, Lanes, slots>;
+  Rows::turn_columns(l, n, Order);
   int info = 0;
 #pragma unroll unrolled
   for (int first = 0; first < Cols; first += columns) {
-    UpdateRows<T, columns, Lanes, slots> rows([&](int row, int col) { return x(row, first + col); }, n, Cols - first,
-                                              downdate);
+    Rows rows([&](int row, int col) { return x(row, first + col); }, n, Cols - first, downdate);
     info = rows.update(l, n, Order, [](int /*k*/, const ColumnTransform<T, columns>& /*transform*/) {});
   }
   return info;

@@ -99,6 +99,13 @@ struct Transposed {
 
 /// Eight rows of eight elements in shared memory.
 template <class Block, class T>
-concept BlockOf = std::same_as<Block, Strip<T>> || std::same_as<Block, Transposed<T>>;
+concept SharedBlockOf = std::same_as<Block, Strip<T>> || std::same_as<Block, Transposed<T>>;
+
+/// The same in any memory.
+template <class Block, class T>
+concept BlockOf = requires(const Block& block, int index, T (&pair)[2]) {
+  block(index, index);
+  block.read(index, index, pair);
+};
 
 }  // namespace batchol::detail

@@ -216,7 +216,7 @@ class Product {
   template <bool Singly, BlockOf<T> Block, OperandRule Rule = FactorOperands>
   __device__ __forceinline__ static void read_terms(Block block, T (&pair)[2], const Rule& rule = {}) {
     [[maybe_unused]] constexpr int last = strip_width - 1;
-    if constexpr (sizeof(T) == 16) {
+    if constexpr (sizeof(T) == 16 && SharedBlockOf<Block, T>) {
 #pragma unroll
       for (int e = 0; e < 2; ++e) pair[e] = read_in_parts(block, (lane_col() + e) ^ last, rule.conjugates);
     } else if constexpr (Singly) {
@@ -231,7 +231,7 @@ class Product {
 
   /// Real parts lie in only half of the banks, so odd lanes load the imaginary part first, and get -i z for z. They do
   /// so in both operands, which leaves a conj(b) as it is.
-  template <BlockOf<T> Block>
+  template <SharedBlockOf<T> Block>
   __device__ __forceinline__ static T read_in_parts(Block block, int col, bool conjugates) {
     const bool odd = lane_index() % 2 != 0;
     const unsigned first = Block::offset(lane_row(), col) + (odd ? sizeof(double) : 0);

@@ -18,7 +18,10 @@ namespace batchol::detail {
 /// The two triangles take the room of little more than one: each column of W's tiles lies where L's later columns do,
 /// which are no longer needed. Warps draw tasks from a counter, and wait only for those that were drawn earlier. The
 /// bits do not depend on the number of warps.
-template <Scalar T, int Rows>
+///
+/// A tile of W has a row for each lane, and `Width` columns; the narrower it is, the less room W takes. A tile of the
+/// product has that many `Rows`.
+template <Scalar T, int Width, int Rows>
 class TriangleInverse {
  public:
   __host__ __device__ static constexpr std::size_t bytes(std::size_t n) {
@@ -50,7 +53,7 @@ class TriangleInverse {
     if (thread_index() != 0) return;
     drawn_tasks() = warp_count();
 #pragma unroll 1
-    for (int col = 0; col < size_; col += tile_order) column_finished(col).expect(tiles_from(col));
+    for (int col = 0; col < size_; col += Width) column_finished(col).expect(tiles_from<tile_order>(col));
   }
 
   /// The block works out W. If it `multiplies`, a warp calls `take(row, col, tile)` for each tile of W^H W that starts
@@ -61,14 +64,15 @@ class TriangleInverse {
     int task = warp_index();
     int passed = 0;
 #pragma unroll 1
-    for (int col = (size_ - 1) & -tile_order; col >= -tile_order; col -= tile_order) {
-      const int behind = col + tile_order;
-      const int inverted = passed + (col >= 0 ? tiles_from(col) : 0);
-      const int multiplied = inverted + (multiplies && behind < size_ ? tiles_from(behind) : 0);
+    for (int col = (size_ - 1) & -Width; col >= -Width; col -= Width) {
+      const int behind = col + Width;
+      const bool has_products = multiplies && behind < size_ && behind % tile_order == 0;
+      const int inverted = passed + (col >= 0 ? tiles_from<tile_order>(col) : 0);
+      const int multiplied = inverted + (has_products ? tiles_from<Rows>(behind) : 0);
 #pragma unroll 1
       for (; task < multiplied; task = draw()) {
         if (task < inverted) {
-          invert(size_ - (task - passed) * Rows, col, top, extreme);
+          invert(size_ - (task - passed) * tile_order, col, top, extreme);
         } else {
           multiply(behind + (task - inverted) * Rows, behind, take);
         }
@@ -92,25 +96,29 @@ class TriangleInverse {
 
   /// A block of zeros, the counter, and the signals.
   __host__ __device__ static constexpr std::size_t own_bytes(std::size_t n) {
-    return zero_bytes + round_up(ceil_div(n, tile_order) + 1, 2) * arch::Signal::bytes;
+    return zero_bytes + round_up(ceil_div(n, Width) + 1, 2) * arch::Signal::bytes;
   }
 
   __host__ __device__ static constexpr std::size_t shift_bytes(std::size_t n) {
     const std::size_t size = round_up(n, strip_width);
-    return Panel<T, true>::strip_bytes(size + 1, size < tile_order ? size : tile_order);
+    constexpr std::size_t width = Width;
+    return Panel<T, true>::strip_bytes(size + 1, size < width ? size : width);
   }
 
   __device__ __forceinline__ int& drawn_tasks() const { return arch::shared_at<int>(zeros_ + zero_bytes); }
 
   __device__ __forceinline__ arch::Signal column_finished(unsigned col) const {
-    return arch::Signal(zeros_ + zero_bytes + (col / tile_order + 1) * arch::Signal::bytes);
+    return arch::Signal(zeros_ + zero_bytes + (col / Width + 1) * arch::Signal::bytes);
   }
 
   __device__ __forceinline__ int draw() const {
     return __shfl_sync(all_lanes, lane_index() == 0 ? atomicAdd(&drawn_tasks(), 1) : 0, 0);
   }
 
-  __device__ __forceinline__ int tiles_from(int row) const { return divided(size_ - row + Rows - 1, Rows).quotient; }
+  template <int Height>
+  __device__ __forceinline__ int tiles_from(int row) const {
+    return divided(size_ - row + Height - 1, Height).quotient;
+  }
 
   __device__ __forceinline__ Strip<T> w_block(int row, int col) const {
     return row >= col ? w_.strip(col).from_row(row) : Strip<T>(zeros_);
@@ -120,18 +128,18 @@ class TriangleInverse {
   /// short ones have the shortest sums.
   template <OperandRule Top>
   __device__ __forceinline__ void invert(int end, int col, const Top& top, bool extreme) const {
-    const int row = max(end - Rows, col);
-    const int open = min(end, col + tile_order) - strip_width;
+    const int row = max(end - tile_order, col);
+    const int open = min(end, col + Width) - strip_width;
     TileSolve<Direction::backward, T, Top, RowsOfW> solver(l_, top, SolveOperands({false}, extreme),
                                                            {*this, row, end - row});
-    RegisterTile<T, Rows> tile(end - row);
+    Product<T, tile_order, Width> tile(end - row);
 #pragma unroll 1
-    for (int known = end - strip_width; known > open; known = (known & -tile_order) - strip_width) {
+    for (int known = end - strip_width; known > open; known = (known & -Width) - strip_width) {
       column_finished(known).await();
-      solver.subtract(tile, open, known, known % tile_order + strip_width);
+      solver.subtract(tile, open, known, known % Width + strip_width);
     }
     // Even a tile that has no terms waits for the next column, in whose place it goes.
-    if (col + tile_order < size_) column_finished(col + tile_order).await();
+    if (col + Width < size_) column_finished(col + Width).await();
     solver.solve(tile, open, open + strip_width - col);
     column_finished(col).arrive();
   }
@@ -170,5 +178,9 @@ class TriangleInverse {
   unsigned zeros_;
   Panel<T, true> w_, l_;
 };
+
+/// For a kernel that factors the triangle first, and so has the registers for whole tiles.
+template <Scalar T>
+using FactorInverse = TriangleInverse<T, solved_rows<T>, tile_order>;
 
 }  // namespace batchol::detail

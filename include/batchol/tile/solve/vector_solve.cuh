@@ -3,17 +3,27 @@
 
 #include <batchol/tile/layout/panel.cuh>
 #include <batchol/tile/solve/panel_solve.cuh>
-#include <batchol/tile/solve/warp_solve.cuh>
 #include <batchol/tile/warp.cuh>
 
 namespace batchol::detail {
+
+/// x conj(y), for the eight elements y of a strip's row.
+template <Scalar T>
+__device__ __forceinline__ T strip_dot(const T (&x)[strip_width], Strip<T> strip, int row) {
+  T y[strip_width];
+  strip.read(row, 0, y);
+  T sum = -T(0);
+#pragma unroll
+  for (int k = strip_width - 1; k >= 0; --k) sum = plus_product(sum, x[k], y[k]);
+  return sum;
+}
 
 /// A group of `Lanes` lanes and its vector x, which is a row of a panel. The whole warp calls each method, each group
 /// for its own triangle L and order `n`, which is at most `largest`. L has been through `pad_triangle`, so that a step
 /// has no branch to hold back its loads.
 ///
-/// In a part of a warp, every lane solves each diagonal block for itself, and the lanes then share the equations that
-/// remain. A whole warp does better with `substitute_in_warp`.
+/// Every lane solves each diagonal block for itself, which keeps exchanges out of the chain of unknowns. The lanes then
+/// share the equations that remain.
 template <Scalar T, int Lanes, OperandRule Top, bool Packed = false>
   requires(warp_size % Lanes == 0)
 class VectorSolve {
@@ -51,32 +61,24 @@ class VectorSolve {
 
   /// x becomes conj(L)^-1 x.
   __device__ __forceinline__ void forward() const {
-    if constexpr (Lanes == warp_size) {
-      substitute_in_warp<Direction::forward>(l_, round_up(n_, strip_width), top_, vectors_, row_);
-    } else {
 #pragma unroll 1
-      for (int col = 0; col < largest_; col += strip_width) {
-        step(
-            col, [&](T(&known)[strip_width]) { substitute_forward(known, l_, col, top_); }, {col + strip_width, n_},
-            [&](int k, const T(&known)[strip_width], T(&sums)[at_once]) { forward_share(col, k, known, sums); });
-      }
-      synchronize();
+    for (int col = 0; col < largest_; col += strip_width) {
+      step(
+          col, [&](T(&known)[strip_width]) { substitute_forward(known, l_, col, top_); }, {col + strip_width, n_},
+          [&](int k, const T(&known)[strip_width], T(&sums)[at_once]) { forward_share(col, k, known, sums); });
     }
+    synchronize();
   }
 
   /// x becomes L^-T x.
   __device__ __forceinline__ void backward() const {
-    if constexpr (Lanes == warp_size) {
-      substitute_in_warp<Direction::backward>(l_, round_up(n_, strip_width), top_, vectors_, row_);
-    } else {
 #pragma unroll 1
-      for (int col = (largest_ - 1) & -strip_width; col >= 0; col -= strip_width) {
-        step(
-            col, [&](T(&known)[strip_width]) { substitute_backward(known, l_, col, top_); }, {0, col},
-            [&](int k, const T(&known)[strip_width], T(&sums)[at_once]) { backward_share(col, k, known, sums); });
-      }
-      synchronize();
+    for (int col = (largest_ - 1) & -strip_width; col >= 0; col -= strip_width) {
+      step(
+          col, [&](T(&known)[strip_width]) { substitute_backward(known, l_, col, top_); }, {0, col},
+          [&](int k, const T(&known)[strip_width], T(&sums)[at_once]) { backward_share(col, k, known, sums); });
     }
+    synchronize();
   }
 
   /// Where L's panel goes on with the rows M, up to `height`, and x with the elements z: z becomes z - conj(M) x. Here

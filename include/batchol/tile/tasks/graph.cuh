@@ -77,7 +77,22 @@ class TileGraph {
     }
   }
 
-  /// Subtracts the share of the earlier columns of tiles, as they are finished.
+  /// Subtracts the share of the plan's stored columns. `blocks(row, col)` reads the factor from that element on.
+  template <Callable<int, int> Blocks>
+  __device__ __forceinline__ void subtract_stored(TileTask task, RegisterTile<T>& tile, Blocks blocks) const
+    requires Store::evicts
+  {
+#pragma unroll 1
+    for (int col = first_term(); col < min(int{task.col}, plan_.stored()) * tile_order; col += depth) {
+      const auto terms = [&](int top) {
+        return [=](int row, int step) { return blocks(top * tile_order + row, col + step * strip_width); };
+      };
+      row_released(divided(col, tile_order).quotient).await();
+      tile.template subtract<strips_at_once<T>>(terms(task.row), terms(task.col), FactorOperands());
+    }
+  }
+
+  /// The same for the other earlier columns of tiles, as they are finished.
   __device__ __forceinline__ void subtract_earlier(TileTask task, RegisterTile<T>& tile) const {
     if (task.row == task.col) {
       subtract_earlier<true>(task, tile);
@@ -180,9 +195,10 @@ class TileGraph {
 
   template <bool OnDiagonal>
   __device__ __forceinline__ void subtract_earlier(TileTask task, RegisterTile<T>& tile) const {
-    int within = first_term() % tile_order;
+    const int begin = Store::evicts ? max(first_term(), plan_.stored() * tile_order) : first_term();
+    int within = begin % tile_order;
 #pragma unroll 1
-    for (int col = first_tile(); col < task.col; ++col, within = 0) {
+    for (int col = divided(begin, tile_order).quotient; col < task.col; ++col, within = 0) {
       const Finished left = tile_at(task.row, col);
       const Finished right = OnDiagonal ? left : tile_at(task.col, col);
 #pragma unroll 1

@@ -20,30 +20,40 @@ struct alignas(4) TileTask {
 ///
 /// The tiles of a row are needed until the column of that number is finished. Their slots then go to later tasks, so
 /// that about n^2 / 4 elements are on chip at a time. Spare slots would cost the L1 cache more than they save in waits.
+///
+/// Where even those do not fit, the first few columns give their slots up as soon as they are `stored`, and later tasks
+/// read them back from global memory.
 class TilePlan {
  public:
-  static constexpr int largest_side = 13;
+  static constexpr int largest_side = 18;
 
-  constexpr explicit TilePlan(int side) : side_(side) {
+  constexpr explicit TilePlan(int side, int stored = 0) : side_(side), stored_(stored) {
     // A queue of the free slots. That which was freed first is the least likely to be waited for.
     std::array<TileTask, capacity> freed{};
-    int taken = -slots(side);
+    int taken = -slots(side, stored);
     int given = 0;
     for (int col = 0; col < side; ++col) {
       for (int row = col; row < side; ++row, ++taken) {
-        const TileTask source = taken < 0 ? task_at(0, 0, taken + slots(side), -1) : freed[taken];
+        const TileTask source = taken < 0 ? task_at(0, 0, taken + slots(side, stored), -1) : freed[taken];
         tasks_[index(row, col)] = task_at(row, col, source.slot, source.after);
       }
-      for (int k = 0; k <= col; ++k) freed[given++] = task_at(0, 0, tasks_[index(col, k)].slot, col);
+      const auto give_up = [&](int row, int k) { freed[given++] = task_at(0, 0, tasks_[index(row, k)].slot, col); };
+      for (int row = col; row < side && col < stored; ++row) give_up(row, col);
+      for (int k = stored; k <= col; ++k) give_up(col, k);
     }
   }
 
   __host__ __device__ static constexpr int tasks(int side) { return side * (side + 1) / 2; }
 
   /// The most tiles are needed half way: those of the finished columns, in the rows that are still open.
-  __host__ __device__ static constexpr int slots(int side) { return (side + 1) * (side + 1) / 4; }
+  /// A stored column needs a slot for each row.
+  __host__ __device__ static constexpr int slots(int side, int stored = 0) {
+    const int half_way = (side - stored + 1) * (side - stored + 1) / 4;
+    return half_way > side ? half_way : side;
+  }
 
   __host__ __device__ constexpr int side() const { return side_; }
+  __host__ __device__ constexpr int stored() const { return stored_; }
   __host__ __device__ constexpr int size() const { return tasks(side_); }
   __host__ __device__ constexpr int index(int row, int col) const { return col * side_ + row - tasks(col); }
   __host__ __device__ constexpr TileTask operator[](int index) const { return tasks_[index]; }
@@ -56,7 +66,7 @@ class TilePlan {
     return {narrow(row), narrow(col), narrow(slot), narrow(after)};
   }
 
-  int side_;
+  int side_, stored_;
   TileTask tasks_[capacity] = {};
 };
 

@@ -33,19 +33,21 @@ struct SharedTile {
   int row, col;
 };
 
-/// The slots of a `TilePlan`, and behind them the pivots of each column of tiles.
-template <Scalar T>
+/// The slots of a `TilePlan`, and behind them the pivots of each column of tiles. Unless it `Evicts`, the plan has no
+/// stored columns.
+template <Scalar T, bool Evicts = false>
 class TileSlots {
  public:
   using Value = T;
   static constexpr bool reuses_room = true;
+  static constexpr bool evicts = Evicts;
 
-  __host__ __device__ static constexpr unsigned bytes(int side) {
-    return slot_bytes * TilePlan::slots(side) + column_bytes * side;
+  __host__ __device__ static constexpr unsigned bytes(int side, int stored) {
+    return slot_bytes * TilePlan::slots(side, stored) + column_bytes * side;
   }
 
-  __device__ __forceinline__ TileSlots(T* memory, int side)
-      : slots_(arch::shared_address(memory)), columns_(slots_ + TilePlan::slots(side) * slot_bytes) {}
+  __device__ __forceinline__ TileSlots(T* memory, int side, int stored)
+      : slots_(arch::shared_address(memory)), columns_(slots_ + TilePlan::slots(side, stored) * slot_bytes) {}
 
   __device__ __forceinline__ SharedTile<T, false> at(int /*row*/, int col, int slot) const {
     return {Panel<T>::apart(Strip<T>(slots_ + slot * slot_bytes), pitch, columns_ + col * column_bytes), 0, 0};
@@ -66,6 +68,7 @@ class TileTriangle {
  public:
   using Value = T;
   static constexpr bool reuses_room = false;
+  static constexpr bool evicts = false;
 
   /// Of the triangle for a matrix of order `n`: a product takes whole strips.
   template <std::integral Integer>
@@ -86,7 +89,7 @@ class TileTriangle {
 };
 
 template <class Store>
-concept TileStore =
-    std::same_as<Store, TileSlots<typename Store::Value>> || std::same_as<Store, TileTriangle<typename Store::Value>>;
+concept TileStore = std::same_as<Store, TileSlots<typename Store::Value, Store::evicts>> ||
+                    std::same_as<Store, TileTriangle<typename Store::Value>>;
 
 }  // namespace batchol::detail

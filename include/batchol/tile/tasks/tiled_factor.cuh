@@ -39,12 +39,20 @@ class TiledFactor {
     const auto store = [&](TileTask task, const Finished& tile) {
       tiles.store(task.row, task.col, tile, [&](int i) { return first_column(task.row * tile_order + i); }, zero_other);
     };
-    run(store, info, upcoming);
+    const auto recall = [&](TileTask task, RegisterTile<T>& tile) {
+      if constexpr (Store::evicts) {
+        // The stored columns are summed apart from A, so that the error grows no further than it does on chip.
+        graph_.subtract_stored(task, tile, [&](int row, int col) { return tiles.block(row, col); });
+        a_.add_to(task.row, task.col, tile);
+      }
+    };
+    run(recall, store, info, upcoming);
   }
 
   /// The same for a factor that is wanted only on chip.
   __device__ __forceinline__ void factor(int& info, std::ptrdiff_t upcoming) const {
-    run([](TileTask /*task*/, const Finished& /*tile*/) {}, info, upcoming);
+    run([](TileTask /*task*/, RegisterTile<T>& /*tile*/) {}, [](TileTask /*task*/, const Finished& /*tile*/) {}, info,
+        upcoming);
   }
 
   /// After a barrier, and before another, this gives the store the column that was kept apart.
@@ -64,24 +72,29 @@ class TiledFactor {
 
   static constexpr int apart = std::same_as<Real<T>, float> ? 1 : 0;
 
-  /// Each warp calls `finished(task, tile)` for its tasks.
-  template <Callable<TileTask, const Finished&> Take>
-  __device__ __forceinline__ void run(Take finished, int& info, std::ptrdiff_t upcoming) const {
-    graph_.run([&](TileTask task, RegisterTile<T>& tile) { a_.load(task.row, task.col, tile); },
-               [&] { take_first_column(); },
-               [&](TileTask next, bool starts_over) {
-                 if (!starts_over || upcoming != 0) a_.prefetch(next.row, next.col, starts_over ? upcoming : 0);
-               },
-               [&](TileTask task, RegisterTile<T>& tile) {
-                 complete_diagonal(task, tile);
-                 subtract_first_column(task, tile);
-                 graph_.subtract_earlier(task, tile);
-                 finished(task, graph_.finish(task, tile));
-                 graph_.release(task);
-                 if (task.col + 1 < graph_.side()) return;
-                 const int status = graph_.status();
-                 if (lane_index() == 0) info = status;
-               });
+  /// For each of its tasks, a warp calls `recall(task, tile)` first, and `finished(task, tile)` last. If the store
+  /// evicts columns, `recall` loads the tile.
+  template <Callable<TileTask, RegisterTile<T>&> Recall, Callable<TileTask, const Finished&> Take>
+  __device__ __forceinline__ void run(Recall recall, Take finished, int& info, std::ptrdiff_t upcoming) const {
+    graph_.run(
+        [&](TileTask task, RegisterTile<T>& tile) {
+          if constexpr (!Store::evicts) a_.load(task.row, task.col, tile);
+        },
+        [&] { take_first_column(); },
+        [&](TileTask next, bool starts_over) {
+          if (!starts_over || upcoming != 0) a_.prefetch(next.row, next.col, starts_over ? upcoming : 0);
+        },
+        [&](TileTask task, RegisterTile<T>& tile) {
+          recall(task, tile);
+          complete_diagonal(task, tile);
+          subtract_first_column(task, tile);
+          graph_.subtract_earlier(task, tile);
+          finished(task, graph_.finish(task, tile));
+          graph_.release(task);
+          if (task.col + 1 < graph_.side()) return;
+          const int status = graph_.status();
+          if (lane_index() == 0) info = status;
+        });
   }
 
   /// Of the column that is kept apart, counted with the padding. It is zero down to the diagonal.

@@ -35,10 +35,39 @@ class TiledMatrix {
     return *moved(moved(origin_, row_stride_, row), col_stride_, col);
   }
 
+  /// An operand of a product, below the diagonal. The padding and the columns that are apart read as zero.
+  struct Block {
+    __device__ __forceinline__ T operator()(int row, int col) const {
+      const E* const element = moved(moved(moved(corner, col_stride, col), row_stride, row), row_stride, top);
+      return col >= first ? *element : T(0);
+    }
+
+    template <int N>
+    __device__ __forceinline__ void read(int row, int col, T (&x)[N]) const {
+#pragma unroll
+      for (int e = 0; e < N; ++e) x[e] = (*this)(row, col + e);
+    }
+
+    E* corner;
+    unsigned row_stride, col_stride;
+    int top, first;
+  };
+
+  /// From the element (`top`, `left`) on.
+  __device__ __forceinline__ Block block(int top, int left) const {
+    return {moved(origin_, col_stride_, left), row_stride_, col_stride_, top, padding_ + Apart - left};
+  }
+
   /// Starts to load a tile. What lies outside the triangle becomes zero.
   __device__ __forceinline__ void load(int row, int col, Tile& tile) const {
     for_each_held(row * tile_order, col * tile_order, held_inside(row * tile_order, col * tile_order), tile,
                   [&](T& x, E* global, bool inside) { x = inside ? *global : T(0); });
+  }
+
+  /// Adds that tile to `tile`.
+  __device__ __forceinline__ void add_to(int row, int col, Tile& tile) const {
+    for_each_held(row * tile_order, col * tile_order, held_inside(row * tile_order, col * tile_order), tile,
+                  [&](T& x, E* global, bool inside) { x += inside ? *global : T(0); });
   }
 
   /// Stores the tile whose first element is (`top`, `left`), as far as row `end`; and if `mirrored`, also its adjoint.
