@@ -95,7 +95,7 @@ inline const std::map<std::string_view, std::vector<Range>> listed_ranges = [] {
         up_to("composed", any_order)}},
       {"gaussian_logpdf_backward",
        {{"tiny", {32, 32, 16, 16}, true, false, 8},
-        {"warp_tasks", {272, 176, 184, 120}, false, true, 8},
+        {"warp_tasks", {288, 192, 200, 136}, false, true, 8},
         up_to("composed", any_order)}},
       {"mahalanobis", {resident, up_to("composed", any_order)}},
   };
