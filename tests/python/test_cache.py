@@ -55,6 +55,19 @@ class Toolkit:
         )
         self.nvcc.chmod(0o755)
 
+    def move_to_pip(self, other_versions=()):
+        """A part whose version is None is left out."""
+        versions = dict.fromkeys(["cuda-nvcc", "cuda-crt", "nvvm", "nvtx"], "13.5.79")
+        versions |= {"cuda-runtime": "13.5.76", "cuda-cccl": "13.3.5.0.6", **dict(other_versions)}
+        for part, version in versions.items():
+            if version is not None:
+                record = self.folder / f"nvidia_{part.replace('-', '_')}-{version}.dist-info"
+                record.mkdir()
+                (record / "METADATA").write_text(f"Name: nvidia-{part}\nVersion: {version}\n")
+        (self.folder / "nvidia" / "cu13" / "bin").mkdir(parents=True)
+        self.nvcc.rename(self.folder / "nvidia" / "cu13" / "bin" / "nvcc")
+        self.env["PYTHONPATH"] += f":{self.folder}"
+
     def install_driver(self, version):
         source = f"""
             int cuDriverGetVersion(int* version) {{ *version = {version}; return 0; }}
@@ -112,7 +125,7 @@ def test_the_key_has_the_release_and_the_target(toolkit):
 
 def test_a_filled_cache_needs_no_compiler_and_an_empty_one_says_what_to_install(toolkit):
     toolkit.nvcc.unlink()
-    without_pips = "import batchol._toolkit; batchol._toolkit.from_pip = lambda: None\n"
+    without_pips = "import batchol._toolkit; batchol._toolkit._NVCC = 'absent'\n"
     assert 'nvcc is missing. Run pip install "batchol[nvcc]"' in toolkit.run([*PYTHON, without_pips + FACTOR])[1]
     toolkit.install()
     toolkit.run([*COMPILE, "--target", "cpu"])
@@ -195,12 +208,24 @@ def test_an_old_driver_gets_modules_from_an_old_toolkit(toolkit):
 
 
 def test_nvcc_may_come_from_pip(toolkit):
-    (toolkit.folder / "nvidia_cuda_nvcc-13.0.1.dist-info").mkdir()
-    (toolkit.folder / "nvidia" / "cu13" / "bin").mkdir(parents=True)
-    toolkit.nvcc.rename(toolkit.folder / "nvidia" / "cu13" / "bin" / "nvcc")
-    toolkit.env["PYTHONPATH"] += f":{toolkit.folder}"
+    toolkit.move_to_pip()
     assert toolkit.run()[0] == FACTORED
     assert f"-L{toolkit.folder}/nvidia/cu13/lib " in toolkit.calls()[0]
+
+
+@pytest.mark.parametrize(
+    ("versions", "cause"),
+    [
+        ({"cuda-cccl": None}, "lacks nvidia-cuda-cccl"),
+        ({"cuda-runtime": "13.0.96"}, "does not match nvidia-cuda-runtime 13.0.96"),
+    ],
+    ids=["as JAX installs it", "after PyTorch's install"],
+)
+def test_an_nvcc_from_pip_that_cannot_compile_is_named_with_the_way_out(toolkit, versions, cause):
+    toolkit.move_to_pip(versions)
+    assert f'but pip\'s nvcc 13.5.79 {cause}. Run pip install "batchol[nvcc]"' in toolkit.run()[1]
+    assert cause in toolkit.run(INFO)[0]
+    assert not toolkit.calls()
 
 
 def test_info_names_the_gpus_the_driver_and_the_modules(toolkit):

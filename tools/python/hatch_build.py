@@ -76,7 +76,7 @@ class Hook(BuildHookInterface[Any]):
             return
         toolkit: Toolkit | None = _toolkit.from_pip() or _toolkit.find()
         if toolkit is None:
-            raise RuntimeError(f"batchol is built with nvcc, which is missing. {_toolkit.INSTALL}")
+            raise RuntimeError(f"batchol is built with nvcc, but {_toolkit.why_missing()}. {_toolkit.INSTALL}")
         self.work: tempfile.TemporaryDirectory[str] = tempfile.TemporaryDirectory()
 
         def build(job: _Job) -> _prebuilt.Library:

@@ -22,7 +22,7 @@ def _info() -> Iterator[str]:
     yield "driver: none" if driver is None else "driver: for CUDA {}.{}".format(*driver)
     for index, gpu in enumerate(_driver.gpus()):
         yield f"GPU {index}: {gpu.name}, {gpu.target}"
-    yield "nvcc: none" if toolkit is None else f"nvcc: {toolkit.version}, {toolkit.nvcc}"
+    yield _toolkit.why_missing() if toolkit is None else f"nvcc: {toolkit.version}, {toolkit.nvcc}"
     yield f"modules in the package, {_prebuilt.FOLDER}:"
     for library in _prebuilt.libraries():
         yield f"  {library.file} for {' '.join(library.targets)}, from CUDA {library.cuda}"

@@ -32,7 +32,9 @@ def library(source: Source, target: str) -> Path:
     if toolkit is None and built:
         raise RuntimeError(f"batchol's kernels were built with CUDA {built[0].cuda}, but {objection(built[0].cuda)}")
     if toolkit is None:
-        raise RuntimeError(f"batchol must compile {source.name} for {target}, but nvcc is missing. {_toolkit.INSTALL}")
+        raise RuntimeError(
+            f"batchol must compile {source.name} for {target}, but {_toolkit.why_missing()}. {_toolkit.INSTALL}"
+        )
     if reason := objection(toolkit.major):
         raise RuntimeError(f"batchol would compile with CUDA {toolkit.version} ({toolkit.nvcc}), but {reason}")
     if target != CPU and target not in toolkit.gpus:

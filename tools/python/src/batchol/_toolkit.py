@@ -1,12 +1,13 @@
 """Compiles shared libraries from the sources in native/, with the system's nvcc or with one from pip."""
 
 import functools
-import importlib.metadata
 import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Sequence
+from importlib.metadata import Distribution
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,10 @@ FLAGS: tuple[str, ...] = (
     *("-Xcompiler=-fPIC,-fvisibility=hidden", "-Xlinker=--strip-all,--exclude-libs=ALL"),
 )
 _OLDEST: tuple[int, int] = (12, 4)
+#: The packages of the extra `nvcc`.
+_NVCC: str = "nvidia-cuda-nvcc"
+_OF_ITS_RELEASE: tuple[str, ...] = ("nvidia-cuda-runtime", "nvidia-cuda-crt", "nvidia-nvvm")
+_OF_ANY_RELEASE: tuple[str, ...] = ("nvidia-cuda-cccl", "nvidia-nvtx")
 INSTALL: str = (
     'Run pip install "batchol[nvcc]", or install the CUDA Toolkit, 12.4 or newer '
     "(https://developer.nvidia.com/cuda-downloads), and put nvcc on PATH. Either needs GCC 11 or newer, and no GPU."
@@ -77,9 +82,29 @@ def find() -> Toolkit | None:
 
 
 def from_pip() -> Toolkit | None:
-    for package in importlib.metadata.distributions(name="nvidia-cuda-nvcc"):
-        return _first_in(str(package.locate_file("nvidia/cu13/bin")))
+    nvcc: Distribution | None = _package(_NVCC, sys.path)
+    return None if nvcc is None or _flaw(nvcc) else _first_in(str(nvcc.locate_file("nvidia/cu13/bin")))
+
+
+def why_missing() -> str:
+    """The reason that `find` gives none."""
+    nvcc: Distribution | None = _package(_NVCC, sys.path)
+    return (None if nvcc is None else _flaw(nvcc)) or "nvcc is missing"
+
+
+def _flaw(nvcc: Distribution) -> str | None:
+    """JAX installs nvcc without the headers, and PyTorch may replace the runtime with that of another release."""
+    for name in (*_OF_ITS_RELEASE, *_OF_ANY_RELEASE):
+        part: Distribution | None = _package(name, [str(nvcc.locate_file(""))])
+        if part is None:
+            return f"pip's nvcc {nvcc.version} lacks {name}"
+        if name in _OF_ITS_RELEASE and part.version.split(".")[:2] != nvcc.version.split(".")[:2]:
+            return f"pip's nvcc {nvcc.version} does not match {name} {part.version}"
     return None
+
+
+def _package(name: str, folders: list[str]) -> Distribution | None:
+    return next(iter(Distribution.discover(name=name, path=folders)), None)
 
 
 def _first_in(folders: str) -> Toolkit | None:
