@@ -2,7 +2,7 @@ import os
 
 import numpy as np
 import pytest
-from support import FRAMEWORKS
+from support import FRAMEWORKS, jax_device
 
 # JAX reads these when it is imported, which not every test needs.
 os.environ.update(JAX_ENABLE_X64="1", JAX_NUM_CPU_DEVICES="4")
@@ -27,7 +27,7 @@ class Framework:
         if self.name == "torch":
             return self.module.from_numpy(array).to(self.device)
         if self.name == "jax":
-            return self.module.device_put(array, self.module.devices(self.device)[0])
+            return self.module.device_put(array, jax_device(self.device))
         return self.module.asarray(array)
 
 

@@ -18,6 +18,13 @@ def on_frameworks(*names):
     return pytest.mark.parametrize("framework", [f for f in FRAMEWORKS if f.values[0][0] in names], indirect=True)
 
 
+def jax_device(platform):
+    try:
+        return pytest.importorskip("jax").devices(platform)[0]
+    except RuntimeError as error:
+        pytest.skip(str(error))
+
+
 def adjoint(x):
     return x.conj().mT
 

@@ -12,7 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax.test_util import check_grads
-from support import Draw, assert_close, cases, named
+from support import DTYPES, Draw, assert_close, cases, jax_device, named
 
 import batchol
 import batchol.jax as bj
@@ -44,6 +44,17 @@ def test_vmap_is_a_loop(case):
 )
 def test_derivatives_agree_with_finite_differences(case):
     check_grads(jax.jit(case.smooth(bj)), case.inputs, order=2 if case.name in ("cholesky", "cholesky_solve") else 1)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_derivatives_on_a_gpu_agree_with_finite_differences(dtype):
+    """The step balances the differences' two errors, each of which is then about its square."""
+    step = float(np.finfo(dtype).eps) ** (1 / 3)
+    with jax.default_device(jax_device("cuda")):
+        for case in cases(dtype, False, n=5, k=2, first_batch=(2, 1)):
+            if case.differentiable:
+                check_grads(jax.jit(case.smooth(bj)), case.inputs, 1, eps=step, atol=100 * step**2, rtol=100 * step**2)
 
 
 def test_cholesky_is_that_of_jax_numpy():
@@ -155,6 +166,7 @@ def test_a_numpy_operand_joins_a_traced_one():
 @pytest.mark.parametrize("platform", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
 def test_an_exported_function_runs_in_a_new_process(platform):
     """There the CPU is the default backend, wherever the arrays lie."""
+    jax_device(platform)
     shape = jax.ShapeDtypeStruct(jax.export.symbolic_shape("batch, 2, 2"), "float64")
     allowed = [jax.export.DisabledSafetyCheck.custom_call("batchol")]
     exported = jax.export.export(jax.jit(bj.cholesky), platforms=["cpu", "cuda"], disabled_checks=allowed)(shape)

@@ -4,8 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=${BATCHOL_BUILD_DIR:-$root/build}
 
-# One job for each core, as far as there are 2 GB for it.
-jobs=$(awk -v cores="$(nproc)" '/MemTotal/ { fit = int($2 / 2e6); print fit < 1 ? 1 : fit < cores ? fit : cores }' /proc/meminfo)
+# One job for each core, as far as there are 2 GB for it. nproc would answer with OpenMP's settings.
+cores=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
+jobs=$(awk -v cores="$cores" '/MemTotal/ { fit = int($2 / 2e6); print fit < 1 ? 1 : fit < cores ? fit : cores }' /proc/meminfo)
 
 fail() {
   echo "error: $*" >&2
@@ -43,14 +44,15 @@ need_mpi() {
 python=${BATCHOL_PYTHON:-$build/python/bin/python}
 
 need_python() {
-  local wanted=$root/tests/python/requirements.txt folder=${python%/bin/python}
-  [[ -n ${BATCHOL_PYTHON:-} ]] || cmp -s "$wanted" "$folder/requirements.txt" && return
+  local lists=("$root/tests/python/requirements.txt") folder=${python%/bin/python}
+  [[ -z $(gpu_arch) ]] || lists+=("$root/tests/python/requirements-gpu.txt")
+  [[ -n ${BATCHOL_PYTHON:-} ]] || cat "${lists[@]}" | cmp -s - "$folder/requirements.txt" && return
   python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
   echo "installing PyTorch, JAX and the Python linters in $folder (6 GB)" >&2
   python3 -m venv "$folder"
-  "$python" -m pip install --quiet --disable-pip-version-check --no-compile -r "$wanted" >&2 ||
-    fail "pip could not install $wanted. It needs Python 3.11 or newer; or set BATCHOL_PYTHON to one that has them."
-  cp "$wanted" "$folder"
+  "$python" -m pip install --quiet --disable-pip-version-check --no-compile "${lists[@]/#/--requirement=}" >&2 ||
+    fail "pip could not install ${lists[*]}. It needs Python 3.11 or newer; or set BATCHOL_PYTHON to one that has them."
+  cat "${lists[@]}" >"$folder/requirements.txt"
 }
 
 # This machine's GPU, as in 90; nothing if it has none.
