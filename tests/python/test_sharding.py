@@ -87,6 +87,15 @@ def test_the_gradients_of_series_and_tall_fits_need_no_other_device():
         assert_close(gradient, np.asarray(exact))
 
 
+def test_a_series_of_empty_blocks_has_empty_gradients():
+    mesh = mesh_of(AxisType.Explicit)
+    values = np.zeros((4, 3, 0, 0)), np.zeros((4, 2, 0, 0)), np.zeros((4, 3, 0, 2))
+    with jax.set_mesh(mesh):
+        inputs = jax.device_put(values, NamedSharding(mesh, jax.P("x")))
+        found = jax.jit(jax.grad(lambda inputs: bj.block_tridiagonal_solve(*inputs).sum()))(inputs)
+    assert [gradient.shape for gradient in found] == [x.shape for x in values]
+
+
 @pytest.mark.parametrize("kind", [AxisType.Auto, AxisType.Explicit], ids=str)
 def test_vmap_keeps_the_sharding_and_a_split_matrix_is_gathered(kind):
     a = Draw("float64").definite(4, 4)

@@ -114,13 +114,13 @@ class Algebra(ABC):
         columns: Any = used.any(-1)[..., None] | self.xp.zeros_like(gradient.diagonal(0, -2, -1), dtype=bool)
         return self.outer(gradient, factor if self.upper else adjoint(factor), columns, Part.LOWER, 2, True)
 
-    def used_columns(self, g: Any, *operands: Any) -> Any:
+    def used_columns(self, g: Any, *operands: Any, rows: int | tuple[int, ...] = -2) -> Any:
         """Those in which `g` is not zero. The others would have 0 * NaN for a failed item, in the `operands`."""
-        used: Any = g.any(-2)
+        used: Any = g.any(rows)
         present: list[Any] = [x for x in operands if x is not None]
         if any(map(self.may_be_differentiated, present)):
             # The zeros of a sound item still have a derivative with respect to `g`.
-            return used | functools.reduce(operator.and_, [self.xp.isfinite(x).all(-2) for x in present])
+            return used | functools.reduce(operator.and_, [self.xp.isfinite(x).all(rows) for x in present])
         return used
 
     def only_columns(self, x: Any, used: Any) -> Any:

@@ -33,8 +33,7 @@ def solve_tangent(m: Algebra, saved: Arrays, tangents: Arrays) -> Any:
 def solve_gradient(m: Algebra, saved: Arrays, g: Any, varying: Flags) -> Arrays:
     d, e, x = saved
     gb: Any = _solve(m, d, e, g)
-    *batch, blocks, n, k = g.shape
-    used: Any = m.used_columns(*(each.reshape(*batch, blocks * n, k) for each in (g, gb, x)))[..., None, :]
+    used: Any = m.used_columns(g, gb, x, rows=(-3, -2))[..., None, :]
     gb, x = m.only_columns(gb, used), m.only_columns(x, used)
     ge: Any = None
     if varying[1]:
