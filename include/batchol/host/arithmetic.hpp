@@ -17,7 +17,7 @@ std::invoke_result_t<Term, std::int64_t> pairwise_sum(std::int64_t begin, std::i
     return pairwise_sum(begin, middle, term) + pairwise_sum(middle, end, term);
   }
   std::invoke_result_t<Term, std::int64_t> sum{};
-  for (std::int64_t k = end - 1; k >= begin; --k) sum += term(k);
+  for (std::int64_t k = end - 1; k >= begin; --k) sum = sum + term(k);
   return sum;
 }
 

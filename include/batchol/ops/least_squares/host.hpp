@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include <batchol/host/arithmetic.hpp>
+#include <batchol/host/vectors.hpp>
 #include <batchol/ops/least_squares/qr_factor.hpp>
 #include <batchol/select/kernel.hpp>
 
@@ -19,15 +19,15 @@ struct Kernel<LeastSquares, Host, T> : detail::RunsAnything, NoScratch {
                      std::span<std::byte> /*scratch*/) {
     const std::int64_t m = problem.x.rows();
     std::vector<T> triangle(detail::QrFactor<T>::elements(problem));
-    std::vector<T> copy(m * (problem.w.rows() + problem.w.cols()));
     for (std::int64_t item = 0; item < problem.count(); ++item) {
       const detail::QrFactor<T> r(problem, item, triangle.data());
+      detail::HostVectors<T> columns(r.height(), m);
       for (int col = 0; col < r.height(); ++col) {
         r.start(col, 0, m);
         const auto given = r.scaled_column(col);
-        for (std::int64_t row = 0; row < m; ++row) copy[col * m + row] = given(row);
+        for (std::int64_t row = 0; row < m; ++row) columns.set(col, row, given(row));
       }
-      for (int col = 0; col < r.width(); ++col) reflect(r, col, copy.data(), m);
+      for (int col = 0; col < r.width(); ++col) reflect(r, col, columns, m);
       r.finish(OneThread{});
     }
   }
@@ -41,21 +41,14 @@ struct Kernel<LeastSquares, Host, T> : detail::RunsAnything, NoScratch {
   };
 
   /// Clears column `j` of the `m` rows into the triangle.
-  static void reflect(const detail::QrFactor<T>& r, int j, T* rows, std::int64_t m) {
-    const T* const own = rows + j * m;
-    const auto product_with = [&](const T* other) {
-      return detail::pairwise_sum(0, m,
-                                  [&](auto k) { return detail::plain_product(detail::conjugate(own[k]), other[k]); });
-    };
+  static void reflect(const detail::QrFactor<T>& r, int j, detail::HostVectors<T>& columns, std::int64_t m) {
     const Real<T> before = detail::real_part(r(j, j));
-    const Real<T> after = std::hypot(before, std::sqrt(detail::real_part(product_with(own))));
+    const Real<T> after = std::hypot(before, std::sqrt(detail::real_part(columns.dot(j, j, m))));
     r(j, j) = after;
     for (int col = j + 1; col < r.height() && after != 0; ++col) {
-      T* const other = rows + col * m;
       const T old = r(col, j);
-      r(col, j) = old * (before / after) + product_with(other) / after;
-      const T step = (old + r(col, j)) / (before + after);
-      for (std::int64_t k = 0; k < m; ++k) other[k] -= detail::plain_product(own[k], step);
+      r(col, j) = old * (before / after) + columns.dot(col, j, m) / after;
+      columns.subtract(col, (old + r(col, j)) / (before + after), j);
     }
   }
 };

@@ -1,6 +1,7 @@
 // pstrf in plain C++, on host memory.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -8,7 +9,7 @@
 #include <span>
 #include <utility>
 
-#include <batchol/host/arithmetic.hpp>
+#include <batchol/host/vectors.hpp>
 #include <batchol/ops/pstrf/spec.hpp>
 #include <batchol/select/kernel.hpp>
 
@@ -35,11 +36,9 @@ struct Kernel<Pstrf, Host, T> : detail::RunsAnything, NoScratch {
     for (int i = 0; i < n; ++i) largest = std::fmax(largest, detail::real_part(a(i, i)));
     const detail::PivotScale<Real<T>> scale(n, largest, problem.tolerance);
     Real<T> floor = scale.floor();
+    detail::HostVectors<T> rows(n, std::min(n, problem.max_rank));
     for (int j = 0; j < n; ++j) {
-      const auto rest = [&](int row, int col) {
-        return a(row, col) -
-               detail::pairwise_sum(0, j, [&](auto k) { return a(row, k) * detail::conjugate(a(col, k)); });
-      };
+      const auto rest = [&](int row, int col) { return a(row, col) - rows.dot(row, col, j); };
       int best = j;
       Real<T> pivot = detail::as_candidate(detail::real_part(rest(j, j)), floor);
       for (int i = j + 1; i < n; ++i) {
@@ -52,8 +51,12 @@ struct Kernel<Pstrf, Host, T> : detail::RunsAnything, NoScratch {
 
       for (int k = 0; best != j && k < n; ++k) detail::swap_symmetric(a, j, best, k);
       std::swap(pivots[j], pivots[best]);
+      rows.swap(j, best);
       a(j, j) = std::sqrt(pivot);
-      for (int i = j + 1; i < n; ++i) a(i, j) = rest(i, j) / std::sqrt(pivot);
+      for (int i = j + 1; i < n; ++i) {
+        a(i, j) = rest(i, j) / std::sqrt(pivot);
+        rows.set(i, j, a(i, j));
+      }
     }
     return n;
   }
