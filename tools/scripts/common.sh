@@ -42,6 +42,8 @@ need_mpi() {
 
 # The Python of the tests and linters: BATCHOL_PYTHON, or else an environment that `need_python` makes.
 python=${BATCHOL_PYTHON:-$build/python/bin/python}
+# Without stored bytecode, each process would take twice as long to import PyTorch or JAX.
+export PYTHONPYCACHEPREFIX=$build/bytecode PYTHONDONTWRITEBYTECODE=
 
 need_python() {
   local lists=("$root/tests/python/requirements.txt") folder=${python%/bin/python}
