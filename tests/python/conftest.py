@@ -1,3 +1,4 @@
+import gc
 import os
 
 import numpy as np
@@ -12,6 +13,12 @@ os.environ.update(JAX_ENABLE_X64="1", JAX_NUM_CPU_DEVICES="4")
 def device(request):
     """For PyTorch."""
     return request.param
+
+
+@pytest.fixture
+def no_garbage():
+    """For tests that capture a graph. Collecting an earlier test's graph or JAX program would end the capture."""
+    gc.collect()
 
 
 class Framework:

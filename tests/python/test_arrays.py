@@ -201,6 +201,7 @@ def test_another_librarys_array_comes_back_as_one(xp, case):
 
 
 @pytest.mark.gpu
+@pytest.mark.usefixtures("no_garbage")
 def test_cupy_works_on_its_current_stream():
     cupy = pytest.importorskip("cupy")
     a = cupy.array(Draw("float32").definite(8, 5))

@@ -165,6 +165,7 @@ def test_failures_and_errors_are_pytorchs(device):
 
 
 @pytest.mark.gpu
+@pytest.mark.usefixtures("no_garbage")
 def test_calls_are_captured_on_the_current_stream():
     for case in cases("float32", False, (5,), n=40):
         inputs = [torch.zeros_like(x) for x in tensors(case, "cuda")]
