@@ -61,11 +61,15 @@ struct SolveGrid {
   static std::vector<Cell> cells(std::size_t scalar_bytes) {
     std::vector<Cell> cells = solve_tuning_grid(scalar_bytes, {2, 4, 8, 16, 32, 64, 128, 256, 512});
     add_few_and_wide(cells, static_cast<std::int64_t>(scalar_bytes));
+    const auto add_large_batch = [&](std::int64_t n, std::int64_t nrhs) {
+      cells.push_back({0, n, nrhs, std::min<std::int64_t>(16384, largest_solve_batch(n, nrhs, scalar_bytes))});
+    };
     // The largest batches of large orders all differ, so the tuner would add no row between them.
     for (const std::int64_t n : {91, 181, 362}) {
-      for (const std::int64_t nrhs : {1, 4, 16})
-        cells.push_back({0, n, nrhs, std::min<std::int64_t>(16384, largest_solve_batch(n, nrhs, scalar_bytes))});
+      for (const std::int64_t nrhs : {1, 4, 16, 32, 64, 128}) add_large_batch(n, nrhs);
     }
+    // Kernels that take 32 columns at a time waste most just past 32, and the tuner adds no row along nrhs.
+    for (const std::int64_t n : {16, 23, 32, 45, 64, 91, 128, 181}) add_large_batch(n, 40);
     return cells;
   }
   static bool holds(const Cell& cell, std::size_t scalar_bytes) {
